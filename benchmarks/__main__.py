@@ -1,0 +1,34 @@
+"""The runner: `python -m benchmarks --data DIR [--peers DIR]... [JOB]...`.
+
+A job is a module in `benchmarks/jobs` with a function `run(bench)`.
+"""
+
+import importlib
+import pkgutil
+from pathlib import Path
+
+import click
+
+from benchmarks.measure import Bench, MissingPeer
+
+JOBS = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "jobs")])]
+FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.command()
+@click.argument("jobs", nargs=-1, type=click.Choice(JOBS))
+@click.option("--data", type=FOLDER, required=True, help="The folder of corpora.")
+@click.option("--peers", type=FOLDER, multiple=True, help="A folder of other tools' programs.")
+@click.option("--work", type=FOLDER, default="work/benchmarks", show_default=True)
+@click.option("--repeats", default=1, show_default=True, help="Report the best of this many runs.")
+def main(jobs: list[str], data: Path, peers: list[Path], work: Path, repeats: int) -> None:
+    """Time mtpipe beside its peers, on an otherwise idle machine."""
+    work.mkdir(parents=True, exist_ok=True)
+    for job in jobs or JOBS:
+        try:
+            importlib.import_module(f"benchmarks.jobs.{job}").run(Bench(data, work, peers, repeats))
+        except MissingPeer as missing:
+            print(f"{job}: stopped, since {missing} is neither on PATH nor in --peers")
+
+
+main()

@@ -1,0 +1,68 @@
+"""Our binary files: named arrays that are memory-mapped, behind a JSON header.
+
+Line 1 is `mtpipe KIND VERSION`; line 2 is JSON with the settings and each array's type, shape
+and offset. The arrays follow, little-endian and 64-byte aligned.
+"""
+
+import json
+import math
+import mmap
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
+
+from mtpipe.errors import UserError
+from mtpipe.files import StrPath, atomic_path
+from mtpipe.ragged import Array
+
+_ALIGNMENT = 64
+_MAX_HEADER_BYTES = 1 << 20
+
+
+def save(
+    path: StrPath, kind: str, version: int, arrays: Mapping[str, Array], settings: Any = None
+) -> None:
+    layout, size = {}, 0
+    for name, array in arrays.items():
+        layout[name] = (dtype_to_descr(array.dtype), array.shape, size)
+        size += _aligned(array.nbytes)
+    header = json.dumps({"settings": settings, "arrays": layout, "bytes": size})
+    with atomic_path(path) as temporary, open(temporary, "wb") as file:
+        file.write(f"mtpipe {kind} {version}\n{header}\n".encode())
+        for array in arrays.values():
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+            array.tofile(file)
+        file.write(bytes(-file.tell() % _ALIGNMENT))
+
+
+def load(path: StrPath, kind: str, version: int) -> tuple[dict[str, Array], Any]:
+    """The read-only arrays and the settings. What the arrays hold is for the caller to check."""
+    with open(path, "rb") as file:
+        first = file.readline(100).split()
+        if len(first) != 3 or first[:2] != [b"mtpipe", kind.encode()]:
+            raise UserError(f"not a {kind} file saved by mtpipe", path)
+        if first[2] != b"%d" % version:
+            raise UserError(f"format version is not {version}; upgrade mtpipe", path)
+        try:
+            header = json.loads(file.readline(_MAX_HEADER_BYTES))
+            whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            data = memoryview(whole)[_aligned(file.tell()) :]
+            if len(data) != header["bytes"]:
+                raise ValueError("wrong size")
+            arrays = {name: _view(data, *place) for name, place in header["arrays"].items()}
+            return arrays, header["settings"]
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise UserError("truncated or damaged; copy or build it again", path) from error
+
+
+def _view(data: memoryview, description: Any, shape: list[int], offset: int) -> Array:
+    dtype = descr_to_dtype(description)
+    if dtype.names:
+        dtype = np.dtype((np.record, dtype))
+    return np.frombuffer(data, dtype, math.prod(shape), offset).reshape(shape)
+
+
+def _aligned(size: int) -> int:
+    return size + -size % _ALIGNMENT

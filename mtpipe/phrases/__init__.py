@@ -1,0 +1,1 @@
+"""Phrase and reordering tables from word-aligned text."""

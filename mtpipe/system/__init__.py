@@ -1,0 +1,1 @@
+"""A trained system: prepare, translate, restore."""

@@ -1,0 +1,1 @@
+"""Text filters. None imports Numba, so that they start quickly."""

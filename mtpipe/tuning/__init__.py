@@ -1,0 +1,1 @@
+"""Feature weights that maximise BLEU on a dev set."""

@@ -1,0 +1,77 @@
+import gzip
+import os
+
+import pytest
+
+from mtpipe import files
+from mtpipe.errors import UserError
+from mtpipe.files import TextFile, output, parallel_lines
+
+
+def saved(tmp_path, data, name="text", **options):
+    (tmp_path / name).write_bytes(data)
+    return TextFile(tmp_path / name, **options)
+
+
+@pytest.mark.parametrize(
+    "data, lines",
+    [
+        ("a\u2028b\nc\x85d\ne\x0cf\ng\rh\n", ["a\u2028b", "c\x85d", "e\x0cf", "g\rh"]),
+        ("\ufeffž\r\n\r\nb\r\n", ["ž", "", "b"]),
+        ("the end", ["the end"]),
+        ("\ufeff", []),
+        ("", []),
+    ],
+)
+@pytest.mark.parametrize("size", [1, 3, 100])
+def test_lines_are_the_same_by_any_route(tmp_path, data, lines, size):
+    plain = saved(tmp_path, data.encode())
+    zipped = saved(tmp_path, gzip.compress(data.encode()), "text.gz")
+    reader, writer = os.pipe()
+    os.write(writer, data.encode())
+    os.close(writer)
+    for file in (plain, zipped, TextFile(f"/dev/fd/{reader}")):
+        assert [line for block in file.blocks(size) for line in block.lines()] == lines
+
+
+@pytest.mark.parametrize("encoding, line", [("latin-1", 2), ("utf-16", 1), ("utf-16-le", 1)])
+def test_other_encodings_must_be_named(tmp_path, encoding, line):
+    data = ("a\né\n" if encoding == "latin-1" else "a\ne\n").encode(encoding)
+    with pytest.raises(UserError, match=f"text:{line}: .*--encoding"):
+        list(saved(tmp_path, data).lines())
+    assert list(saved(tmp_path, data, encoding=encoding).lines()) == data.decode(encoding).split()
+
+
+def test_truncated_archive_is_named(tmp_path):
+    with pytest.raises(UserError, match="cut.gz: cannot be read"):
+        list(saved(tmp_path, gzip.compress(b"abc\n" * 99)[:-9], "cut.gz").lines())
+
+
+def test_endless_line_is_refused(tmp_path):
+    with pytest.raises(UserError, match="text:2: line is over"):
+        list(saved(tmp_path, b"a\n" + b"b" * (files.MAX_LINE_BYTES + 1)).lines())
+
+
+def test_parallel_blocks_stay_in_step(tmp_path):
+    short = saved(tmp_path, b"".join(b"%d\n" % n for n in range(500)), "short")
+    long = saved(tmp_path, b"".join(b"%d and so on\n" % n for n in range(500)), "long")
+    blocks = list(files.parallel_blocks(short, long, size=64))
+    assert [line for a, _ in blocks for line in a.lines()] == list(map(str, range(500)))
+    for a, b in blocks:
+        assert a.lines() == [line.split()[0] for line in b.lines()]
+        assert a.first_line == b.first_line == int(a.lines()[0]) + 1
+
+
+def test_unequal_files_give_both_counts(tmp_path):
+    with pytest.raises(UserError, match="two has 2, .*one has 1"):
+        list(parallel_lines(saved(tmp_path, b"a\nb\n", "two"), saved(tmp_path, b"a\n", "one")))
+
+
+def test_failed_write_keeps_the_old_file(tmp_path):
+    path = tmp_path / "out.gz"
+    files.write_chunks([b"old\n"], path)
+    with pytest.raises(UserError), output(path) as stream:
+        stream.write(b"new\n")
+        raise UserError("bad input")
+    assert gzip.decompress(path.read_bytes()) == b"old\n"
+    assert os.listdir(tmp_path) == ["out.gz"]
