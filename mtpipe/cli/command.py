@@ -32,7 +32,9 @@ class Command(click.Command):
         )
         click.version_option(__version__, message="mtpipe %(version)s")(self)
 
-    def main(self, args: Any = None, prog_name: str | None = None, **extra: Any) -> NoReturn:
+    def main(  # type: ignore[override]
+        self, args: Any = None, prog_name: str | None = None, **extra: Any
+    ) -> NoReturn:
         name = prog_name or os.path.basename(sys.argv[0])
         logging.basicConfig(format=f"{name}: %(message)s")
         log.setLevel(logging.INFO)
@@ -60,7 +62,7 @@ class Command(click.Command):
         sys.exit(status)
 
 
-class Group(Command, click.Group):  # type: ignore[misc]
+class Group(Command, click.Group):
     command_class = Command
 
 
