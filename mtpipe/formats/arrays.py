@@ -7,8 +7,10 @@ and offset. The arrays follow, little-endian and 64-byte aligned.
 import json
 import math
 import mmap
+import os
+import shutil
 from collections.abc import Mapping
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
@@ -21,8 +23,29 @@ _ALIGNMENT = 64
 _MAX_HEADER_BYTES = 1 << 20
 
 
+class Spool:
+    """An array that grows by rows in a file, so that it can be saved without being in memory."""
+
+    def __init__(self, file: IO[bytes], first: Array) -> None:
+        self.file, self.dtype, self.nbytes = file, first.dtype, 0
+        self.shape: tuple[int, ...] = (0, *first.shape[1:])
+        self.append(first)
+
+    def append(self, rows: Array) -> None:
+        self.nbytes += self.file.write(rows.tobytes())
+        self.shape = (self.shape[0] + len(rows), *self.shape[1:])
+
+    def tofile(self, file: IO[bytes]) -> None:
+        self.file.seek(0)
+        shutil.copyfileobj(self.file, file, 1 << 20)
+
+
 def save(
-    path: StrPath, kind: str, version: int, arrays: Mapping[str, Array], settings: Any = None
+    path: StrPath,
+    kind: str,
+    version: int,
+    arrays: Mapping[str, Array | Spool],
+    settings: Any = None,
 ) -> None:
     layout, size = {}, 0
     for name, array in arrays.items():
@@ -35,6 +58,15 @@ def save(
             file.write(bytes(-file.tell() % _ALIGNMENT))
             array.tofile(file)
         file.write(bytes(-file.tell() % _ALIGNMENT))
+
+
+def is_saved(path: StrPath, kind: str) -> bool:
+    """Whether this is such a binary file. A pipe never is, and is left unread."""
+    if not os.path.isfile(path):
+        return False
+    magic = f"mtpipe {kind} ".encode()
+    with open(path, "rb") as file:
+        return file.read(len(magic)) == magic
 
 
 def load(path: StrPath, kind: str, version: int) -> tuple[dict[str, Array], Any]:

@@ -1,0 +1,174 @@
+"""What a moses.ini means: its features, their files, and their columns in the weight vector."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mtpipe.formats.moses_ini import Feature, Ini, Line
+
+
+class Kind(NamedTuple):
+    settings: tuple[str, ...] = ()  # beyond those that any feature may have
+    stateful: bool = False  # Moses prints these first
+    repeatable: bool = False
+
+
+TABLE, REORDERING, LM = "PhraseDictionaryMemory", "LexicalReordering", "KENLM"
+UNKNOWN = "UnknownWordPenalty"
+_FACTORS = ("input-factor", "output-factor", "factor")
+_TABLE_SETTINGS = ("path", "table-limit", "cache-size", *_FACTORS)
+_LM_SETTINGS = ("path", "order", "lazyken", "load", "oov-feature", "factor")
+KINDS = {
+    TABLE: Kind(_TABLE_SETTINGS, repeatable=True),
+    REORDERING: Kind(("path", "type", *_FACTORS), stateful=True),
+    LM: Kind(_LM_SETTINGS, stateful=True, repeatable=True),
+    "Distortion": Kind(stateful=True),
+    "WordPenalty": Kind(),
+    "PhrasePenalty": Kind(),
+    UNKNOWN: Kind(),
+}
+_TEXT_TABLE = f"name the text table that it was made from as {TABLE}, then run mt-compile"
+_WAYS_OUT = {
+    "IRSTLM|SRILM|RANDLM": f"give its ARPA file to {LM}",
+    "PhraseDictionary.*|ProbingPT|Mmsapt": _TEXT_TABLE,
+    ".*": "remove it and tune again",
+}
+_REORDERING_TYPE = re.compile(
+    r"(?:wbe-|phrase-)?(msd|monotonicity)(?:-(backward|forward|bidirectional))?-fe(?:-allff)?"
+)
+MAX_SCORES = 1000
+
+
+@dataclass
+class Config:
+    ini: Ini
+    features: list[Feature]  # in the order of their columns
+    columns: dict[str, range]
+    weights: list[float]
+
+    @classmethod
+    def of(cls, ini: Ini) -> "Config":
+        features = _checked_features(ini)
+        features.sort(key=lambda feature: not KINDS[feature.kind].stateful)
+        columns, size = {}, 0
+        for feature in features:
+            columns[feature.name] = range(size, size + _score_count(ini, feature))
+            size = columns[feature.name].stop
+        config = cls(ini, features, columns, [0.0] * size)
+        defaults = {feature.name: [1.0] for feature in config.of_kind(UNKNOWN)}
+        weights = defaults | ini.weights(ini.sections.get("weight", []))
+        for feature in features:
+            if feature.name not in weights:
+                message = f"{feature.name} has no weights; add {feature.name}= to [weight]"
+                raise ini.error(message, feature.line)
+        config._set_weights(weights)
+        return config
+
+    def overwrite_weights(self, lines: Iterable[Line]) -> None:
+        self._set_weights(self.ini.weights(lines))
+
+    def _set_weights(self, weights: dict[str, list[float]]) -> None:
+        for name, values in weights.items():
+            if name not in self.columns:
+                raise self.ini.error(f"{name} has weights but is not a feature; remove them")
+            columns = self.columns[name]
+            if len(values) != len(columns):
+                raise self.ini.error(f"{name} needs {len(columns)} weights, not {len(values)}")
+            self.weights[columns.start : columns.stop] = values
+
+    def of_kind(self, kind: str) -> list[Feature]:
+        return [feature for feature in self.features if feature.kind == kind]
+
+    def tunable(self) -> list[Feature]:
+        fixed = ("false", "0")
+        return [
+            feature
+            for feature in self.features
+            if feature.settings.get("tuneable", str(feature.kind != UNKNOWN)).lower() not in fixed
+        ]
+
+    def tunable_columns(self) -> list[int]:
+        return [column for feature in self.tunable() for column in self.columns[feature.name]]
+
+    def named(self, weights: list[float]) -> dict[str, list[float]]:
+        return {name: weights[span.start : span.stop] for name, span in self.columns.items()}
+
+
+def whole_number(ini: Ini, feature: Feature, key: str, default: int) -> int:
+    value = feature.settings.get(key, str(default))
+    if not re.fullmatch(r"[0-9]{1,9}", value):
+        raise ini.error(f"{key}={value} is not a whole number", feature.line)
+    return int(value)
+
+
+def reordering_layout(ini: Ini, feature: Feature) -> list[list[int]]:
+    """For backward then forward, the score of monotone, swap and discontinuous; or no scores."""
+    kind = feature.settings.get("type", "")
+    if not (match := _REORDERING_TYPE.fullmatch(kind)):
+        message = f"reordering type={kind} is not supported; train wbe-msd-bidirectional-fe"
+        raise ini.error(message, feature.line)
+    scores = [0, 1, 2] if match[1] == "msd" else [0, 1, 1]
+    if match[2] == "bidirectional":
+        return [scores, [score + max(scores) + 1 for score in scores]]
+    return [[], scores] if match[2] == "forward" else [scores, []]
+
+
+def _score_count(ini: Ini, feature: Feature) -> int:
+    count = 1
+    if feature.kind == TABLE:
+        count = whole_number(ini, feature, "num-features", 0)
+        if not 0 < count <= MAX_SCORES:
+            raise ini.error(f"{feature.name} needs num-features=1 to {MAX_SCORES}", feature.line)
+    elif feature.kind == REORDERING:
+        count += max(sum(reordering_layout(ini, feature), []))
+    elif feature.kind == LM:
+        count += bool(whole_number(ini, feature, "oov-feature", 0))
+    if whole_number(ini, feature, "num-features", count) != count:
+        raise ini.error(f"{feature.name} has {count} scores; fix num-features", feature.line)
+    return count
+
+
+def _checked_features(ini: Ini) -> list[Feature]:
+    features = ini.features()
+    kinds = [feature.kind for feature in features]
+    refused = [problem for feature in features for problem in _unsupported(feature)]
+    for section in ("input-factors", "output-factors"):
+        if others := [line for line in ini.sections.get(section, []) if line.text != "0"]:
+            refused.append((others[0].number, f"[{section}] beyond 0", "use plain words"))
+    if refused:
+        lines, names, remedies = zip(*refused)
+        message = f"not supported: {', '.join(names)}; {'; '.join(dict.fromkeys(remedies))}"
+        raise ini.error(message, lines[0])
+    for feature in features:
+        if kinds.count(feature.kind) > 1 and not KINDS[feature.kind].repeatable:
+            raise ini.error(f"only one {feature.kind} is supported; keep one", feature.line)
+    for kind in (TABLE, LM):
+        if kind not in kinds:
+            raise ini.error(f"there is no {kind} in [feature]; add one")
+    _check_mapping(ini, kinds.count(TABLE))
+    if UNKNOWN not in kinds:
+        features.append(Feature(UNKNOWN, f"{UNKNOWN}0", {}, None))
+    return features
+
+
+def _unsupported(feature: Feature) -> Iterable[tuple[int | None, str, str]]:
+    if feature.kind not in KINDS:
+        ways = (way for kinds, way in _WAYS_OUT.items() if re.fullmatch(kinds, feature.kind))
+        yield feature.line, feature.kind, next(ways)
+        return
+    for key, value in feature.settings.items():
+        if key not in ("num-features", "tuneable", *KINDS[feature.kind].settings):
+            yield feature.line, f"{key}= on {feature.kind}", "remove it"
+        elif key in _FACTORS and value != "0":
+            yield feature.line, f"{key}={value}", "use plain words"
+
+
+def _check_mapping(ini: Ini, tables: int) -> None:
+    """Each table must be a decoding path of its own."""
+    lines = ini.sections.get("mapping") or [Line(None, "0 T 0")]
+    steps = [["0", *line.text.split()][-3:] for line in lines]
+    paths, numbers = {step[0] for step in steps}, sorted(step[1:] for step in steps)
+    if len(paths) != len(steps) or numbers != sorted(["T", str(n)] for n in range(tables)):
+        message = "[mapping] must give each phrase table its own path: 0 T 0, 1 T 1 and so on"
+        raise ini.error(message, lines[0].number)
