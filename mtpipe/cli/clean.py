@@ -1,0 +1,55 @@
+import os
+from collections import Counter
+
+import click
+
+from mtpipe.cli.command import INPUT, command, encoding_option
+from mtpipe.progress import log
+
+OUTPUT = click.Path(dir_okay=False)
+WORDS = click.IntRange(min=1)
+
+
+@command(example="mt-clean --max-words 60 corpus.de corpus.en clean.de clean.en")
+@click.argument("src", type=INPUT)
+@click.argument("tgt", type=INPUT)
+@click.argument("out_src", type=OUTPUT)
+@click.argument("out_tgt", type=OUTPUT)
+@click.option("--min-words", type=WORDS, metavar="N", default=1, help="Fewest words on a side.")
+@click.option("--max-words", type=WORDS, metavar="N", default=80, help="Most words on a side.")
+@click.option(
+    "--ratio",
+    type=click.FloatRange(min=1),
+    metavar="R",
+    default=9.0,
+    help="Most words on one side for each word on the other.",
+)
+@encoding_option
+def main(
+    src: str,
+    tgt: str,
+    out_src: str,
+    out_tgt: str,
+    min_words: int,
+    max_words: int,
+    ratio: float,
+    encoding: str,
+) -> None:
+    """Drop sentence pairs that are empty, too long or too unequal in length.
+
+    SRC and TGT are tokenised and line-parallel. The counts by reason go to stderr.
+    """
+    from mtpipe.files import TextFile, output, parallel_blocks
+    from mtpipe.text.clean import clean, length_rules, summary
+
+    if min_words > max_words:
+        raise click.UsageError("--min-words is above --max-words")
+    if os.path.realpath(out_src) == os.path.realpath(out_tgt) != os.devnull:
+        raise click.UsageError("OUT_SRC and OUT_TGT are the same file")
+    blocks = parallel_blocks(TextFile(src, encoding), TextFile(tgt, encoding))
+    counts: Counter[str] = Counter()
+    with output(out_src) as sources, output(out_tgt) as targets:
+        for source, target in clean(blocks, length_rules(min_words, max_words, ratio), counts):
+            sources.write(source)
+            targets.write(target)
+    log.info(summary(counts))

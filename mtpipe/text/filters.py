@@ -1,0 +1,76 @@
+"""What makes the text filters fast: remembering words, and a process for each core."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from functools import partial
+from itertools import chain
+from typing import TypeVar
+
+from mtpipe.files import BLOCK_BYTES, TextFile
+from mtpipe.parallel import ordered_map
+from mtpipe.progress import progress
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+Filter = Callable[[bytes], bytes]  # LF-terminated UTF-8 lines to as many lines
+
+MEMO_ENTRIES = 1 << 20
+
+
+class Memo(dict[K, V]):
+    """`memo[key]` is `function(key)`. A hit costs half of what it does in functools.lru_cache."""
+
+    def __init__(self, function: Callable[[K], V]) -> None:
+        self._function = function
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= MEMO_ENTRIES:
+            self.clear()
+        value = self[key] = self._function(key)
+        return value
+
+
+def filtered(function: Filter, file: TextFile, processes: int) -> Iterator[bytes]:
+    """Filter a file in order. Its start is done here, so a short file starts no processes."""
+    blocks = (block.data for block in progress(file.blocks(BLOCK_BYTES // 4), str(file), "blocks"))
+    done = 0
+    for data in blocks:
+        if processes > 1 and done > 2 * BLOCK_BYTES:
+            pool = partial(_forked_pool, function)
+            yield from ordered_map(_call_in_worker, chain([data], blocks), processes, pool)
+            return
+        yield function(data)
+        done += len(data)
+
+
+def _forked_pool(function: Filter, processes: int) -> Executor:
+    """Forked workers inherit the imports and the memos."""
+    context = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(processes, context, _start_worker, (function,))
+    pool.submit(int).result()  # forks now, while this is the only thread
+    return pool
+
+
+_worker_function: Filter
+
+
+def _start_worker(function: Filter) -> None:
+    global _worker_function
+    _worker_function = function
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _call_in_worker(data: bytes) -> bytes:
+    return _worker_function(data)
