@@ -21,7 +21,7 @@ import numba
 from llvmlite import ir
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 from mtpipe.progress import log
 
@@ -131,3 +131,23 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 prefetch: Callable[[Any, Any], None] = (
     (lambda array, index: None) if numba.config.DISABLE_JIT else intrinsic(_prefetch)
 )
+
+
+def _multiply_high(_: Any, left: Any, right: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
+        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
+
+    return numba.uint64(numba.uint64, numba.uint64), generate
+
+
+def multiply_high(left: Any, right: Any) -> Any:
+    """The upper half of the 128-bit product of two uint64."""
+    return int(left) * int(right) >> 64
+
+
+@overload(multiply_high, strict=False, jit_options={"forceinline": True})  # type: ignore
+def _compile_multiply_high(left: Any, right: Any) -> Any:
+    instruction = intrinsic(_multiply_high)
+    return lambda left, right: instruction(left, right)

@@ -29,6 +29,11 @@ class Vocabulary:
         return self._size
 
     @property
+    def index(self) -> Array:
+        """For kernels: `find(index, hash_bytes(...))` is a word's number."""
+        return self._index
+
+    @property
     def spellings(self) -> Ragged:
         """Row i holds the bytes of word i."""
         starts = self._starts[: self._size + 1]
