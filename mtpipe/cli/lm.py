@@ -1,9 +1,14 @@
 """mt-lm: train, compile and query n-gram language models."""
 
+import re
+
 import click
 
-from mtpipe.cli.command import INPUT, group, threads_option
+from mtpipe.cli.command import INPUT, Command, encoding_option, group, memory_option, threads_option
+from mtpipe.files import TextFile, join_lines, output
 from mtpipe.progress import log
+
+OUTPUT = click.Path(dir_okay=False, allow_dash=True)
 
 
 @group(example="mt-lm train -o 5 < text > lm.arpa\nmt-lm compile lm.arpa lm.bin")
@@ -11,9 +16,65 @@ def main() -> None:
     """Train, compile and query n-gram language models."""
 
 
+class _TrainCommand(Command):
+    """Lets --prune take several numbers, as lmplz does and click does not."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        joined: list[str] = []
+        for argument in args:
+            if joined[-2:-1] == ["--prune"] and argument.isdecimal():
+                joined[-1] += " " + argument
+            else:
+                joined.append(argument)
+        return super().parse_args(ctx, joined)
+
+
+def _counts(context: click.Context, parameter: click.Parameter, value: str) -> list[int]:
+    if not re.fullmatch(r"\d{1,9}([ ,]+\d{1,9})*", value.strip()):
+        raise click.BadParameter(f"{value} is not a list of counts such as 0 0 1")
+    return [int(count) for count in re.findall(r"\d+", value)]
+
+
+@main.command(cls=_TrainCommand, example="mt-lm train -o 5 --prune 0 0 1 < text > lm.arpa")
+@click.argument("texts", metavar="[TEXT]...", nargs=-1, type=INPUT)
+@click.option("-o", "--order", type=click.IntRange(1, 255), default=5, help="Longest n-gram.")
+@click.option(
+    "--prune",
+    metavar="COUNT...",
+    default="0",
+    callback=_counts,
+    help="Drop n-grams seen this often or less: a count for each order, the last one repeating.",
+)
+@click.option("--arpa", type=OUTPUT, default="-", help="Where to write; compressed by its suffix.")
+@memory_option
+@encoding_option
+@threads_option
+def train(
+    texts: list[str],
+    order: int,
+    prune: list[int],
+    arpa: str,
+    memory: int,
+    encoding: str,
+    threads: int,
+) -> None:
+    """Estimate a model from tokenised text, one sentence per line, and write it as ARPA.
+
+    Smoothing is interpolated modified Kneser-Ney, with the same probabilities as KenLM's lmplz.
+    Without TEXT, reads stdin.
+    """
+    from mtpipe.lm.train import train
+
+    files = [TextFile(path, encoding) for path in texts or ["-"]]
+    summary = train(files, arpa, order, prune, memory, threads)
+    sizes = " + ".join(f"{count:,}" for count in summary.ngrams)
+    spilled = f"; {summary.spilled / 2**20:,.1f} MB spilled to disk" if summary.spilled else ""
+    log.info(f"{summary.sentences:,} sentences, {summary.tokens:,} words: {sizes} n-grams{spilled}")
+
+
 @main.command("compile", example="mt-lm compile lm.arpa.gz lm.bin")
 @click.argument("arpa", type=INPUT)
-@click.argument("binary", type=click.Path(dir_okay=False, allow_dash=True))
+@click.argument("binary", type=OUTPUT)
 @threads_option
 def compile_(arpa: str, binary: str, threads: int) -> None:
     """Turn an ARPA file into a binary that loads at once.
@@ -23,4 +84,38 @@ def compile_(arpa: str, binary: str, threads: int) -> None:
     from mtpipe.lm.compile import compile_arpa
 
     counts = compile_arpa(arpa, binary, threads)
-    log.info("compiled %s n-grams up to order %d", f"{sum(counts):,}", len(counts))
+    log.info(f"compiled {sum(counts):,} n-grams up to order {len(counts)}")
+
+
+@main.command(example="mt-lm score lm.bin < text > scores\nmt-lm score --perplexity lm.bin test.en")
+@click.argument("model", type=INPUT)
+@click.argument("text", type=INPUT, default="-")
+@click.option("--counts", is_flag=True, help="Add two columns: tokens with </s>, unknown words.")
+@click.option("--perplexity", "whole", is_flag=True, help="Print only the text's perplexity.")
+@encoding_option
+@threads_option
+def score(model: str, text: str, counts: bool, whole: bool, encoding: str, threads: int) -> None:
+    """Print the log10 probability of each line of tokenised text.
+
+    MODEL is an ARPA file or a KenLM binary. The end of each sentence is scored too. The
+    perplexity, with and without unknown words, goes to stderr.
+    """
+    from mtpipe.lm.score import Totals, score_text
+
+    if model == text == "-":
+        raise click.UsageError("only one of MODEL and TEXT can be - (stdin)")
+    if counts and whole:
+        raise click.UsageError("--counts and --perplexity exclude each other")
+    totals, file = Totals(), TextFile(text, encoding)
+    line = "{0:.6f}\t{1}\t{3}" if counts else "{0:.6f}"
+    with output() as stdout:
+        for scores in score_text(model, file, threads):
+            totals.add(scores)
+            if not whole:
+                stdout.write(join_lines(line.format(*row) for row in scores.tolist()))
+                stdout.flush()
+        if whole and not totals.tokens:
+            raise file.error("is empty, so it has no perplexity")
+        if whole:
+            stdout.write(join_lines([f"{totals.perplexity():.4f}"]))
+    log.info(totals)

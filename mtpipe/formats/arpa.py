@@ -25,6 +25,7 @@ LOG_ZERO = -99.0
 MAX_ORDER = 255
 
 _MAX_PREAMBLE_LINES = 10_000
+_LARGEST_WEIGHT = float(np.finfo(np.float32).max)
 _HEADING = re.compile(rb"^[ \t]*(\\(?:data\\|end\\|\d+-grams:))[ \t]*\n", re.MULTILINE)
 _COUNT = re.compile(rb"ngram\s+(\d{1,3})\s*=\s*(\d{1,12})")
 _CAPITAL_UNKNOWN = re.compile(rb"(?<=[ \t])<UNK>(?=[ \t\n])")
@@ -70,9 +71,9 @@ class ArpaReader:
             if found != expected:
                 cause = f"has {found} {order}-grams but its header says {expected}"
                 raise self.file.error(f"{cause}; is it truncated or edited?")
-        for block in self._section("\\end\\"):
-            if block.data.strip():
-                raise self.file.error("text follows \\end\\; remove it", block.first_line)
+        ending = self._section("\\end\\")
+        if any(block.data.strip() for block in ending) or next(self._sections, None):
+            raise self.file.error("text follows \\end\\; a file holds one model")
 
     def _section(self, heading: str) -> Iterable[Block]:
         found, pairs = next(self._sections, (None, ()))
@@ -179,6 +180,6 @@ def _read_weight(text: Array, at: int) -> tuple[float, int]:
             if text[end] != byte:
                 return value, BAD
             end += 1
-    if not is_blank(text[end]) and text[end] != LF:
+    if abs(value) > _LARGEST_WEIGHT or not (is_blank(text[end]) or text[end] == LF):
         return value, BAD
     return value, skip_blanks(text, end)

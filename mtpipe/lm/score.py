@@ -1,0 +1,113 @@
+"""The probabilities of whole sentences, and the perplexity of a text."""
+
+import functools
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from mtpipe.errors import UserError
+from mtpipe.files import StrPath, TextFile
+from mtpipe.formats.probing import OtherKind
+from mtpipe.jit import compiled
+from mtpipe.lm.model import LanguageModel, load
+from mtpipe.lm.query import CONTEXT, UNKNOWN_WORD, begin_state, score_word, word_id
+from mtpipe.lm.symbols import plain_words
+from mtpipe.parallel import ordered_map
+from mtpipe.ragged import Array
+from mtpipe.vocabulary import as_array, split_words
+
+# Sums over one sentence: log10 probabilities and numbers of tokens. </s> counts as a token.
+SCORE = np.dtype(
+    (np.record, [("total", "f8"), ("tokens", "i8"), ("unknown_total", "f8"), ("unknown", "i8")])
+)
+
+
+class Totals:
+    """SCOREs summed over a text."""
+
+    def __init__(self) -> None:
+        self.total = self.unknown_total = 0.0
+        self.tokens = self.unknown = 0
+
+    def add(self, scores: Array) -> None:
+        self.total += float(scores["total"].sum())
+        self.unknown_total += float(scores["unknown_total"].sum())
+        self.tokens += int(scores["tokens"].sum())
+        self.unknown += int(scores["unknown"].sum())
+
+    def perplexity(self) -> float:
+        return _perplexity(self.total, self.tokens)
+
+    def __str__(self) -> str:
+        if not self.tokens:
+            return "no sentences"
+        known = _perplexity(self.total - self.unknown_total, self.tokens - self.unknown)
+        return (
+            f"perplexity {self.perplexity():.4f} over {self.tokens:,} tokens; "
+            f"{known:.4f} without the {self.unknown:,} unknown"
+        )
+
+
+def _perplexity(total: float, tokens: int) -> float:
+    return 10 ** min(-total / max(tokens, 1), 300)
+
+
+def score_text(path: StrPath, text: TextFile, threads: int = 1) -> Iterator[Array]:
+    """A SCORE for each line of the text, a block at a time."""
+    score: Callable[[bytes], Array]
+    try:
+        score = functools.partial(score_lines, load(path, threads))
+    except OtherKind as refusal:
+        score = functools.partial(_score_with_kenlm, _open_with_kenlm(path, refusal))
+    return ordered_map(lambda block: score(plain_words(block.data)), text.blocks(), threads)
+
+
+def score_lines(model: LanguageModel, lines: bytes) -> Array:
+    """A SCORE for each LF-terminated line."""
+    text, scores = as_array(lines), np.zeros(lines.count(b"\n"), SCORE)
+    spans, starts = split_words(text, len(scores))
+    _score_sentences(model, text, spans, starts, np.zeros((2, model.order), CONTEXT), scores)
+    return scores
+
+
+@compiled
+def _score_sentences(
+    model: LanguageModel, text: Array, spans: Array, starts: Array, states: Array, scores: Array
+) -> None:
+    state, following = states[0], states[1]
+    for line, score in enumerate(scores):
+        begin_state(model, state)
+        end = starts[line + 1]
+        for i in range(starts[line], end + 1):
+            word = word_id(model, text, spans[i, 0], spans[i, 1]) if i < end else model.end
+            probability, _ = score_word(model, state, word, following)
+            state, following = following, state
+            score.total += probability
+            score.tokens += 1
+            if word == UNKNOWN_WORD:
+                score.unknown_total += probability
+                score.unknown += 1
+
+
+def _open_with_kenlm(path: StrPath, refusal: UserError) -> Any:
+    """Trie, quantised and rest-cost binaries need the kenlm package, which not every Python has."""
+    try:
+        import kenlm
+    except ImportError:
+        raise refusal from None
+    try:
+        return kenlm.Model(os.fspath(path))
+    except OSError as error:
+        raise UserError("kenlm cannot load it; is it damaged, or above order 6?", path) from error
+
+
+def _score_with_kenlm(model: Any, lines: bytes) -> Array:
+    rows = []
+    # kenlm would split words at these two control characters; no model holds the stand-in.
+    for line in lines.translate(bytes.maketrans(b"\v\f", b"\xff\xff")).split(b"\n")[:-1]:
+        scores = list(model.full_scores(line))
+        unknown = [score for score, _, is_unknown in scores if is_unknown]
+        rows.append((sum(score[0] for score in scores), len(scores), sum(unknown), len(unknown)))
+    return np.array(rows, SCORE)

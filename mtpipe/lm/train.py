@@ -1,0 +1,227 @@
+"""From text to an ARPA file, a partition of the vocabulary at a time.
+
+An n-gram's probability needs its left extensions, the n-grams that share its context, and its
+suffix. All of those have the same next-to-last word, so windows are partitioned by that word, and
+only unigrams and discounts are global. The results are then dealt out by last word: that brings
+each n-gram to where its back-off was computed, and puts the file in lmplz's order.
+"""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from mtpipe.errors import UserError
+from mtpipe.files import StrPath, TextFile, output
+from mtpipe.formats.arpa import BEGIN, END, UNKNOWN, NGrams
+from mtpipe.formats.arpa_writer import arpa_text, format_lines
+from mtpipe.jit import compiled
+from mtpipe.lm import kneser_ney
+from mtpipe.lm.counts import BEGIN_ID, END_ID, NONE, count_orders, make_windows, sorted_rows
+from mtpipe.lm.kneser_ney import count_of_counts, interpolate
+from mtpipe.lm.symbols import plain_words
+from mtpipe.parallel import ordered_map
+from mtpipe.progress import log, progress
+from mtpipe.ragged import Array, grown
+from mtpipe.spill import Partitions, cut
+from mtpipe.vocabulary import Vocabulary
+
+T = TypeVar("T")
+
+_PARTITIONS = 128  # aimed at; small ones stay in the processor's cache
+_SMALLEST_PARTITION = 1 << 16  # in tokens
+
+
+class Summary(NamedTuple):
+    sentences: int
+    tokens: int
+    ngrams: list[int]  # of each order
+    spilled: int  # bytes
+
+
+def train(
+    texts: Sequence[TextFile],
+    destination: StrPath,
+    order: int,
+    prune: Sequence[int] = (0,),
+    memory: int = 2 << 30,
+    threads: int = 1,
+) -> Summary:
+    """`prune[n - 1]` is the highest count at which n-grams are dropped; the last one repeats."""
+    if len(prune) > order or list(prune) != sorted(prune):
+        raise UserError(f"--prune takes up to {order} counts, which must not decrease, as in 0 0 1")
+    thresholds = [*prune] + [prune[-1]] * (order - len(prune))
+    with output(destination) as stream, _Trainer(thresholds, memory, threads) as trainer:
+        trainer.read(texts)
+        trainer.count()
+        trainer.estimate()
+        for piece in arpa_text(trainer.sizes, map(trainer.lines, range(1, order + 1))):
+            stream.write(piece)
+        sentences, tokens = int(trainer.raw[END_ID]), int(trainer.raw[END_ID + 1 :].sum())
+        return Summary(sentences, tokens, trainer.sizes, sum(s.spilled for s in trainer.stores))
+
+
+class _Trainer(ExitStack):
+    """The passes, in the order in which they must run."""
+
+    def __init__(self, thresholds: list[int], memory: int, threads: int) -> None:
+        super().__init__()
+        self.thresholds, self.order = thresholds, len(thresholds)
+        self.memory, self.threads = memory, threads
+        self.vocabulary = Vocabulary([UNKNOWN, BEGIN, END])
+        self.stores: list[Partitions] = []
+        # The most that the stores hold for one token: itself, its window, n-grams and back-offs.
+        self.token_bytes = 4 * (1 + self.order + sum(n + 2 for n in range(2, self.order + 1)))
+
+    def _store(self, partitions: int, width: int) -> Partitions:
+        """For rows of `width` int32. Stores share half the memory; the rest is for work in hand."""
+        share = self.memory // 2 * 4 * width // self.token_bytes
+        self.stores.append(self.enter_context(Partitions(partitions, f"V{4 * width}", share)))
+        return self.stores[-1]
+
+    def _each_partition(self, work: Callable[[int], T], label: str) -> Iterable[T]:
+        partitions = range(len(self.windows))
+        return progress(
+            ordered_map(work, partitions, self.threads), label, "parts", len(partitions)
+        )
+
+    def read(self, texts: Sequence[TextFile]) -> None:
+        """Number and count the words, then deal out the windows."""
+        corpus, raw = self._store(_PARTITIONS, 1), np.zeros(0, np.int64)
+        blocks = (block for text in texts for block in text.blocks())
+        for number, block in enumerate(progress(blocks, "reading", "MB")):
+            sentences = self.vocabulary.encode(plain_words(block.data))
+            tokens = np.insert(sentences.values, sentences.starts[1:], END_ID)
+            raw = grown(raw, len(self.vocabulary))
+            np.add.at(raw, tokens, 1)
+            corpus.append(number % _PARTITIONS, _records(tokens[:, None]))
+        self.words = len(self.vocabulary)
+        if self.words == END_ID + 1:
+            raise UserError("has no words to train on", ", ".join(map(str, texts)))
+        self.raw = raw[: self.words]
+
+        weights = self.raw.copy()
+        weights[BEGIN_ID] = weights[END_ID]
+        size = max(int(weights.sum()) // _PARTITIONS, _SMALLEST_PARTITION)
+        self.threads = max(1, min(self.threads, self.memory // (6 * size * self.token_bytes)))
+        lengths = np.diff(cut(weights, size))
+        self.partition_of = np.repeat(np.arange(len(lengths), dtype=np.uint16), lengths)
+        self.windows = self._store(len(lengths), self.order)
+        for number in range(_PARTITIONS if self.order > 1 else 0):
+            windows = make_windows(_table(corpus.take(number)).ravel(), self.order)
+            self.windows.scatter(_records(windows), self.partition_of.take(windows[:, -2]))
+
+    def count(self) -> None:
+        """Sort the windows, and find the discounts and the unigram probabilities."""
+        having = np.zeros((self.order, len(count_of_counts(self.raw[:0]))), np.int64)
+        adjusted, quirk = self.raw, np.zeros_like(having[1:])
+        if self.order > 1:
+            adjusted = np.zeros_like(self.raw)
+            for second_words, part, its_quirk in self._each_partition(self._count, "counting"):
+                np.add.at(adjusted, second_words, 1)
+                having[1:] += part
+                quirk = quirk if its_quirk is None else its_quirk
+        having[0] = count_of_counts(np.append(adjusted[:-1], self.raw[-1]))
+        having[1:] += quirk
+
+        found = [kneser_ney.discounts(row) for row in having]
+        if failed := [str(n) for n, amounts in enumerate(found, 1) if amounts is None]:
+            cause = (
+                f"too little or too regular text to estimate discounts of order {', '.join(failed)}"
+            )
+            log.warning("warning: %s; using the fallback 0.5, 1 and 1.5", cause)
+        self.discounts = [kneser_ney.FALLBACK_DISCOUNTS if d is None else d for d in found]
+        self.kept = kneser_ney.kept_words(self.raw, self.thresholds[0])
+        self.unigrams = kneser_ney.unigram_probabilities(adjusted, self.kept, self.discounts[0])
+
+    def _count(self, partition: int) -> tuple[Array, Array, Array | None]:
+        """The bigrams' second words, the counts of counts, and a correction to those.
+
+        For the discounts, lmplz takes the raw count of the n-grams in the file's last window, which
+        ends in the newest word. On small texts that shows in the third digit, so we follow it.
+        """
+        windows = _table(self.windows.take(partition))
+        windows = windows.take(sorted_rows(windows, range(self.order - 1), self.words), axis=0)
+        self.windows.append(partition, _records(windows))
+        last = np.flatnonzero(windows[:, -1] == self.words - 1)[-1:]
+        having, quirk = [], []
+        for n, counts in enumerate(count_orders(windows, self.words), 2):
+            if n == 2:
+                second_words = counts.suffix
+            having.append(count_of_counts(counts.adjusted))
+            ngram = counts.in_window[last]
+            ngram = ngram[ngram != NONE]
+            quirk.append(
+                count_of_counts(counts.raw[ngram]) - count_of_counts(counts.adjusted[ngram])
+            )
+        return second_words, np.array(having), np.array(quirk) if len(last) else None
+
+    def estimate(self) -> None:
+        """Fill `ngrams[n]` with words and log probabilities, and `backoffs[n]` to match."""
+        orders = range(2, self.order + 1)
+        self.ngrams = {n: self._store(len(self.windows), n + 1) for n in orders}
+        self.backoffs = {n - 1: self._store(len(self.windows), 1) for n in orders}
+        self.sizes = [int(np.count_nonzero(self.kept))] + [0] * len(orders)
+        for tables in self._each_partition(self._estimate, "estimating") if orders else ():
+            for n, table in enumerate(tables, 2):
+                self.ngrams[n].scatter(_records(table), self.partition_of.take(table[:, n - 1]))
+                self.sizes[n - 1] += len(table)
+
+    def _estimate(self, partition: int) -> list[Array]:
+        windows = _table(self.windows.take(partition))
+        probabilities, tables = self.unigrams, []
+        for n, counts in enumerate(count_orders(windows, self.words), 2):
+            threshold = self.thresholds[n - 1]
+            probabilities, backoffs, occurrences = interpolate(
+                counts, self.discounts[n - 1], threshold, probabilities
+            )
+            kept = occurrences > self.thresholds[n - 2]
+            if n == 2:
+                kept = self.kept[windows[counts.window[counts.contexts[:-1]], -2]]
+            self.backoffs[n - 1].append(partition, _records(_log(backoffs[kept])[:, None]))
+            kept = counts.raw > threshold
+            tables.append(_join(windows, counts.window[kept], n, _log(probabilities[kept])))
+        return tables
+
+    def lines(self, n: int) -> Iterator[Array]:
+        yield from self._each_partition(functools.partial(self._lines, n), f"writing {n}-grams")
+
+    def _lines(self, n: int, partition: int) -> Array:
+        if n == 1:
+            words = np.flatnonzero(self.kept & (self.partition_of == partition)).astype(np.int32)
+            table = np.stack((words, _log(self.unigrams[words])), axis=1)
+        else:
+            table = _table(self.ngrams[n].take(partition))
+            table = table.take(sorted_rows(table, [n - 1], self.words), axis=0)
+        backoffs = np.zeros(len(table) if n < self.order else 0, np.float32)
+        if n < self.order:  # whatever can be followed is a context, and they come in this order
+            followed = (table[:, n - 1] == BEGIN_ID) | (table[:, n - 1] > END_ID)
+            backoffs[followed] = self.backoffs[n].take(partition).view(np.float32)
+        ngrams = NGrams(table[:, :n].copy(), table[:, n].copy().view(np.float32), backoffs)
+        return format_lines(ngrams, self.vocabulary.spellings)
+
+
+def _records(table: Array) -> Array:
+    return table.reshape(-1).view(f"V{4 * table.shape[1]}")
+
+
+def _table(records: Array) -> Array:
+    return records.view(np.int32).reshape(-1, records.itemsize // 4)
+
+
+def _log(probabilities: Array) -> Array:
+    """Base-10 logarithms as float32, in the int32 cells that tables are made of."""
+    return np.minimum(np.log10(probabilities), 0).astype(np.float32).view(np.int32)
+
+
+@compiled
+def _join(windows: Array, rows: Array, n: int, values: Array) -> Array:
+    """The last n words of some windows, each with a value."""
+    table = np.empty((len(rows), n + 1), np.int32)
+    for i, row in enumerate(rows):
+        for k in range(n):
+            table[i, k] = windows[row, windows.shape[1] - n + k]
+        table[i, n] = values[i]
+    return table
