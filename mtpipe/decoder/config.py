@@ -80,6 +80,18 @@ class Config:
     def of_kind(self, kind: str) -> list[Feature]:
         return [feature for feature in self.features if feature.kind == kind]
 
+    @property
+    def spare_column(self) -> int:
+        """Where the values of features that the model lacks go. It weighs nothing."""
+        return len(self.weights)
+
+    def column(self, kind: str) -> int:
+        """The first column of the first feature of this kind."""
+        return next((self.columns[f.name].start for f in self.of_kind(kind)), self.spare_column)
+
+    def weight(self, column: int) -> float:
+        return 0.0 if column == self.spare_column else self.weights[column]
+
     def tunable(self) -> list[Feature]:
         fixed = ("false", "0")
         return [
@@ -148,7 +160,7 @@ def _checked_features(ini: Ini) -> list[Feature]:
             raise ini.error(f"there is no {kind} in [feature]; add one")
     _check_mapping(ini, kinds.count(TABLE))
     if UNKNOWN not in kinds:
-        features.append(Feature(UNKNOWN, f"{UNKNOWN}0", {}, None))
+        features.append(Feature(UNKNOWN, f"{UNKNOWN}0", {}, None))  # words must be copied somehow
     return features
 
 

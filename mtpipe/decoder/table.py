@@ -35,6 +35,7 @@ class Table(NamedTuple):
     scores: Array
     entries: Array  # none in a reordering table
     entry_starts: Array
+    longest: Array
 
 
 class TableFile(NamedTuple):
@@ -115,6 +116,7 @@ def empty_table(score_count: int = 0) -> Table:
             np.zeros((0, score_count), np.float32),
             np.zeros(0, np.uint8),
             np.zeros(1, np.int64),
+            np.zeros(1, np.int64),
         )
     )
 
@@ -150,7 +152,7 @@ def _map(file: TableFile) -> Table:
         raise UserError(f"has {score_count} scores; check num-features in moses.ini", file.path)
     if file.has_entries and len(table.entry_starts) != rows + 1:
         raise UserError("is a reordering table, not a phrase table; fix moses.ini", file.path)
-    if len(table.targets) != rows or len(table.buckets) < 2:
+    if len(table.targets) != rows or len(table.buckets) < 2 or len(table.longest) != 1:
         raise UserError("damaged; compile it again", file.path)
     return table
 
@@ -160,19 +162,21 @@ def _read(
 ) -> dict[str, Array | Spool]:
     text = TextFile(file.path, encoding=None)
     empty = empty_table(file.score_count)
-    targets, scores, entries, entry_starts = (Spool(new_file(), first) for first in empty[2:])
-    runs = Spool(io.BytesIO(), empty.runs)
+    targets, scores, entries, entry_starts = (Spool(new_file(), first) for first in empty[2:-1])
+    runs, longest = Spool(io.BytesIO(), empty.runs), empty.longest
     blocks = ordered_map(lambda b: read_rows(text, b, file.score_count), text.blocks(), threads)
     for rows in progress(blocks, file.path.name, "MB"):
         if targets.shape[0] + len(rows.targets) >= 2**32:
             raise text.error("has over 4 billion lines; prune or filter it")
         runs.append(_runs(rows.sources, targets.shape[0]))
+        longest = np.maximum(longest, rows.longest)
         targets.append(rows.targets)
         scores.append(rows.scores)
         if file.has_entries:
             entry_starts.append(rows.entries.starts[1:] + entries.nbytes)
             entries.append(rows.entries.values)
-    return dict(zip(Table._fields, (*_index(runs), targets, scores, entries, entry_starts)))
+    columns = (*_index(runs), targets, scores, entries, entry_starts, longest)
+    return dict(zip(Table._fields, columns))
 
 
 def _in_memory(column: Array | Spool) -> Array:

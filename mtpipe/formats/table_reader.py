@@ -31,6 +31,7 @@ class Rows(NamedTuple):
     targets: Array
     scores: Array  # (rows, scores per row): natural logs
     entries: Ragged  # each target word and a space; LF; a source and a target byte per link
+    longest: Array  # one number: the words in the longest source phrase
 
 
 def read_rows(file: TextFile, block: Block, score_count: int) -> Rows:
@@ -40,6 +41,7 @@ def read_rows(file: TextFile, block: Block, score_count: int) -> Rows:
         np.empty(lines, np.uint64),
         np.empty((lines, score_count), np.float32),
         Ragged(np.empty(len(block.data), np.uint8), np.zeros(lines + 1, np.int64)),
+        np.zeros(1, np.int64),
     )
     count, line = _read_rows(as_array(block.data), rows)
     if count < 0:
@@ -54,7 +56,7 @@ def read_rows(file: TextFile, block: Block, score_count: int) -> Rows:
         scores = np.maximum(np.log(rows.scores[:count]), LOG_FLOOR)
     starts = rows.entries.starts[: count + 1]
     entries = Ragged(rows.entries.values[: starts[-1]], starts)
-    return Rows(rows.sources[:count], rows.targets[:count], scores, entries)
+    return Rows(rows.sources[:count], rows.targets[:count], scores, entries, rows.longest)
 
 
 @compiled
@@ -86,6 +88,7 @@ def _read_row(text: Array, at: int, rows: Rows, row: int) -> int:
         return _COLUMNS
     if max(source_words, target_words) > MAX_PHRASE_WORDS:
         return _LENGTH
+    rows.longest[0] = max(rows.longest[0], source_words)
     out = rows.entries.values
     size = _copy_words(text[target:at], out, rows.entries.starts[row])
     at = _read_scores(text, next_column(text, at), rows.scores[row])

@@ -1,0 +1,44 @@
+import shlex
+
+import click
+
+from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
+from mtpipe.files import TextFile, join_lines, write_chunks
+
+
+@command(example="mt-tune -f moses.ini dev.de dev.en > tuned.ini")
+@click.option("-f", "--config", "ini", metavar="MOSES.INI", type=INPUT, required=True)
+@click.argument("source", type=INPUT)
+@click.argument("references", metavar="REFERENCE...", type=INPUT, nargs=-1, required=True)
+@click.option("--rounds", type=click.IntRange(1), default=25, help="Stop after this many.")
+@click.option("--n-best", type=click.IntRange(2, 10_000), default=100, help="Size of the lists.")
+@click.option("--restarts", type=click.IntRange(0, 1000), default=10, help="Random starts a round.")
+@click.option("--seed", type=click.IntRange(0), default=1, help="For the random starts.")
+@click.option("--decoder-flags", default="", metavar="FLAGS", help="As for mt-decode: '-dl 4'.")
+@threads_option
+@encoding_option
+def main(
+    ini: str,
+    source: str,
+    references: tuple[str, ...],
+    decoder_flags: str,
+    threads: int,
+    encoding: str,
+    **schedule: int,
+) -> None:
+    """Tune a model's weights for BLEU on a tokenised dev set, by MERT.
+
+    Prints MOSES.INI with the new weights. Its paths stay as they are, so save the result beside it.
+    """
+    from mtpipe.decoder.decoder import Decoder
+    from mtpipe.decoder.settings import parse_arguments
+    from mtpipe.tuning.tune import Schedule, read_dev_set, tune
+
+    dev = read_dev_set(TextFile(source, encoding), [TextFile(r, encoding) for r in references])
+    try:
+        flags = parse_arguments(shlex.split(decoder_flags))
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--decoder-flags") from None
+    decoder = Decoder.load(ini, **({"threads": threads} | flags))
+    weights = decoder.config.named(tune(decoder, dev, Schedule(**schedule)))
+    write_chunks([join_lines(decoder.config.ini.with_weights(weights))])

@@ -1,0 +1,66 @@
+"""Walls, which no reordering may cross, and zones, which must be finished once entered."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.decoder.coverage import WINDOW, is_covered
+from mtpipe.decoder.records import NONE, record
+from mtpipe.jit import kernel
+from mtpipe.ragged import Array
+
+# A zone; once more, with `wall` set, for each wall inside it. A wall stands before that word.
+ZONE = record(("start", "i4"), ("end", "i4"), ("wall", "i4"))
+_NO_ZONES = np.zeros(0, ZONE)
+
+
+class Constraints(NamedTuple):
+    limit: int  # the distortion limit
+    reach: Array  # how far from each word a phrase may end while that word is uncovered
+    zones: Array
+
+
+def constrain(
+    size: int, limit: int, walls: Iterable[int] = (), zones: Iterable[tuple[int, int]] = ()
+) -> Constraints:
+    limit = WINDOW if limit < 0 else min(limit, WINDOW)
+    reach = np.full(size, limit)
+    zones = sorted(zones, key=lambda zone: zone[1] - zone[0])
+    rows = [(*zone, NONE) for zone in zones]
+    for wall in walls:
+        if around := [zone for zone in zones if zone[0] < wall < zone[1]]:
+            rows.append((*around[0], wall))  # it binds only the words of its innermost zone
+        else:
+            near = reach[max(0, wall - limit) : wall]
+            np.minimum(near, np.arange(len(near), 0, -1), out=near)
+    return Constraints(limit, reach, np.array(rows, ZONE) if rows else _NO_ZONES)
+
+
+@kernel(forceinline=False)
+def zones_permit(zones: Array, limit: int, hypothesis: np.record, start: int, end: int) -> bool:
+    gap = hypothesis.gap
+    for zone in zones:
+        if zone.end <= gap or zone.start > gap + 2 * WINDOW:
+            continue
+        left = _uncovered(hypothesis, zone.start, zone.end)
+        if end <= zone.start or start >= zone.end:
+            if 0 < left < zone.end - zone.start:
+                return False
+        elif start != gap and zone.end - gap > limit:
+            return False  # the distortion limit would leave no way to finish it
+        elif start > zone.start and end > zone.end:
+            if left > zone.end - start:
+                return False
+        elif end > zone.wall > 0 and _uncovered(hypothesis, zone.start, min(start, zone.wall)):
+            return False
+    return True
+
+
+@kernel
+def _uncovered(hypothesis: np.record, start: int, end: int) -> int:
+    known = min(end, hypothesis.gap + WINDOW)
+    count = max(0, end - max(start, known))
+    for position in range(max(start, hypothesis.gap), known):
+        count += not is_covered(hypothesis.gap, hypothesis.covered, position)
+    return count

@@ -1,0 +1,52 @@
+"""Which source words are translated: all before the first `gap`, and a bit mask from there on.
+
+The distortion limit keeps covered words near the gap, so 64 bits serve sentences of any length.
+"""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+
+from mtpipe.jit import kernel
+
+WINDOW = 63  # the longest jump and the longest phrase
+NO_BITS, ONE = np.uint64(0), np.uint64(1)
+
+
+@kernel
+def bits_below(position: int) -> np.uint64:
+    return (ONE << np.uint64(min(max(position, 0), WINDOW))) - ONE
+
+
+@kernel
+def lowest_bit(bits: np.uint64) -> int:
+    return int(np.int64(trailing_zeros(bits)))
+
+
+@kernel
+def cover(gap: int, covered: np.uint64, start: int, end: int) -> tuple[int, np.uint64]:
+    covered |= bits_below(end - start) << np.uint64(start - gap)
+    filled = lowest_bit(~covered)
+    return gap + filled, covered >> np.uint64(filled)
+
+
+@kernel
+def is_covered(gap: int, covered: np.uint64, position: int) -> bool:
+    offset = position - gap
+    return offset < 0 or bool((covered >> np.uint64(min(offset, WINDOW))) & ONE)
+
+
+@kernel
+def free_starts(covered: np.uint64, length: int) -> np.uint64:
+    """Bit i: the `length` words from gap + i are all uncovered."""
+    blocked = covered
+    for _ in range(length - 1):
+        blocked |= blocked >> ONE
+    return ~blocked
+
+
+@kernel
+def uncovered_around(gap: int, covered: np.uint64, position: int, size: int) -> tuple[int, int]:
+    """The whole uncovered span that holds the position."""
+    before, after = covered & bits_below(position - gap), covered >> np.uint64(position - gap)
+    start = gap + 64 - int(np.int64(leading_zeros(before)))
+    return start, (position + lowest_bit(after) if after else size)

@@ -1,0 +1,54 @@
+"""A loaded model that translates blocks of lines, from any number of threads."""
+
+import threading
+from typing import Any
+
+from mtpipe.decoder.config import Config
+from mtpipe.decoder.model import Model, load_model
+from mtpipe.decoder.output import Output, Writer
+from mtpipe.decoder.settings import Settings, read_ini
+from mtpipe.decoder.source import read_source
+from mtpipe.decoder.table import DamagedTable
+from mtpipe.decoder.translations import Translations
+from mtpipe.decoder.worker import Request, Worker
+from mtpipe.files import StrPath
+from mtpipe.formats.xml_input import Markup
+
+BLOCK_BYTES = 4096  # small enough to share out evenly, large enough to hide Python's overhead
+
+
+class Decoder:
+    def __init__(self, model: Model, config: Config, settings: Settings) -> None:
+        self.model, self.config, self.settings = model, config, settings
+        self._writer = Writer(config, settings)
+        self._local = threading.local()
+
+    @classmethod
+    def load(cls, path: StrPath, **overrides: Any) -> "Decoder":
+        """Open a moses.ini. Overrides are named as the fields of `Settings` are."""
+        config, settings = read_ini(path, overrides)
+        return cls(load_model(config, settings.threads), config, settings)
+
+    def translate(self, lines: bytes) -> bytes:
+        """A line of output for each LF-terminated line of tokenised text."""
+        return self.decode(lines).best
+
+    def decode(self, lines: bytes, first_index: int = 0) -> Output:
+        """All the output that the settings ask for; n-best lists count from `first_index`."""
+        translations, markup = self._translations(lines, self._writer.request)
+        return self._writer.write(translations, markup, first_index)
+
+    def translations(self, lines: bytes, request: Request) -> list[Translations]:
+        return self._translations(lines, request)[0]
+
+    def _translations(
+        self, lines: bytes, request: Request
+    ) -> tuple[list[Translations], list[Markup]]:
+        if not hasattr(self._local, "worker"):
+            self._local.worker = Worker(self.model, self.config, self.settings)
+        source = read_source(lines, self.settings)
+        try:
+            translations = self._local.worker.translate(source, request) if source.markup else []
+        except DamagedTable:
+            raise self.config.ini.error("a table is damaged; run mt-compile again") from None
+        return translations, source.markup

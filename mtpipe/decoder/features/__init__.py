@@ -1,0 +1,1 @@
+"""The features of the log-linear model, a file each. `decoder.scoring` adds them up."""

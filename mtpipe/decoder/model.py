@@ -1,0 +1,71 @@
+"""The files of a moses.ini: loading them, and compiling them for memory mapping."""
+
+import os
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from mtpipe.decoder import table
+from mtpipe.decoder.config import LM, REORDERING, TABLE, Config
+from mtpipe.decoder.table import Table, TableFile
+from mtpipe.files import atomic_path, join_lines, write_chunks
+from mtpipe.formats.moses_ini import Feature
+from mtpipe.formats.probing import is_binary
+from mtpipe.lm import model as lm
+from mtpipe.lm.compile import compile_arpa
+
+_STEMS = {TABLE: "phrase-table", REORDERING: "reordering-table", LM: "lm"}
+
+
+class Model(NamedTuple):
+    """By feature name. It does not depend on the weights, and all threads share it."""
+
+    tables: dict[str, Table]
+    language_models: dict[str, lm.LanguageModel]
+
+
+def load_model(config: Config, threads: int) -> Model:
+    paths = _paths(config)
+    tables = config.of_kind(TABLE) + config.of_kind(REORDERING)
+    return Model(
+        {f.name: table.load(_table_file(config, f, paths[f.name]), threads) for f in tables},
+        {f.name: lm.load(paths[f.name], threads) for f in config.of_kind(LM)},
+    )
+
+
+def compile_model(config: Config, folder: Path, threads: int) -> None:
+    """Write the binaries, and then a moses.ini that names them."""
+    paths, names = _paths(config), {}
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as unfinished:  # nothing is replaced unless everything compiles
+        new_ini = unfinished.enter_context(atomic_path(folder / "moses.ini"))
+        for kind, stem in _STEMS.items():
+            for number, feature in enumerate(config.of_kind(kind), 1):
+                names[feature.name] = f"{stem}.bin" if number == 1 else f"{stem}.{number}.bin"
+                source = paths[feature.name]
+                binary = unfinished.enter_context(atomic_path(folder / names[feature.name]))
+                if kind != LM:
+                    table.save(_table_file(config, feature, source), binary, threads)
+                elif is_binary(source):
+                    lm.load(source)
+                    _link_or_copy(source, binary)
+                else:
+                    compile_arpa(source, binary, threads)
+        write_chunks([join_lines(config.ini.with_paths(names))], new_ini)
+
+
+def _paths(config: Config) -> dict[str, Path]:
+    """Found first, so that a missing file is reported before any is read."""
+    return {f.name: config.ini.locate(f) for f in config.features if f.kind in _STEMS}
+
+
+def _table_file(config: Config, feature: Feature, path: Path) -> TableFile:
+    return TableFile(path, len(config.columns[feature.name]), feature.kind == TABLE)
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        os.link(source.resolve(), target)
+    except OSError:
+        shutil.copyfile(source, target)

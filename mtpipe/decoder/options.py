@@ -1,0 +1,240 @@
+"""Translation options: the best rows of the tables for each source phrase, scored and ranked.
+
+A thread keeps the options that it has prepared, since most phrases recur.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.decoder.features import language_model, penalties, reordering
+from mtpipe.decoder.features.language_model import LanguageModels
+from mtpipe.decoder.features.penalties import Penalties
+from mtpipe.decoder.features.reordering import Reordering
+from mtpipe.decoder.records import MONOTONE, OPTION, WORD, record
+from mtpipe.decoder.table import DamagedTable, Table, bucket_of, entry_of, rows_of
+from mtpipe.hashing import ABSENT, SEED, find, find_or_add, hash_bytes, mix, new_index
+from mtpipe.jit import compiled, kernel
+from mtpipe.ragged import Array
+from mtpipe.vocabulary import LF, SPACE
+
+# A menu holds the options of a source phrase, as one ranking for each orientation.
+MENU = record(("first_choice", "i4"), ("options", "i4"), ("best", "f4"))
+CHOICE = record(("score", "f4"), ("item", "u4"))
+SIZES = record(("options", "i8"), ("words", "i8"), ("menus", "i8"), ("choices", "i8"))
+TABLE_PLACE = record(("column", "i8"), ("limit", "i8"))
+
+
+class Options(NamedTuple):
+    options: Array
+    values: Array  # (option, column): unweighted, out of context
+    words: Array  # (word, language model)
+    entries: Array  # as in a table
+    entry_starts: Array
+    menus: Array
+    choices: Array
+    known: Array  # an index from source phrase to menu
+    sizes: Array
+
+
+class PhraseFeatures(NamedTuple):
+    """What scores an option out of context."""
+
+    weights: Array
+    penalties: Penalties
+    reordering: Reordering
+    language_models: LanguageModels
+
+
+class Full(Exception):
+    """The caller must try again with more room."""
+
+
+def new_options(capacity: int, columns: int, language_models: int) -> Options:
+    return Options(
+        np.empty(capacity, OPTION),
+        np.empty((capacity, columns), np.float32),
+        np.empty((4 * capacity, language_models), WORD),
+        np.empty(40 * capacity, np.uint8),
+        np.zeros(capacity + 1, np.int64),
+        np.empty(capacity // 4, MENU),
+        np.empty(3 * capacity, CHOICE),
+        new_index(capacity // 4),
+        np.zeros(1, SIZES),
+    )
+
+
+@compiled
+def collect(
+    tables: tuple[Table, ...],
+    places: Array,
+    features: PhraseFeatures,
+    store: Options,
+    text: Array,
+    words: Array,
+    line_starts: Array,
+    menus: Array,
+) -> None:
+    """Set `menus[word, length - 1]` to the menu of each span that the tables translate."""
+    ranking = np.empty(max([place.limit for place in places]), CHOICE)
+    hashes = [hash_bytes(text, words[i, 0], words[i, 1]) for i in range(len(words))]
+    for line in range(len(line_starts) - 1):
+        for start in range(line_starts[line], line_starts[line + 1]):
+            source = SEED
+            for length in range(min(menus.shape[1], line_starts[line + 1] - start)):
+                source = mix(source, hashes[start + length])
+                menu = find(store.known, source)
+                if menu == ABSENT:
+                    first = store.sizes[0].options
+                    for i in range(len(tables)):
+                        _add_best_rows(tables[i], places[i], features, store, source, ranking)
+                    if store.sizes[0].options > first:
+                        menu = _add_menu(store, range(first, store.sizes[0].options))
+                        find_or_add(store.known, source, menu)
+                menus[start, length] = menu
+
+
+@kernel
+def _add_best_rows(
+    table: Table,
+    place: np.record,
+    features: PhraseFeatures,
+    store: Options,
+    source: np.uint64,
+    ranking: Array,
+) -> None:
+    """Moses's table limit: keep the rows with the best estimates."""
+    first_run, end_run = bucket_of(table, source)
+    count = first_row = 0
+    for run in range(first_run, end_run):
+        first, end = rows_of(table, run, source)
+        first_row = first_row if count else first
+        for row in range(first, end):
+            estimate = _draft_row(table, place.column, features, store, row)
+            count = _insert(ranking[: place.limit], count, estimate, row)
+    for choice in ranking[:count]:
+        row = int(np.int64(choice.item))
+        _draft_row(table, place.column, features, store, row)
+        values = store.values[store.sizes[0].options]
+        reordering.look_up(features.reordering, source, table.targets[row], row - first_row, values)
+        _accept(features, store)
+
+
+@kernel(forceinline=False)
+def _draft_row(
+    table: Table, column: int, features: PhraseFeatures, store: Options, row: int
+) -> float:
+    start, end = entry_of(table, row)
+    return _draft(features, store, table.entries[start:end], column, table.scores[row], False)
+
+
+@kernel
+def _draft(
+    features: PhraseFeatures,
+    store: Options,
+    entry: Array,
+    column: int,
+    scores: Array,
+    unknown: bool,
+) -> float:
+    """Write an option into the first free place, and return its estimate."""
+    sizes = store.sizes[0]
+    first_byte = store.entry_starts[sizes.options]
+    if (
+        sizes.options == len(store.options)
+        or first_byte + len(entry) > len(store.entries)
+        or sizes.words + len(entry) > len(store.words)
+    ):
+        raise Full
+    option, values = store.options[sizes.options], store.values[sizes.options]
+    for i, byte in enumerate(entry):
+        store.entries[first_byte + i] = byte
+    store.entry_starts[sizes.options + 1] = first_byte + len(entry)
+    text_bytes, option.words = _measure(entry)
+    option.first_word, option.unknown = sizes.words, unknown
+
+    values[:] = 0
+    for i, score in enumerate(scores):
+        values[column + i] = score
+    penalties.score_alone(features.penalties, option, values)
+    words = store.words[sizes.words :]
+    language_model.score_alone(features.language_models, entry[:text_bytes], words, values)
+    estimate = 0.0
+    for i, value in enumerate(values):
+        estimate += features.weights[i] * value
+    option.estimate = estimate
+    return estimate
+
+
+@kernel
+def _measure(entry: Array) -> tuple[int, int]:
+    """The bytes and the words of the entry's text."""
+    words = 0
+    for i, byte in enumerate(entry):
+        if byte == LF:
+            return i, words
+        words += byte == SPACE
+    raise DamagedTable
+
+
+@kernel
+def _accept(features: PhraseFeatures, store: Options) -> None:
+    sizes = store.sizes[0]
+    option, values = store.options[sizes.options], store.values[sizes.options]
+    reordering.weigh(features.reordering, features.weights, values, option)
+    if not abs(option.estimate + option.backward.sum() + option.forward.sum()) < np.inf:
+        raise DamagedTable
+    sizes.options += 1
+    sizes.words += option.words
+
+
+@kernel
+def _add_menu(store: Options, options: range | Array) -> int:
+    sizes = store.sizes[0]
+    if sizes.menus == len(store.menus) or sizes.choices + 3 * len(options) > len(store.choices):
+        raise Full
+    menu = store.menus[sizes.menus]
+    menu.first_choice, menu.options = sizes.choices, len(options)
+    for orientation in range(3):
+        ranking, count = store.choices[sizes.choices : sizes.choices + len(options)], 0
+        for number in options:
+            option = store.options[number]
+            score = option.estimate + option.backward[orientation] + option.outlook
+            count = _insert(ranking, count, score, number)
+        sizes.choices += len(options)
+    menu.best = store.choices[menu.first_choice + MONOTONE * len(options)].score
+    sizes.menus += 1
+    return sizes.menus - 1
+
+
+@kernel
+def _insert(ranking: Array, count: int, score: float, item: int) -> int:
+    """Keep the ranking sorted, best first, dropping the worst if it is full. Returns the count."""
+    place = count
+    while place > 0 and ranking[place - 1].score < np.float32(score):
+        if place < len(ranking):
+            ranking[place] = ranking[place - 1]
+        place -= 1
+    if place < len(ranking):
+        ranking[place].score, ranking[place].item = score, item
+    return min(count + 1, len(ranking))
+
+
+@compiled
+def add_option(
+    features: PhraseFeatures,
+    store: Options,
+    entry: Array,
+    column: int,
+    scores: Array,
+    unknown: bool,
+) -> int:
+    """An option that comes from the input and not from a table."""
+    _draft(features, store, entry, column, scores, unknown)
+    _accept(features, store)
+    return store.sizes[0].options - 1
+
+
+@compiled
+def add_menu(store: Options, options: Array) -> int:
+    return _add_menu(store, options)

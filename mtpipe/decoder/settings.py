@@ -1,0 +1,165 @@
+"""The decoder's flags, as Moses spells them. Each may also be a section of moses.ini."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+from mtpipe.decoder.config import Config
+from mtpipe.errors import UserError
+from mtpipe.files import StrPath
+from mtpipe.formats.moses_ini import Ini, Line
+from mtpipe.parallel import usable_cores
+
+MODEL_SECTIONS = ("feature", "weight", "mapping", "input-factors", "output-factors", "description")
+XML_MODES = ("pass-through", "ignore", "inclusive", "exclusive", "constraint")
+MAX_BEAM = 100_000
+
+
+class Values(NamedTuple):
+    """What follows a flag. `parse` raises ValueError or TypeError if it is wrong."""
+
+    syntax: str
+    parse: Callable[..., Any]
+
+
+class NBest(NamedTuple):
+    file: str
+    size: int
+    distinct: bool
+
+
+def _number(kind: type, low: float, high: float = math.inf) -> Values:
+    def parse(text: str) -> float:
+        if not low <= kind(text) <= high or math.isinf(kind(text)):
+            raise ValueError
+        return kind(text)
+
+    name = "N" if kind is int else "X"
+    return Values(f"{name} ({low} to {high})" if high < math.inf else name, parse)
+
+
+def _choice(*choices: str) -> Values:
+    return Values("|".join(choices), lambda text: choices[choices.index(text)])
+
+
+def _switch(text: str = "1") -> bool:
+    return ("0", "false", "no", "1", "true", "yes").index(text.lower()) >= 3
+
+
+def _n_best(file: str, size: str, distinct: str = "") -> NBest:
+    return NBest(file, _SIZE.parse(size), bool(_choice("", "distinct").parse(distinct)))
+
+
+def _threads(text: str) -> int:
+    return usable_cores() if text == "all" else _number(int, 1, 1024).parse(text)
+
+
+_SWITCH, _FILE, _TEXT = Values("", _switch), Values("FILE", str), Values("TEXT", str)
+_COUNT, _SIZE = _number(int, 0), _number(int, 1, MAX_BEAM)
+
+
+def _flag(default: Any, values: Values, help: str, *aliases: str) -> Any:
+    return field(default=default, metadata={"values": values, "help": help, "aliases": aliases})
+
+
+@dataclass(frozen=True)
+class Settings:
+    config: str = _flag("", _FILE, "The model's moses.ini. Required.", "f")
+    input_file: str = _flag("-", _FILE, "Read this, not stdin.", "i")
+    threads: int = _flag(1, Values("N|all", _threads), "Default: the usable cores.", "th")
+    verbose: int = _flag(1, _COUNT, "0 is the same as --quiet.", "v")
+    show_weights: bool = _flag(False, _SWITCH, "Print the weights and stop.")
+    weight_overwrite: str = _flag(
+        "", Values("TEXT", lambda *words: " ".join(words)), "Other weights, as 'LM0= 0.4'."
+    )
+
+    distortion_limit: int = _flag(-1, _number(int, -1), "0 is monotone, -1 unlimited.", "dl")
+    monotone_at_punctuation: bool = _flag(False, _SWITCH, "No reordering across it.", "mp")
+    max_phrase_length: int = _flag(20, _number(int, 1), "In source words. Default: 20.")
+    max_trans_opt_per_coverage: int = _flag(
+        5000, _COUNT, "Options for each span; 0 for all. Default: 5000."
+    )
+    xml_input: str = _flag("pass-through", _choice(*XML_MODES), "What markup does.", "xi")
+    placeholder_factor: int = _flag(0, _number(int, 1), "Put the entities of <ne> in the output.")
+    drop_unknown: bool = _flag(False, _SWITCH, "Drop unknown words that have no digit.", "du")
+
+    effort: float = _flag(
+        0, _number(float, 0.05, 100), "Widen or narrow the search by this factor. Default: 1."
+    )
+    search_algorithm: str = _flag("", _choice("0", "1"), "Match Moses's plain or cube search.")
+    stack: int = _flag(0, _SIZE, "Match Moses's plain search with this stack size.", "s")
+    cube_pruning_pop_limit: int = _flag(0, _SIZE, "Match cube pruning with this limit.", "cbp")
+    beam_threshold: float = _flag(
+        -1, _number(float, 0, 1), "Keep hypotheses within this ratio of the best; 0 for all.", "b"
+    )
+    minimum_bayes_risk: bool = _flag(False, _SWITCH, "Choose by expected BLEU.", "mbr")
+    mbr_size: int = _flag(200, _number(int, 1, 10_000), "Candidates for -mbr. Default: 200.")
+    mbr_scale: float = _flag(1.0, _number(float, 0), "Scales their scores. Default: 1.")
+
+    report_segmentation: bool = _flag(False, _SWITCH, "Follow each phrase with its |i-j|.", "t")
+    print_alignment_info: bool = _flag(False, _SWITCH, "Follow each line with ||| and its links.")
+    alignment_output_file: str = _flag("", _FILE, "Write the word links here.")
+    output_hypo_score: bool = _flag(False, _SWITCH, "Start each line with its score.")
+    mark_unknown: bool = _flag(False, _SWITCH, "Mark unknown words.", "mu")
+    unknown_word_prefix: str = _flag("UNK", _TEXT, "Before a marked word. Default: UNK.")
+    unknown_word_suffix: str = _flag("", _TEXT, "After a marked word.")
+
+    n_best_list: NBest | None = _flag(
+        None, Values("FILE N [distinct]", _n_best), "Write N translations a line; FILE may be -."
+    )
+    n_best_factor: int = _flag(0, _COUNT, "Has no effect: distinct lists are never cut short.")
+    include_segmentation_in_n_best: bool = _flag(False, _SWITCH, "Add a column of spans.")
+    print_alignment_info_in_n_best: bool = _flag(False, _SWITCH, "Add a column of word links.")
+    start_translation_id: int = _flag(0, _COUNT, "The first line's number in n-best lists.")
+
+
+FLAGS = {flag.name.replace("_", "-"): flag for flag in fields(Settings)}
+_FULL_NAMES = {alias: name for name, f in FLAGS.items() for alias in (name, *f.metadata["aliases"])}
+
+
+def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
+    """Settings by field name. A flag has one dash or two, and takes all that follows it."""
+    groups: list[list[str]] = []
+    for argument in arguments:
+        if flag := re.fullmatch(r"--?([A-Za-z][\w-]*)(?:=(.*))?", argument):
+            groups.append([part for part in flag.groups() if part is not None])
+        elif groups:
+            groups[-1].append(argument)
+        else:
+            raise UserError(f"{argument} follows no flag; give the model as -f moses.ini")
+    return dict(_parse(name, values, f"-{name}") for name, *values in groups)
+
+
+def read_ini(path: StrPath, overrides: Mapping[str, Any]) -> tuple[Config, Settings]:
+    ini = Ini.read(path)
+    found: dict[str, Any] = {"threads": usable_cores()}
+    for name, lines in ini.sections.items():
+        if name not in MODEL_SECTIONS:
+            try:
+                key, value = _parse(
+                    name, " ".join(line.text for line in lines).split(), f"[{name}]"
+                )
+            except UserError as error:
+                raise ini.error(str(error), lines[0].number if lines else None) from None
+            found[key] = value
+    config, settings = Config.of(ini), Settings(**(found | dict(overrides)))
+    config.overwrite_weights([Line(None, settings.weight_overwrite)])
+    return config, settings
+
+
+def _parse(name: str, texts: list[str], spelling: str) -> tuple[str, Any]:
+    if re.fullmatch(r"(ttable|lmodel|distortion)-file|weight-[a-z]{1,2}", name):
+        raise UserError(f"{spelling} is from before Moses 2; rewrite it as [feature] and [weight]")
+    if name not in _FULL_NAMES:
+        raise UserError(f"{spelling} is not supported; remove it (mt-decode --help lists what is)")
+    flag = FLAGS[_FULL_NAMES[name]]
+    values = flag.metadata["values"]
+    try:
+        if not texts and values is not _SWITCH:
+            raise ValueError
+        return flag.name, values.parse(*texts)
+    except (ValueError, TypeError, OverflowError):
+        given = " ".join(texts) or "nothing"
+        raise UserError(f"{spelling} takes {values.syntax or 'no value'}, not {given}") from None

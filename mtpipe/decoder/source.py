@@ -1,0 +1,58 @@
+"""Input lines as the search sees them: without their markup, and within its limits."""
+
+from typing import NamedTuple
+
+from mtpipe.decoder.coverage import WINDOW
+from mtpipe.decoder.settings import Settings
+from mtpipe.errors import UserError
+from mtpipe.formats import xml_input
+from mtpipe.formats.xml_input import Markup
+
+MAX_WORDS = 100_000
+_PUNCTUATION = frozenset([b",", b".", b"!", b"?", b":", b";", b'"'])
+_PLAIN = Markup()
+
+
+class BadLine(UserError):
+    """Whoever knows the file can say where: this was line `index` of those given, from 0."""
+
+    def __init__(self, message: str, index: int) -> None:
+        super().__init__(message)
+        self.index = index
+
+
+class Source(NamedTuple):
+    lines: bytes
+    markup: list[Markup]
+
+
+def read_source(lines: bytes, settings: Settings) -> Source:
+    marked = settings.xml_input != "pass-through"
+    if not (marked or settings.monotone_at_punctuation or len(lines) > MAX_WORDS):
+        return Source(lines, [_PLAIN] * lines.count(b"\n"))
+    sentences = []
+    for index, line in enumerate(lines.split(b"\n")[:-1]):
+        try:
+            markup = xml_input.parse(line) if marked else Markup(xml_input.split(line))
+            sentences.append(_applied(markup, settings))
+        except UserError as error:
+            raise BadLine(str(error), index) from None
+    return Source(b"".join(b" ".join(markup.words) + b"\n" for markup in sentences), sentences)
+
+
+def _applied(markup: Markup, settings: Settings) -> Markup:
+    size = len(markup.words)
+    if size > MAX_WORDS:
+        raise UserError(f"a line has over {MAX_WORDS:,} words; put one sentence on each line")
+    if settings.xml_input == "ignore":
+        markup.translations = []
+    if any(item.end - item.start > WINDOW for item in markup.translations):
+        raise UserError(f"a given translation spans over {WINDOW} words; mark shorter spans")
+    if markup.entities and not settings.placeholder_factor:
+        raise UserError("<ne> marks a placeholder; add -placeholder-factor 1")
+    if settings.monotone_at_punctuation:
+        for position, word in enumerate(markup.words):
+            if word in _PUNCTUATION:
+                # As in Moses, no wall follows the first word.
+                markup.walls += [wall for wall in (position, position + 1) if 1 < wall < size]
+    return markup

@@ -1,0 +1,105 @@
+"""The step along a direction that maximises BLEU, found exactly (Och 2003).
+
+Along a direction, each candidate's score is a line. A sentence's best candidate changes only at
+the corners of their upper envelope, so BLEU is a step function with few steps. Envelopes have
+about five corners: finding each with a pass that vectorises is faster than sorting the lines.
+"""
+
+import numpy as np
+
+from mtpipe.jit import compiled, kernel
+from mtpipe.metrics.ngrams import STATISTICS, corpus_bleu
+from mtpipe.ragged import Array
+from mtpipe.tuning.pool import Candidates
+
+FLAT = np.float32(1e-4)  # slopes that differ by less are the same but for rounding
+NARROW = 1e-5  # an interval like this would not survive writing the weights down
+BEYOND = 0.1  # how far to go into an interval that has no end
+_NEVER = np.float32(1e30)
+_LOW_HALF = 0xFFFFFFFF
+
+
+def best_step(candidates: Candidates, scores: Array, slopes: Array) -> tuple[float, float]:
+    """The middle of the best interval, the nearest one in a tie, and its BLEU."""
+    steps, changes, leftmost = _corners(candidates.starts, scores, slopes)
+    return _sweep(candidates.statistics, leftmost, steps, changes, np.argsort(steps))
+
+
+@compiled
+def _corners(starts: Array, scores: Array, slopes: Array) -> tuple[Array, Array, Array]:
+    """Each corner's step and (left, right) candidates; each sentence's leftmost candidate."""
+    steps, changes = np.empty(2 * len(scores), np.float32), np.empty((2 * len(scores), 2), np.int32)
+    leftmost, count = np.empty(len(starts) - 1, np.int32), 0
+    for sentence in range(len(leftmost)):
+        first, end = starts[sentence], starts[sentence + 1]
+        own_scores, own_slopes = scores[first:end], slopes[first:end]
+        top = _highest(own_scores)
+        for side, sign in enumerate((np.float32(1), np.float32(-1))):
+            line, reached = top, np.float32(0)
+            while True:
+                step, successor = _next_corner(own_scores, own_slopes, line, sign)
+                if step >= _NEVER:
+                    break
+                reached = max(reached, step)  # rounding must not put corners out of order
+                steps[count] = sign * reached
+                changes[count, side], changes[count, 1 - side] = first + line, first + successor
+                line, count = successor, count + 1
+        leftmost[sentence] = first + line
+    return steps[:count], changes[:count], leftmost
+
+
+@kernel
+def _pack(value: np.float32, index: int) -> int:
+    """Orders as the value does, if that is not negative. Integer minima vectorise."""
+    return int(np.int64(np.float32(value).view(np.int32)) << 32) | index
+
+
+@kernel
+def _highest(scores: Array) -> int:
+    best = 0
+    for i in range(len(scores)):
+        best = i if scores[i] > scores[best] else best
+    return best
+
+
+@kernel
+def _next_corner(
+    scores: Array, slopes: Array, line: int, sign: np.float32
+) -> tuple[np.float32, int]:
+    """How far from 0, in the direction of `sign`, another line first overtakes this one."""
+    score, slope, nearest = scores[line], slopes[line], _pack(_NEVER, 0)
+    for i in range(len(scores)):
+        gain = sign * (slopes[i] - slope)
+        step = max(score - scores[i], np.float32(0)) / gain
+        nearest = min(nearest, _pack(step if gain > FLAT else _NEVER, i))
+    return np.int32(nearest >> 32).view(np.float32), nearest & _LOW_HALF
+
+
+@compiled
+def _sweep(
+    statistics: Array, leftmost: Array, steps: Array, changes: Array, order: Array
+) -> tuple[float, float]:
+    total = np.zeros(STATISTICS, np.int64)
+    for candidate in leftmost:
+        for i in range(STATISTICS):
+            total[i] += statistics[candidate, i]
+    best_bleu, best, left = -1.0, 0.0, -np.inf
+    for place in range(len(order) + 1):
+        right = steps[order[place]] if place < len(order) else np.inf
+        if right - left > NARROW:
+            bleu, step = corpus_bleu(total), _inside(left, right)
+            if bleu > best_bleu or (bleu == best_bleu and abs(step) < abs(best)):
+                best_bleu, best = bleu, step
+        if place < len(order):
+            old, new = changes[order[place], 0], changes[order[place], 1]
+            for i in range(STATISTICS):
+                total[i] += statistics[new, i] - statistics[old, i]
+        left = right
+    return best, best_bleu
+
+
+@kernel
+def _inside(left: float, right: float) -> float:
+    if left == -np.inf:
+        return min(0.0, right - BEYOND)
+    return max(0.0, left + BEYOND) if right == np.inf else (left + right) / 2
