@@ -15,6 +15,7 @@ _ENTITIES = {
 }
 _ESCAPES = str.maketrans(_ENTITIES)
 _CHARACTERS = {entity: character for character, entity in _ENTITIES.items()}
+_CHARACTERS |= {"&bar;": "|", "&bra;": "[", "&ket;": "]"}  # from early Moses
 _ENTITY = re.compile("|".join(_CHARACTERS))
 
 

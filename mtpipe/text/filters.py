@@ -4,13 +4,13 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
 from itertools import chain
 from typing import TypeVar
 
-from mtpipe.files import BLOCK_BYTES, TextFile
+from mtpipe.files import BLOCK_BYTES, Block, TextFile
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
 
@@ -20,6 +20,9 @@ V = TypeVar("V")
 Filter = Callable[[bytes], bytes]  # LF-terminated UTF-8 lines to as many lines
 
 MEMO_ENTRIES = 1 << 20
+# Control characters other than white space. Filters delete them, as Moses does, and so can use
+# them as marks of their own.
+CONTROLS = bytes([*range(9), *range(14, 28)])
 
 
 class Memo(dict[K, V]):
@@ -35,9 +38,14 @@ class Memo(dict[K, V]):
         return value
 
 
-def filtered(function: Filter, file: TextFile, processes: int) -> Iterator[bytes]:
-    """Filter a file in order. Its start is done here, so a short file starts no processes."""
-    blocks = (block.data for block in progress(file.blocks(BLOCK_BYTES // 4), str(file), "blocks"))
+def read_all(files: Iterable[TextFile]) -> Iterator[Block]:
+    for file in files:
+        yield from progress(file.blocks(BLOCK_BYTES // 4), str(file), "blocks")
+
+
+def filtered(function: Filter, files: Iterable[TextFile], processes: int) -> Iterator[bytes]:
+    """Filter files in order. The start is done here, so that a short input starts no processes."""
+    blocks = (block.data for block in read_all(files))
     done = 0
     for data in blocks:
         if processes > 1 and done > 2 * BLOCK_BYTES:

@@ -34,3 +34,8 @@ def may_hold_protected(text: str) -> bool:
 def is_protected(token: str) -> bool:
     """Whether this unescaped token is one protected item."""
     return may_hold_protected(token) and PROTECTED.fullmatch(token) is not None
+
+
+def is_tag(item: str) -> bool:
+    """Whether this protected item is a tag."""
+    return item.startswith("<")

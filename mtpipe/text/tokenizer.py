@@ -15,11 +15,10 @@ from sacremoses import MosesTokenizer
 
 from mtpipe.files import join_lines
 from mtpipe.text.escapes import escape
-from mtpipe.text.filters import Memo
+from mtpipe.text.filters import CONTROLS, Memo
 from mtpipe.text.language import base_language
 from mtpipe.text.protected import PROTECTED, TAG, TEMPLATE, is_protected, may_hold_protected
 
-_CONTROLS = bytes([*range(9), *range(14, 28)])  # those that are not white space
 _EDGE, _BEFORE_LOWER, _BEFORE_DIGIT, _SPACE = "\1\2\3\4"
 _NEXT_WORD = {_EDGE: "", _BEFORE_LOWER: " a", _BEFORE_DIGIT: " 0"}
 _INVISIBLE = {"\u00ad": "", "\u2060": "", "\ufeff": "", "\u200b": " "}
@@ -28,6 +27,7 @@ _MAY_HOLD_SPACES = {"<": re.compile(TAG), "{": re.compile(TEMPLATE)}
 _STOP = re.compile(r"\.(?=[^\S\n]+(\S))")
 _AT_START = re.compile(r"\n[^\S\n]*+(?=[',])")
 _APOSTROPHE = re.compile(r"'[^\S\n]*+(?=\n)|'[^\S\n]++(?=')")
+_CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")
 _GRAPHEME = regex.compile(r"\X")
 
 
@@ -49,14 +49,21 @@ class _Rules(MosesTokenizer):  # type: ignore[misc]
 class Tokenizer:
     """A filter from raw lines to tokenised lines."""
 
-    def __init__(self, language: str, lowercase: bool = False, escaped: bool = True) -> None:
+    def __init__(
+        self,
+        language: str,
+        lowercase: bool = False,
+        escaped: bool = True,
+        plain_apostrophes: bool = False,
+    ) -> None:
         self._rules = _Rules(base_language(language))
         self._lowercase = lowercase
         self._escaped = escaped
+        self._plain_apostrophes = plain_apostrophes
         self._words = Memo(self._tokenize_word)
 
     def __call__(self, data: bytes) -> bytes:
-        lines = self._mark_context(data.translate(None, _CONTROLS).decode()).split("\n")[1:-1]
+        lines = self._mark_context(data.translate(None, CONTROLS).decode()).split("\n")[1:-1]
         tokens = self._words.__getitem__
         return join_lines([" ".join(map(tokens, line.split())) for line in lines])
 
@@ -79,6 +86,8 @@ class Tokenizer:
         word = unicodedata.normalize("NFC", word)
         if self._rules.alnum.issuperset(word):
             return word.lower() if self._lowercase else word
+        if self._plain_apostrophes:
+            word = _CURLY_APOSTROPHE.sub("'", word)
         before = "" if word[0] == _EDGE else "A "
         after = _NEXT_WORD.get(word[-1], " A")
         word = word.strip("".join(_NEXT_WORD)).replace(_SPACE, " ")

@@ -1,0 +1,31 @@
+"""What the text filters share on the command line."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+
+from mtpipe.cli.command import INPUT, Decorator
+
+if TYPE_CHECKING:
+    from mtpipe.files import TextFile
+
+files_argument: Decorator = click.argument("files", nargs=-1, type=INPUT, metavar="[FILE]...")
+language_option: Decorator = click.option(
+    "-l", "--language", default="en", metavar="CODE", help="Such as de or pt-BR."
+)
+
+
+def text_files(paths: tuple[str, ...], encoding: str) -> list["TextFile"]:
+    from mtpipe.files import TextFile
+
+    return [TextFile(path, encoding) for path in paths or "-"]
+
+
+def run_filter(
+    function: Callable[[bytes], bytes], paths: tuple[str, ...], encoding: str, threads: int
+) -> None:
+    from mtpipe.files import write_chunks
+    from mtpipe.text.filters import filtered
+
+    write_chunks(filtered(function, text_files(paths, encoding), threads))

@@ -1,0 +1,83 @@
+"""Tokens back to running text, asking sacremoses about each distinct token only once.
+
+Each token is looked up with marks on the sides where it clings to a neighbour; then the spaces
+beside those marks are deleted. Quotation marks depend on their line, so they are settled first.
+"""
+
+import re
+import unicodedata
+
+from sacremoses import MosesDetokenizer
+from sacremoses.util import is_cjk
+
+from mtpipe.text.escapes import unescape
+from mtpipe.text.filters import CONTROLS, Memo
+from mtpipe.text.language import base_language
+from mtpipe.text.protected import is_protected, is_tag
+from mtpipe.text.quotes import QUOTES, sides_of_quotes
+
+_CLING = "\1"  # to any neighbour
+_KIN = "\2"  # to a neighbour with the same mark
+_AMOUNT = "\3"  # to a number
+_QUOTE = "\4"  # not yet known
+
+# Tokens that sacremoses leaves standing alone, though people do not.
+_FORMS = {
+    "@-@": f"{_CLING}-{_CLING}",
+    "|": f"{_KIN}|{_KIN}",
+    "#": "#" + _AMOUNT,
+    **{mark: _CLING + mark + _CLING for mark in "/_\\，。、；：！？（）「」"},
+    **{mark: _CLING + mark for mark in "…°®™²³،؛؟।"},
+}
+_BEFORE_NUMBER = re.compile(_AMOUNT + r" (?=\d)")
+_DEGREES = re.compile(_CLING + r"° (?=[CF]\b)")
+_TIME = re.compile(rf":(?:(?<=\b\d\d {_CLING}:)|(?<=\b\d {_CLING}:)) (?=\d\d\b)")
+
+
+class Detokenizer:
+    """A filter from tokenised lines to raw lines."""
+
+    def __init__(self, language: str, escaped: bool = True) -> None:
+        self._language = base_language(language)
+        self._rules = MosesDetokenizer(self._language)
+        self._escaped = escaped
+        self._forms = Memo(self._form)
+
+    def __call__(self, data: bytes) -> bytes:
+        text = "\n".join(map(self._marked_line, data.translate(None, CONTROLS).split(b"\n")))
+        text = _TIME.sub(":", _BEFORE_NUMBER.sub("", text)).replace(f"{_KIN} {_KIN}", "")
+        text = _DEGREES.sub("°", text)
+        text = text.replace(" " + _CLING, _CLING).replace(_CLING + " ", "")
+        return text.encode().translate(None, CONTROLS)
+
+    def _marked_line(self, line: bytes) -> str:
+        forms = list(map(self._forms.__getitem__, line.split()))
+        if _QUOTE not in (text := " ".join(forms)):
+            return text
+        tokens = [form.strip(_CLING + _QUOTE) for form in forms]
+        for i, (left, right) in sides_of_quotes(tokens, self._language).items():
+            forms[i] = _CLING * left + tokens[i] + _CLING * right
+        return " ".join(forms)
+
+    def _form(self, spelling: bytes) -> str:
+        token = unescape(spelling.decode()) if self._escaped else spelling.decode()
+        if token.isascii() and token.isalnum():
+            return token
+        if token in _FORMS:
+            return _FORMS[token]
+        if token in QUOTES:
+            return _QUOTE + token
+        if is_protected(token):
+            return _tag_form(token) if is_tag(token) else token
+        if len(token) == 1 and unicodedata.category(token) == "Sc":
+            return token + _AMOUNT
+        if self._language != "ko" and (is_cjk(token[0]) or is_cjk(token[-1])):
+            return _KIN * is_cjk(token[0]) + token + _KIN * is_cjk(token[-1])
+        spaced = self._rules.detokenize(["a", token, "a"], unescape=False)
+        return _CLING * (spaced[1] != " ") + token + _CLING * (spaced[-2] != " ")
+
+
+def _tag_form(tag: str) -> str:
+    if tag.endswith("/>") or tag.lower() == "<br>":
+        return tag
+    return _CLING + tag if tag.startswith("</") else tag + _CLING

@@ -1,0 +1,100 @@
+"""Giving words their usual case, so that `The` at the start of a sentence is `the`.
+
+A model is Moses's: a line for each word, its commonest form first, as in `the (95/97) The (2)`.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from mtpipe.files import Block, TextFile
+from mtpipe.text.escapes import unescape
+from mtpipe.text.filters import Memo
+from mtpipe.text.protected import is_protected
+
+_QUOTES = "&quot;|&apos;|[\"']|„|“|”|‚|‘|’|«|»"
+_TAG = r"&lt;\S+&gt;|<[^\s>]+>"
+_OPENERS = rf"(?:(?:{_QUOTES}|{_TAG}|&#91;|[-(\[.?!]|–|—|¿|¡) +)*+"
+
+
+def _first_words(after: str) -> re.Pattern[bytes]:
+    """Group 2 is the first word of a line, or the first to follow a lone mark that fits `after`."""
+    return re.compile(rf"([\n.:?!](?:(?<=\n)|(?<=\s.)(?:{after})) *+{_OPENERS})(\S*)".encode())
+
+
+# Where a capital says nothing about the word, and where one is surely due: not in `" why ? " he`.
+_MAY_START = _first_words(" ")
+_STARTS = _first_words(rf"(?<=\.) |(?<=[?!]) (?!{_QUOTES})|(?<=:) (?={_QUOTES})")
+_MODEL_LINE = re.compile(r"\S+ \([\d.]+/[\d.]+\)(?: \S+ \([\d.]+\))* *", re.ASCII)
+
+
+def learn(blocks: Iterable[Block]) -> Iterator[str]:
+    """The lines of a model, from tokenised text."""
+    counts: Counter[bytes] = Counter()
+    for block in blocks:
+        counts.update(_MAY_START.sub(b" ", b"\n" + block.data).split())
+    forms = defaultdict(list)
+    for spelling, count in counts.items():
+        if _has_case(form := spelling.decode()):
+            forms[form.lower()].append((count, form))
+    for word in sorted(forms):
+        (most, best), *others = sorted(forms[word], reverse=True)  # lower case wins a tie
+        total = most + sum(count for count, _ in others)
+        yield f"{best} ({most}/{total})" + "".join(f" {form} ({count})" for count, form in others)
+
+
+class Truecaser:
+    """A filter that gives the usual case to first words, and to forms never seen before."""
+
+    def __init__(self, model: TextFile) -> None:
+        self._best: dict[str, bytes] = {}
+        self._words = Memo(self._usual)
+        self._known: set[bytes] = set()
+        for number, line in enumerate(model.lines(), 1):
+            if _MODEL_LINE.fullmatch(line):
+                forms = line.encode().split()[::2]
+                self._best[forms[0].decode().lower()] = forms[0]
+                self._known.update(forms)
+            elif line.strip():
+                raise model.error("not a truecasing model; make one with mt-truecase learn", number)
+        self._inner_words = Memo(self._usual_if_unseen)
+
+    def __call__(self, data: bytes) -> bytes:
+        inner = self._inner_words.__getitem__
+        data = b"\n".join([b" ".join(map(inner, line.split())) for line in data.split(b"\n")])
+        return _change_first_words(_MAY_START, self._words.__getitem__, data)
+
+    def _usual_if_unseen(self, word: bytes) -> bytes:
+        return word if word in self._known else self._usual(word)
+
+    def _usual(self, word: bytes) -> bytes:
+        form = word.decode()
+        return self._best.get(form.lower(), word) if _has_case(form) else word
+
+
+def capitalise(data: bytes) -> bytes:
+    """A filter that starts each sentence of tokenised text with a capital."""
+    return _change_first_words(_STARTS, _capitalised.__getitem__, data)
+
+
+def _change_first_words(
+    pattern: re.Pattern[bytes], change: Callable[[bytes], bytes], data: bytes
+) -> bytes:
+    parts = pattern.split(b"\n" + data)
+    parts[2::3] = map(change, parts[2::3])
+    return b"".join(parts)[1:]
+
+
+def _with_capital(word: bytes) -> bytes:
+    form = word.decode()
+    if not _has_case(form) or form[1:2].isupper():  # iPhone
+        return word
+    return (form[0].title() + form[1:]).encode()
+
+
+_capitalised = Memo(_with_capital)
+
+
+def _has_case(form: str) -> bool:
+    token = unescape(form)
+    return token.lower() != token.upper() and not is_protected(token)
