@@ -1,0 +1,83 @@
+"""mt-phrases"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mtpipe.cli.command import INPUT, command, encoding_option, memory_option, threads_option
+from mtpipe.files import TextFile
+from mtpipe.progress import log
+
+
+def _threshold(context: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
+    if text is not None and not re.fullmatch(r"a[+-]e|\d+(\.\d+)?", text):
+        raise click.BadParameter(f"{text} is not a+e, a-e or a number such as 20")
+    return text
+
+
+@command(example="mt-phrases train.de train.en train.links -o model")
+@click.argument("source", type=INPUT)
+@click.argument("target", type=INPUT)
+@click.argument("links", type=INPUT)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder for phrase-table.gz and reordering-table.gz; made if need be.",
+)
+@click.option(
+    "--max-length",
+    type=click.IntRange(1, 32),
+    default=7,
+    metavar="N",
+    help="Most words in a phrase, on either side.",
+)
+@click.option(
+    "--smoothing",
+    type=click.Choice(["none", "good-turing", "kneser-ney"]),
+    default="kneser-ney",
+    help="How the two phrase probabilities are estimated.",
+)
+@click.option(
+    "--reordering",
+    type=click.Choice(["wbe", "none"]),
+    default="wbe",
+    help="The reordering model: Moses's wbe-msd-bidirectional-fe, or no reordering table.",
+)
+@click.option(
+    "--top",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help="Keep only the N translations of each source phrase with the highest p(e|f).",
+)
+@click.option(
+    "--significance",
+    metavar="THRESHOLD",
+    callback=_threshold,
+    help="Keep only pairs whose -log p in Fisher's exact test is above this number. "
+    "a+e just drops, and a-e just keeps, pairs whose phrases are seen only once.",
+)
+@memory_option
+@threads_option
+@encoding_option
+def main(source: str, target: str, links: str, output: Path, encoding: str, **options: Any) -> None:
+    """Build Moses's phrase and reordering tables from word-aligned text.
+
+    SOURCE and TARGET are tokenised and line-parallel. LINKS has a line of i-j links for each
+    sentence pair, as mt-align-words writes them.
+    """
+    from mtpipe.phrases.build import Settings, build_tables
+    from mtpipe.phrases.corpus import read_corpus
+
+    corpus = read_corpus(*(TextFile(path, encoding) for path in (source, target, links)))
+    pairs, written, spilled = build_tables(corpus, output, Settings(**options))
+    summary = f"{pairs:,} phrase pairs from {corpus.sentences:,} sentence pairs"
+    if written < pairs:
+        summary += f"; {written:,} left after pruning"
+    if spilled:
+        summary += f"; spilled {spilled / 2**20:,.0f} MB"
+    (log.info if written else log.warning)("%s", summary)

@@ -1,0 +1,153 @@
+"""Building the tables: two sorts, each a range of phrases at a time.
+
+Occurrences are sorted by target phrase and counted, which gives the distinct pairs and c(e). The
+pairs are sorted by source phrase, which gives c(f) and the order of the lines.
+"""
+
+import io
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from xopen import xopen
+
+from mtpipe.files import atomic_path
+from mtpipe.parallel import ordered_map
+from mtpipe.phrases import reordering, smoothing
+from mtpipe.phrases.corpus import Batch, Corpus
+from mtpipe.phrases.counting import PAIR, count_pairs
+from mtpipe.phrases.extraction import OCCURRENCE, batch_alignment, extract
+from mtpipe.phrases.lexicon import set_weights
+from mtpipe.phrases.ordering import Ranges
+from mtpipe.phrases.pruning import best_rows
+from mtpipe.phrases.scoring import Rows, score_pairs
+from mtpipe.phrases.significance import Significance
+from mtpipe.phrases.writer import table_lines
+from mtpipe.progress import progress
+from mtpipe.ragged import Array
+from mtpipe.spill import Partitions
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+TABLES = ("phrase-table.gz", "reordering-table.gz")
+
+
+@dataclass(frozen=True)
+class Settings:
+    max_length: int
+    smoothing: str  # a key of smoothing.METHODS
+    reordering: str  # a key of reordering.MODELS, or "none"
+    top: int | None
+    significance: str | None
+    memory: int
+    threads: int
+
+
+class Summary(NamedTuple):
+    pairs: int
+    written: int  # after pruning
+    spilled: int  # bytes
+
+
+def build_tables(corpus: Corpus, folder: Path, settings: Settings) -> Summary:
+    folder.mkdir(parents=True, exist_ok=True)
+    set_weights(corpus)
+    builder = _Builder(corpus, settings)
+    # A quarter is left for the ranges being worked on, and for Python.
+    room = max(0, settings.memory * 3 // 4 - builder.nbytes)
+    with Partitions(len(builder.sources), PAIR, room * 2 // 3) as pairs:
+        with Partitions(len(builder.targets), OCCURRENCE, room // 3) as occurrences:
+            builder.extract(occurrences)
+            having = builder.count(occurrences, pairs)
+        written = builder.write(pairs, smoothing.METHODS[settings.smoothing](having), folder)
+    return Summary(int(having.sum()), written, occurrences.spilled + pairs.spilled)
+
+
+class _Builder:
+    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+        self.corpus, self.settings = corpus, settings
+        self.sources, self.targets = Ranges(corpus.source), Ranges(corpus.target)
+        self.orient = reordering.MODELS.get(settings.reordering)
+        self.significance = None
+        self.nbytes = corpus.nbytes
+        if settings.significance:
+            self.significance = Significance(corpus, settings.max_length, settings.significance)
+            self.nbytes += self.significance.nbytes
+
+    def extract(self, occurrences: Partitions) -> None:
+        """Deal all occurrences by target phrase. Their order within a range does not matter."""
+
+        def extract_batch(batch: Batch) -> None:
+            alignment = batch_alignment(self.corpus, batch)
+            for found in extract(alignment, self.settings.max_length):
+                if self.orient:
+                    self.orient(alignment, found)
+                found["source"] += batch.source.start
+                found["target"] += batch.target.start
+                occurrences.scatter(
+                    found, self.targets.find(found["target"], found["target_length"])
+                )
+
+        for _ in self._map(extract_batch, self.corpus.batches, "extracting"):
+            pass
+
+    def count(self, occurrences: Partitions, pairs: Partitions) -> Array:
+        """Deal the pairs by source phrase, in order of target. Returns the counts of counts."""
+
+        def count_range(number: int) -> tuple[Array, Array]:
+            found = count_pairs(self.corpus, occurrences.take(number))
+            if self.significance:
+                self.significance.count_targets(found)
+            return found, self.sources.find(found["source"], found["source_length"])
+
+        having = []
+        for found, ranges in self._map(count_range, range(len(occurrences)), "counting"):
+            pairs.scatter(found, ranges)
+            having.append(smoothing.counts_of_counts(found["count"]))
+        return np.sum(having, axis=0)
+
+    def write(self, pairs: Partitions, smooth: smoothing.Smoother, folder: Path) -> int:
+        """Score, prune and write the pairs. Returns the number of lines."""
+
+        def write_range(number: int) -> tuple[int, list[bytes]]:
+            rows = self._prune(score_pairs(self.corpus, pairs.take(number), smooth))
+            return len(rows.pairs), self._compress(rows)
+
+        lines = 0
+        with ExitStack() as stack:
+            names = TABLES if self.orient else TABLES[:1]
+            paths = [stack.enter_context(atomic_path(folder / name)) for name in names]
+            files = [stack.enter_context(open(path, "wb")) for path in paths]
+            for count, members in self._map(write_range, range(len(pairs)), "writing"):
+                lines += count
+                for file, member in zip(files, members):
+                    file.write(member)
+        return lines
+
+    def _prune(self, rows: Rows) -> Rows:
+        if self.settings.top:
+            rows = rows.take(best_rows(rows.sources, rows.scores, self.settings.top))
+        if self.significance:
+            rows = rows.take(self.significance.significant_rows(rows))
+        return rows
+
+    def _compress(self, rows: Rows) -> list[bytes]:
+        """A gzip member for each table. Members can be joined, so threads share this work too."""
+        scores = np.empty((len(rows.pairs), 0))
+        if self.orient:
+            scores = reordering.probabilities(rows.pairs["orientations"])
+        members = [io.BytesIO() for _ in TABLES]
+        with ExitStack() as stack:
+            streams = [stack.enter_context(xopen(m, "wb", format="gz", threads=0)) for m in members]
+            for chunks in table_lines(self.corpus, rows, scores):
+                for stream, chunk in zip(streams, chunks):
+                    stream.write(chunk.data)
+        return [member.getvalue() for member in members]
+
+    def _map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> Iterable[R]:
+        results = ordered_map(function, items, self.settings.threads)
+        return progress(results, label, "parts", len(items))

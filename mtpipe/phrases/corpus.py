@@ -1,0 +1,151 @@
+"""Word-aligned text, held as one long sentence pair. A phrase is then a start and a length.
+
+A barrier token, which no phrase may hold, stands before and after each sentence. The barriers of
+the two sides are linked, so reordering sees the edge of a sentence as an ordinary neighbour.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.files import TextFile, parallel_blocks
+from mtpipe.formats.links import check_range, parse_links
+from mtpipe.jit import kernel
+from mtpipe.progress import log, progress
+from mtpipe.ragged import Array, Ragged, from_rows, offsets
+from mtpipe.vocabulary import Vocabulary
+
+MAX_LENGTH = 32  # words in a phrase: the bits of a token's `links`
+_SEPARATOR = b"|||"
+_MAX_TOKENS = 2**32 - 1
+
+TOKEN = np.dtype(
+    (
+        np.record,
+        [
+            ("word", "i4"),
+            ("links", "u4"),  # a bit for each linked position, modulo 32
+            ("weight", "f4"),  # its factor in the lexical weight of any phrase pair that holds it
+        ],
+    )
+)
+
+
+class Side(NamedTuple):
+    """One language. Words are numbered in byte order, so phrases sort as a table's lines do."""
+
+    tokens: Array
+    spellings: Ragged  # each word, and a space
+    sentence_starts: Array  # the barrier before each sentence, and the last one
+    barrier: int  # the word `|||`, which in a table follows every phrase
+
+
+class Batch(NamedTuple):
+    """Consecutive sentence pairs, with the barriers at both ends."""
+
+    source: slice
+    target: slice
+    links: Array  # (source, target), counted within the batch; sorted by target, then source
+
+
+class Corpus(NamedTuple):
+    source: Side
+    target: Side
+    batches: list[Batch]
+
+    @property
+    def sentences(self) -> int:
+        return len(self.source.sentence_starts) - 1
+
+    @property
+    def nbytes(self) -> int:
+        links = sum(batch.links.nbytes for batch in self.batches)
+        return self.source.tokens.nbytes + self.target.tokens.nbytes + links
+
+
+@kernel
+def links_within(token: np.record, other_start: int) -> int:
+    """A bit for each word that the token is linked to, in the other phrase of a consistent pair."""
+    links, turn = np.int64(token.links), np.int64(other_start) % MAX_LENGTH
+    return (links >> turn | links << (MAX_LENGTH - turn)) & (2**MAX_LENGTH - 1)
+
+
+def read_corpus(source_file: TextFile, target_file: TextFile, links_file: TextFile) -> Corpus:
+    """Read the three files. The tokens' weights are left for the lexicon to set."""
+    source, target = _SideReader(source_file), _SideReader(target_file)
+    batches, linked = [], 0
+    blocks = parallel_blocks(source_file, target_file, links_file)
+    for source_block, target_block, links_block in progress(blocks, "reading", "blocks"):
+        source_span, source_lengths = source.add(source_block.data)
+        target_span, target_lengths = target.add(target_block.data)
+        links = parse_links(links_file, links_block)
+        check_range(links_file, links_block, links, source_lengths, target_lengths)
+        batches.append(
+            Batch(source_span, target_span, _join(links, source_lengths, target_lengths))
+        )
+        linked += len(links.values)
+    if not linked:
+        raise links_file.error("holds no links, so there are no phrases; align the text first")
+    corpus = Corpus(source.finish(), target.finish(), batches)
+    for batch in batches:
+        sources, targets = batch.links.T.astype(np.int64)
+        _mark_links(corpus.source.tokens[batch.source], sources, targets + batch.target.start)
+        _mark_links(corpus.target.tokens[batch.target], targets, sources + batch.source.start)
+    return corpus
+
+
+def _join(links: Ragged, source_lengths: Array, target_lengths: Array) -> Array:
+    """The links of a batch, and of its barriers, each once."""
+    barriers = offsets(target_lengths + 1) << 32 | offsets(source_lengths + 1)
+    sources, targets = links.values.T.astype(np.int64) + 1
+    keys = np.repeat(barriers[:-1], links.lengths()) + (targets << 32 | sources)
+    keys = np.sort(np.concatenate((barriers, keys)))
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return np.stack((keys.astype(np.int32), (keys >> 32).astype(np.int32)), 1)
+
+
+def _mark_links(tokens: Array, positions: Array, others: Array) -> None:
+    # Sums are ors, except for words whose links are too far apart to be in any phrase.
+    bits = np.zeros(len(tokens), np.uint32)
+    np.add.at(bits, positions, np.uint32(1) << (others & MAX_LENGTH - 1).astype(np.uint32))
+    tokens["links"] = bits
+
+
+class _SideReader:
+    def __init__(self, file: TextFile) -> None:
+        self._file = file
+        self._vocabulary = Vocabulary([_SEPARATOR])
+        self._parts: list[Array] = []
+        self._lengths: list[Array] = []
+        self._size = 0
+
+    def add(self, lines: bytes) -> tuple[slice, Array]:
+        """The lines' place among the tokens, and their lengths."""
+        words, starts = self._vocabulary.encode(lines)
+        self._parts.append(np.insert(words, starts[:-1], 0))
+        self._lengths.append(np.diff(starts))
+        start, self._size = self._size, self._size + len(self._parts[-1])
+        if self._size >= _MAX_TOKENS:
+            raise self._file.error("has over 4 billion words; train on a part of it")
+        return slice(start, self._size + 1), self._lengths[-1]
+
+    def finish(self) -> Side:
+        words = [word + b" " for word in self._vocabulary.words()]
+        order = sorted(range(len(words)), key=words.__getitem__)
+        numbers = np.argsort(order).astype(np.int32)
+        barrier = int(numbers[0])
+        # Moses would split a line even in the middle of such a word.
+        numbers[[_SEPARATOR in word for word in words]] = barrier
+        tokens = np.zeros(self._size + 1, TOKEN)
+        tokens["word"][-1] = barrier
+        end = self._size
+        while self._parts:
+            part = self._parts.pop()
+            tokens["word"][end - len(part) : end] = numbers[part]
+            end -= len(part)
+        starts = offsets(np.concatenate(self._lengths) + 1)
+        if barred := np.count_nonzero(tokens["word"] == barrier) - len(starts):
+            log.warning(
+                "%s: words that hold ||| are left out of the tables: %d", self._file, barred
+            )
+        return Side(tokens, from_rows(map(words.__getitem__, order), np.uint8), starts, barrier)

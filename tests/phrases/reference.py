@@ -1,0 +1,162 @@
+"""Phrase tables the slow and obvious way, and the means to compare tables."""
+
+import gzip
+import math
+import random
+from collections import Counter, defaultdict
+from fractions import Fraction
+
+import numpy as np
+
+from mtpipe.files import TextFile
+from mtpipe.phrases.build import Settings, build_tables
+from mtpipe.phrases.corpus import read_corpus
+
+# Words that sort on both sides of a space and of |||, and words that look like symbols.
+WORDS = ["a", "ab", "a\x0c", "a!", "~", "é", "NULL", "|", "||", "[x]", "<s>", "|||", "a|||b"]
+
+
+def random_corpus(seed, sentences=60, longest=9, words=WORDS):
+    """(source words, target words, links), with empty sides, repeated links and long jumps."""
+    rng = random.Random(seed)
+    weights = [1 / rank for rank in range(1, len(words) + 1)]
+    corpus = []
+    for _ in range(sentences):
+        source, target = (rng.choices(words, weights, k=rng.randint(0, longest)) for _ in "fe")
+        links = []
+        for j in range(len(target) if source else 0):
+            for _ in range(rng.choice([0, 1, 1, 1, 2])):
+                near = min(j + rng.randint(0, 1), len(source) - 1)
+                links.append((near if rng.random() < 0.9 else rng.randrange(len(source)), j))
+        rng.shuffle(links)
+        corpus.append((source, target, links))
+    return corpus
+
+
+def write_corpus(corpus, folder):
+    paths = [folder / name for name in ("source", "target", "links")]
+    lines = [(f, e, [f"{i}-{j}" for i, j in links]) for f, e, links in corpus]
+    for path, column in zip(paths, zip(*lines)):
+        path.write_bytes("".join(" ".join(words) + "\n" for words in column).encode())
+    return paths
+
+
+def build(corpus, folder, **changes):
+    """Our phrase table and reordering table, as `read_table` gives them."""
+    settings = dict(max_length=7, smoothing="none", reordering="wbe", top=None, significance=None)
+    settings |= dict(memory=1 << 30, threads=1) | changes
+    texts = map(TextFile, write_corpus(corpus, folder))
+    build_tables(read_corpus(*texts), folder, Settings(**settings))
+    return read_table(folder / "phrase-table.gz"), read_table(folder / "reordering-table.gz")
+
+
+def read_table(path):
+    """(source, target, scores, the remaining columns) for each line."""
+    lines = gzip.decompress(path.read_bytes()).decode().split("\n")[:-1]
+    rows = [line.split(" ||| ", 3) for line in lines]
+    return [(f, e, [*map(float, scores.split())], *rest) for f, e, scores, *rest in rows]
+
+
+def assert_same(ours, expected):
+    """The same lines in the same order, with scores that differ at most in the last digit."""
+    assert [row[:2] + row[3:] for row in ours] == [row[:2] + row[3:] for row in expected]
+    np.testing.assert_allclose([row[2] for row in ours], [row[2] for row in expected], 1.1e-5)
+
+
+def spans(words, max_length):
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + max_length, len(words)) + 1):
+            if not any("|||" in word for word in words[start:end]):
+                yield range(start, end)
+
+
+def occurrences(corpus, max_length):
+    """(source phrase, target phrase, links within them, orientations)"""
+    for source, target, links in corpus:
+        around = {*links, (-1, -1), (len(source), len(target))}
+        for f in spans(source, max_length):
+            touching = {(i, j) for i, j in links if i in f}
+            for e in spans(target, max_length):
+                if touching and touching == {(i, j) for i, j in links if j in e}:
+                    left, right, before, after = f[0] - 1, f.stop, e[0] - 1, e.stop
+                    yield (
+                        tuple(source[i] for i in f),
+                        tuple(target[j] for j in e),
+                        frozenset((i - f[0], j - e[0]) for i, j in touching),
+                        orientation((left, before) in around, (right, before) in around),
+                        orientation((right, after) in around, (left, after) in around),
+                    )
+
+
+def orientation(monotone, swap):
+    return {(True, False): 0, (False, True): 1}.get((monotone, swap), 2)
+
+
+def lexicon(corpus):
+    """w(e|f), with None for NULL."""
+    joint, totals = Counter(), Counter()
+    for source, target, links in corpus:
+        pairs = [(source[i], target[j]) for i, j in set(links)]
+        pairs += [(f, None) for i, f in enumerate(source) if all(i != k for k, _ in links)]
+        pairs += [(None, e) for j, e in enumerate(target) if all(j != k for _, k in links)]
+        joint.update(pairs)
+        totals.update(f for f, _ in pairs)
+    return {(f, e): round(count / totals[f], 7) for (f, e), count in joint.items()}
+
+
+def lexical_weight(w, f, e, all_links):
+    """lex(e|f), and each target word's sources in the links that it is taken from."""
+    lists = [[sorted(i for i, k in links if k == j) for j in range(len(e))] for links in all_links]
+    best = max(lists, key=lambda sources: (lists.count(sources), sources))
+    factors = [
+        [w[f[i], word] for i in sources] or [w[None, word]] for word, sources in zip(e, best)
+    ]
+    return math.prod(map(np.mean, factors)), best
+
+
+def flip(links):
+    return [(j, i) for i, j in links]
+
+
+def tables(corpus, max_length=7):
+    """Unsmoothed phrase and reordering tables, as `read_table` gives them."""
+    direct, inverse = lexicon(corpus), lexicon([(e, f, flip(links)) for f, e, links in corpus])
+    pairs, source_counts, target_counts = defaultdict(list), Counter(), Counter()
+    for f, e, *details in occurrences(corpus, max_length):
+        pairs[f, e].append(details)
+        source_counts[f] += 1
+        target_counts[e] += 1
+    phrases, orders = [], []
+    for f, e in sorted(
+        pairs, key=lambda pair: " ".join([*pair[0], "|||", *pair[1], "||| "]).encode()
+    ):
+        all_links, *orientations = zip(*pairs[f, e])
+        count, c_f, c_e = len(all_links), source_counts[f], target_counts[e]
+        lex_e, best = lexical_weight(direct, f, e, all_links)
+        lex_f, _ = lexical_weight(inverse, e, f, map(flip, all_links))
+        links = " ".join(f"{i}-{j}" for j, sources in enumerate(best) for i in sources)
+        text = " ".join(f), " ".join(e)
+        rest = f"{links} ||| {c_e} {c_f} {count} ||| |||"
+        phrases.append((*text, [count / c_e, lex_f, count / c_f, lex_e], rest))
+        shares = [(seen.count(o) + 0.5) / (count + 1.5) for seen in orientations for o in range(3)]
+        orders.append((*text, shares))
+    return phrases, orders
+
+
+def holds(words, phrase):
+    return f" {phrase} " in f" {' '.join(words)} "
+
+
+def fisher(joint, source, target, total):
+    ways = sum(
+        math.comb(source, k) * math.comb(total - source, target - k)
+        for k in range(joint, min(source, target) + 1)
+    )
+    chance = Fraction(ways, math.comb(total, target))
+    return math.log(chance.denominator) - math.log(chance.numerator)
+
+
+def significance(corpus, f, e):
+    with_f = {n for n, (source, _, _) in enumerate(corpus) if holds(source, f)}
+    with_e = {n for n, (_, target, _) in enumerate(corpus) if holds(target, e)}
+    return fisher(len(with_f & with_e), len(with_f), len(with_e), len(corpus))
