@@ -22,7 +22,7 @@ def hash_bytes(text: Array, start: int, end: int) -> np.uint64:
     """MurmurHash64A with seed 0, which is how KenLM identifies words."""
     state = np.uint64(end - start) * _MURMUR
     while start + 8 <= end:
-        block = _little_endian(text, start, start + 8) * _MURMUR
+        block = eight_bytes(text, start) * _MURMUR
         state = (state ^ (_fold(block) * _MURMUR)) * _MURMUR
         start += 8
     if start < end:
@@ -31,7 +31,19 @@ def hash_bytes(text: Array, start: int, end: int) -> np.uint64:
 
 
 @kernel
+def eight_bytes(text: Array, start: int) -> np.uint64:
+    """As a little-endian number. This compiles to one load."""
+    value = np.uint64(0)
+    for i in range(8):
+        value |= np.uint64(text[np.uint64(start + i)]) << np.uint64(8 * i)
+    return value
+
+
+@kernel
 def _little_endian(text: Array, start: int, end: int) -> np.uint64:
+    """One to seven bytes. A loop over them would mostly end on a mispredicted branch."""
+    if start + 8 <= len(text):
+        return eight_bytes(text, start) & ~(~np.uint64(0) << np.uint64(8 * (end - start)))
     value = np.uint64(0)
     for i in range(end - start):
         value |= np.uint64(text[np.uint64(start + i)]) << np.uint64(8 * i)

@@ -21,6 +21,7 @@ import numba
 from llvmlite import ir
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, overload, register_jitable
 
 from mtpipe.progress import log
@@ -151,3 +152,13 @@ def multiply_high(left: Any, right: Any) -> Any:
 def _compile_multiply_high(left: Any, right: Any) -> Any:
     instruction = intrinsic(_multiply_high)
     return lambda left, right: instruction(left, right)
+
+
+def lowest_bit(bits: Any) -> int:
+    """The position of the lowest set bit of a uint64 that is not zero."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@overload(lowest_bit, strict=False, jit_options={"forceinline": True})  # type: ignore
+def _compile_lowest_bit(bits: Any) -> Any:
+    return lambda bits: numba.int64(trailing_zeros(bits))

@@ -9,7 +9,8 @@ import math
 
 import numpy as np
 
-from mtpipe.jit import kernel
+from mtpipe.hashing import eight_bytes
+from mtpipe.jit import kernel, lowest_bit
 from mtpipe.ragged import Array, Ragged
 from mtpipe.vocabulary import LF, SPACE, is_blank
 
@@ -17,6 +18,8 @@ BAD = -1
 MAX_NUMBER_BYTES = 24
 ZERO, POINT, MINUS, PLUS, EXPONENT, BAR = b"0.-+e|"
 _LOWER_CASE = 0x20
+_EACH_BYTE = np.uint64(0x0101010101010101)
+_SHORT = 16
 _MAX_POWER = 308
 _POWERS = np.array([float(f"1e{n}") for n in range(_MAX_POWER + 1)])
 
@@ -30,6 +33,13 @@ def skip_blanks(text: Array, at: int) -> int:
 
 @kernel
 def word_end(text: Array, at: int) -> int:
+    while at + 8 <= len(text):  # eight bytes at a time, to the first space or control character
+        chunk = eight_bytes(text, at)
+        below = (chunk - _EACH_BYTE * np.uint64(SPACE + 1)) & ~chunk & (_EACH_BYTE << np.uint64(7))
+        if below:
+            at += lowest_bit(below) >> 3
+            break
+        at += 8
     while not is_blank(text[at]) and text[at] != LF:
         at += 1
     return at
@@ -80,17 +90,24 @@ def _times_ten_to(value: float, power: int) -> float:
 
 
 @kernel
-def write_byte(out: Array, at: int, byte: int) -> int:
+def write_byte(out: Array, at: int, byte: int | np.integer) -> int:
     out[np.uint64(at)] = byte
     return at + 1
 
 
 @kernel
 def write_row(out: Array, at: int, texts: Ragged, row: int) -> int:
-    """One row of bytes, such as a word from `Vocabulary.spellings`."""
-    for i in range(texts.starts[row], texts.starts[row + 1]):
-        at = write_byte(out, at, texts.values[np.uint64(i)])
-    return at
+    """One row of bytes, such as a word from `Vocabulary.spellings`. May spoil what follows."""
+    start, end = texts.starts[np.uint64(row)], texts.starts[np.uint64(row + 1)]
+    if end - start <= _SHORT and start + _SHORT <= len(texts.values) and at + _SHORT <= len(out):
+        for i in range(0, _SHORT, 8):  # copying too much is cheaper than a mispredicted branch
+            chunk = eight_bytes(texts.values, start + i)
+            for k in range(8):
+                write_byte(out, at + i + k, chunk >> np.uint64(8 * k))
+    else:
+        for i in range(end - start):
+            write_byte(out, at + i, texts.values[np.uint64(start + i)])
+    return at + end - start
 
 
 @kernel
@@ -107,11 +124,12 @@ def write_int(out: Array, at: int, value: int) -> int:
     width = 1
     while value >= _POWERS[width]:
         width += 1
-    return _write_digits(out, at, value, width)
+    return write_digits(out, at, value, width)
 
 
 @kernel
-def _write_digits(out: Array, at: int, value: int, width: int) -> int:
+def write_digits(out: Array, at: int, value: int, width: int) -> int:
+    """The last `width` digits of a number that is not negative, with leading zeros."""
     rest, ten = np.uint64(value), np.uint64(10)
     for i in range(width):
         out[np.uint64(at + width - 1 - i)] = ZERO + rest % ten
@@ -132,13 +150,13 @@ def write_float(out: Array, at: int, value: float, digits: int) -> int:
     unit = int(_POWERS[decimals])
     at = write_int(out, at, mantissa // unit)
     if mantissa % unit:
-        at = _write_digits(out, write_byte(out, at, POINT), mantissa % unit, decimals)
+        at = write_digits(out, write_byte(out, at, POINT), mantissa % unit, decimals)
         while out[at - 1] == ZERO:
             at -= 1
     if fixed:
         return at
     at = write_byte(out, write_byte(out, at, EXPONENT), MINUS if power < 0 else PLUS)
-    return _write_digits(out, at, abs(power), 2 if abs(power) < 100 else 3)
+    return write_digits(out, at, abs(power), 2 if abs(power) < 100 else 3)
 
 
 @kernel

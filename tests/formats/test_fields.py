@@ -1,8 +1,11 @@
+import re
+
 import numba
 import numpy as np
 import pytest
 
-from mtpipe.formats.fields import BAD, read_float, write_float
+from mtpipe.formats.fields import BAD, read_float, word_end, write_float, write_row
+from mtpipe.ragged import from_rows
 from mtpipe.vocabulary import as_array
 
 read = numba.njit(lambda text: read_float(text, 0))
@@ -31,3 +34,22 @@ def test_reads_as_python():
 @pytest.mark.parametrize("text", ["", "-", ".", "e5", "1e", "1e-", "nan", "inf", "9e999"])
 def test_refuses_what_is_not_a_number(text):
     assert read(as_array(f"{text}\n".encode()))[1] == BAD
+
+
+def test_finds_the_end_of_words_of_any_bytes():
+    end = numba.njit(lambda text, at: word_end(text, at))
+    text = bytes(
+        np.random.default_rng(1).choice(list(b"\0\t\r !aaaaaaa\x80\xa0\xff"), 500).tolist()
+    )
+    text += b"\n"
+    for at in range(len(text)):
+        assert end(as_array(text), at) == re.compile(rb"[ \t\n]").search(text, at).start()
+
+
+def test_writes_rows_up_to_the_end_of_the_buffer():
+    copy = numba.njit(lambda out, at, texts, row: write_row(out, at, texts, row))
+    texts = from_rows([range(1, size) for size in (3, 1, 17, 18, 40, 9, 2)], np.uint8)
+    out, at = np.zeros(len(texts.values) + 1, np.uint8), 0
+    for row in range(texts.rows):
+        at = copy(out[:-1], at, texts, row)
+    assert out.tolist() == [*texts.values, 0]
