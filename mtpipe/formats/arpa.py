@@ -26,7 +26,7 @@ MAX_ORDER = 255
 
 _MAX_PREAMBLE_LINES = 10_000
 _LARGEST_WEIGHT = float(np.finfo(np.float32).max)
-_HEADING = re.compile(rb"^[ \t]*(\\(?:data\\|end\\|\d+-grams:))[ \t]*\n", re.MULTILINE)
+_HEADING = re.compile(rb"(\\(?<![^\n].)(?:data\\|end\\|\d+-grams:))[ \t]*\n")  # starts a line
 _COUNT = re.compile(rb"ngram\s+(\d{1,3})\s*=\s*(\d{1,12})")
 _CAPITAL_UNKNOWN = re.compile(rb"(?<=[ \t])<UNK>(?=[ \t\n])")
 _MINUS_INFINITY = tuple(b"-inf")

@@ -5,12 +5,22 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from mtpipe.formats.arpa import NGrams
-from mtpipe.formats.fields import MAX_NUMBER_BYTES, write_byte, write_float, write_row
-from mtpipe.jit import compiled
+from mtpipe.formats.fields import (
+    MAX_NUMBER_BYTES,
+    MINUS,
+    POINT,
+    ZERO,
+    write_byte,
+    write_digits,
+    write_int,
+    write_row,
+)
+from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array, Ragged
 from mtpipe.vocabulary import LF, SPACE, TAB
 
-_DIGITS = 7  # what a float32 holds
+_DECIMALS = 7
+_UNIT = 10**_DECIMALS
 
 
 def arpa_text(
@@ -33,12 +43,22 @@ def format_lines(ngrams: NGrams, spellings: Ragged) -> Array:
         room += spellings.starts[word + 1] - spellings.starts[word]
     out, at = np.empty(room, np.uint8), 0
     for row in range(rows):
-        at = write_float(out, at, np.float64(ngrams.probabilities[row]), _DIGITS)
+        at = _write_logarithm(out, at, ngrams.probabilities[row])
         for i in range(order):
             at = write_byte(out, at, SPACE if i else TAB)
             at = write_row(out, at, spellings, ngrams.words[row, i])
         if len(ngrams.backoffs):
             at = write_byte(out, at, TAB)
-            at = write_float(out, at, np.float64(ngrams.backoffs[row]), _DIGITS)
+            at = _write_logarithm(out, at, ngrams.backoffs[row])
         at = write_byte(out, at, LF)
     return out[:at]
+
+
+@kernel
+def _write_logarithm(out: Array, at: int, value: float) -> int:
+    """One that is not positive. Only its absolute error matters, so decimals are fixed."""
+    scaled = int(0.5 - np.float64(value) * _UNIT)
+    if scaled == 0:
+        return write_byte(out, at, ZERO)
+    at = write_int(out, write_byte(out, at, MINUS), scaled // _UNIT)
+    return write_digits(out, write_byte(out, at, POINT), scaled, _DECIMALS)

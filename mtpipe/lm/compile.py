@@ -14,13 +14,14 @@ from mtpipe.formats import probing
 from mtpipe.formats.arpa import BEGIN, END, ArpaReader, NGrams
 from mtpipe.formats.probing import KEY_CELLS, NO_RIGHT_EXTENSION, SIGN, extend_key, home_cell, probe
 from mtpipe.hashing import EMPTY
-from mtpipe.jit import compiled, prefetch
+from mtpipe.jit import compiled, kernel, prefetch
 from mtpipe.progress import log, progress
 from mtpipe.ragged import Array
 
 MISSING_UNKNOWN = -100.0  # KenLM's log10 probability for <unk> in a model without it
 _PROBABILITY, _BACKOFF = 0, 1  # the values of a bucket
-_AHEAD = 16  # keys between a prefetch and its use
+_CACHE_LINE = 16  # in cells
+_AHEAD = 32  # keys between a prefetch and its use
 _TRUSTED_COUNT = 1 << 24  # a header's larger counts get their memory as the n-grams arrive
 
 
@@ -156,7 +157,7 @@ def _insert(cells: Array, table: Any, keys: Array, values: Array) -> int:
     """Return how many keys were new. Of repeated ones the first stands, as in KenLM."""
     added = 0
     for row, key in enumerate(keys):
-        prefetch(cells, home_cell(table, keys[min(row + _AHEAD, len(keys) - 1)]))
+        _look_ahead(cells, table, keys, row)
         cell, found = probe(cells, table, key)
         if not found:
             at = np.int64(cell)
@@ -172,10 +173,17 @@ def _flag(cells: Array, table: Any, keys: Array, value: int) -> tuple[Array, Arr
     """Mark entries as extending. Return the value's bits, and which keys are missing."""
     bits, missing = np.empty(len(keys), np.uint32), np.empty(len(keys), np.bool_)
     for row, key in enumerate(keys):
-        prefetch(cells, home_cell(table, keys[min(row + _AHEAD, len(keys) - 1)]))
+        _look_ahead(cells, table, keys, row)
         cell, found = probe(cells, table, key)
         at = cell + np.uint64(value)
         bits[row], missing[row] = cells[at], not found
         if value == _PROBABILITY or cells[at] == NO_RIGHT_EXTENSION:
             cells[at] &= ~SIGN
     return bits, missing
+
+
+@kernel
+def _look_ahead(cells: Array, table: Any, keys: Array, row: int) -> None:
+    cell = np.int64(home_cell(table, keys[min(row + _AHEAD, len(keys) - 1)]))
+    prefetch(cells, cell)
+    prefetch(cells, cell + _CACHE_LINE)  # probing often runs on
