@@ -52,8 +52,12 @@ class TextFile(NamedTuple):
 
     def blocks(self, size: int = BLOCK_BYTES) -> Iterator[Block]:
         """Yield about `size` bytes at a time, or as many whole lines as a pipe has ready."""
+        return self.split(self.chunks(size))
+
+    def split(self, chunks: Iterable[bytes]) -> Iterator[Block]:
+        """As `blocks`, for a caller that has to look at the `chunks` first."""
         line, rest = 1, b""
-        for chunk in self._recode(self._chunks(size)):
+        for chunk in self._recode(chunks):
             data = rest + chunk
             if len(data) > MAX_LINE_BYTES and data.find(b"\n", 0, MAX_LINE_BYTES) < 0:
                 raise self.error("line is over 16 MiB; put one sentence on each line", line)
@@ -65,7 +69,8 @@ class TextFile(NamedTuple):
         if rest and (line, rest) != (1, codecs.BOM_UTF8):
             yield _normalise(rest + b"\n", line)
 
-    def _chunks(self, size: int) -> Iterator[bytes]:
+    def chunks(self, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+        """The bytes as they are, once decompressed."""
         # Not sys.stdin: Python aborts at exit if a reader thread is still waiting on that.
         source = open(0, "rb", closefd=False) if self.path == "-" else self.path
         with cast(BufferedIOBase, xopen(source, "rb", threads=0)) as stream:

@@ -1,5 +1,6 @@
 """mt-lm: train, compile and query n-gram language models."""
 
+import os
 import re
 
 import click
@@ -83,6 +84,8 @@ def compile_(arpa: str, binary: str, threads: int) -> None:
     """
     from mtpipe.lm.compile import compile_arpa
 
+    if arpa != "-" and os.path.realpath(arpa) == os.path.realpath(binary):
+        raise click.UsageError("BINARY would replace ARPA, so give it another name")
     counts = compile_arpa(arpa, binary, threads)
     log.info(f"compiled {sum(counts):,} n-grams up to order {len(counts)}")
 

@@ -36,7 +36,7 @@ _OTHER_FORMATS = {
         "IRSTLM's own formats are not supported; convert it with compile-lm --text=yes"
     ),
     (b"SRILM_BINARY",): "SRILM's binary format is not supported; convert it with ngram -write-lm",
-    (b"mmap lm ",): "a KenLM binary is not ARPA text; use it as it is, from an uncompressed file",
+    (b"mmap lm ",): "is a KenLM binary already; give an ARPA file",
     (b"\xff\xfe", b"\xfe\xff"): "is UTF-16; convert it with iconv -f UTF-16 -t UTF-8",
 }
 
@@ -52,11 +52,13 @@ class NGrams(NamedTuple):
 class ArpaReader:
     """Reads a file once: `counts` on opening, then `ngrams`. Unigrams fill `vocabulary`."""
 
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: StrPath, chunks: Iterable[bytes] | None = None) -> None:
+        """`chunks` are the file's bytes, if the caller has opened it already."""
         self.file = TextFile(path, encoding=None)
+        blocks = self.file.blocks() if chunks is None else self.file.split(chunks)
         self.vocabulary = Vocabulary([UNKNOWN])
         self._has_capital_unknown = False
-        self._sections = itertools.groupby(_headed_blocks(self.file), lambda pair: pair[0])
+        self._sections = itertools.groupby(_headed(blocks), lambda pair: pair[0])
         self._skip_preamble()
         self.counts = self._read_counts()
 
@@ -126,11 +128,11 @@ class ArpaReader:
         return NGrams(*(column[:rows] for column in out))
 
 
-def _headed_blocks(file: TextFile) -> Iterator[tuple[str, Block]]:
+def _headed(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
     """Blocks of lines with the heading above them. Each heading has at least one, maybe empty."""
     heading = ""
     yield heading, Block(b"", 1)
-    for data, line in file.blocks():
+    for data, line in blocks:
         while b"\\" in data and (match := _HEADING.search(data)):
             yield heading, Block(data[: match.start()], line)
             line += data.count(b"\n", 0, match.end())

@@ -29,9 +29,9 @@ SIGN = np.uint32(1 << 31)
 NO_RIGHT_EXTENSION = SIGN  # the bits of -0.0
 TABLE = np.dtype((np.record, [(name, "u8") for name in ("start", "width", "buckets", "inverse")]))
 
-_MAGIC = b"mmap lm http://kheafield.com/code "
+MAGIC = b"mmap lm http://kheafield.com/code "
 _SIGNATURE = struct.pack(  # with test values for the machine's number formats
-    "<56s3f3IQ", _MAGIC + b"format version 5\n", 0, 1, -0.5, 1, 0xFFFFFFFF, 0, 1
+    "<56s3f3IQ", MAGIC + b"format version 5\n", 0, 1, -0.5, 1, 0xFFFFFFFF, 0, 1
 )
 _PARAMETERS = struct.Struct("<B3xfI?3xI")  # order, multiplier, kind, has words, kind's version
 _COUNTS_AT = len(_SIGNATURE) + _PARAMETERS.size
@@ -56,10 +56,11 @@ class Layout(NamedTuple):
 
 
 def is_binary(path: StrPath) -> bool:
+    """Whether this is a KenLM binary in a plain file, which can be mapped into memory."""
     if path == "-" or not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return file.read(len(_MAGIC)) == _MAGIC
+        return file.read(len(MAGIC)) == MAGIC
 
 
 def header(counts: Sequence[int], words: int) -> bytes:

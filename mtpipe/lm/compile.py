@@ -22,6 +22,7 @@ MISSING_UNKNOWN = -100.0  # KenLM's log10 probability for <unk> in a model witho
 _PROBABILITY, _BACKOFF = 0, 1  # the values of a bucket
 _CACHE_LINE = 16  # in cells
 _AHEAD = 32  # keys between a prefetch and its use
+_OVERFILL = 1.2  # restored n-grams go into spare buckets, as in KenLM, while enough stay free
 _TRUSTED_COUNT = 1 << 24  # a header's larger counts get their memory as the n-grams arrive
 
 
@@ -55,12 +56,11 @@ def binary_parts(reader: ArpaReader, threads: int = 1) -> list[memoryview]:
         raise reader.file.error("has a word with a NUL byte; is it damaged?")
     slots = reader.vocabulary.index[reader.vocabulary.index["key"] != EMPTY]
     slots = slots[np.argsort(slots["value"])[1:]]  # <unk> is whatever is not in the table
-    count = max(reader.counts[0], len(slots))
-    vocabulary = _Table(count, probing.NARROW)
+    vocabulary = _Table(reader.counts[0], probing.NARROW)
     vocabulary.insert(slots["key"].copy(), slots["value"].astype(np.uint32)[:, None])
 
     parts: list[Any] = [
-        probing.header([count] + [table.capacity for table in builder.tables], len(words)),
+        probing.header([table.capacity for table in (vocabulary, *builder.tables)], len(words)),
         vocabulary.cells,
         builder.unigrams(),
         *(table.cells for table in builder.tables),
@@ -74,7 +74,7 @@ class _Table:
 
     def __init__(self, declared: int, width: int) -> None:
         self.declared, self.width = declared, width
-        self._allocate(0)
+        self._allocate(min(declared, _TRUSTED_COUNT))
 
     def _allocate(self, capacity: int) -> None:
         self.capacity, self.size = capacity, 0
@@ -83,10 +83,11 @@ class _Table:
 
     def insert(self, keys: Array, values: Array) -> None:
         needed = self.size + len(keys)
-        if needed > (self.capacity * 6 // 5 if self.capacity >= self.declared else self.capacity):
+        room = self.capacity if self.capacity < self.declared else int(self.capacity * _OVERFILL)
+        if needed > room:
             buckets = self.cells.reshape(-1, self.width)
             used = buckets[buckets[:, :KEY_CELLS].any(axis=1)]
-            self._allocate(max(needed, min(self.declared, max(_TRUSTED_COUNT, 8 * needed))))
+            self._allocate(max(needed, min(self.declared, 8 * needed)))
             self.insert(used[:, :KEY_CELLS].copy().view(np.uint64).ravel(), used[:, KEY_CELLS:])
         values = np.ascontiguousarray(values[:, : self.width - KEY_CELLS])
         self.size += _insert(self.cells, self.shape, keys, values)

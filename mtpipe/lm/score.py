@@ -9,7 +9,7 @@ import numpy as np
 
 from mtpipe.errors import UserError
 from mtpipe.files import StrPath, TextFile
-from mtpipe.formats.probing import OtherKind
+from mtpipe.formats.probing import OtherKind, is_binary
 from mtpipe.jit import compiled
 from mtpipe.lm.model import LanguageModel, load
 from mtpipe.lm.query import CONTEXT, UNKNOWN_WORD, begin_state, score_word, word_id
@@ -60,6 +60,8 @@ def score_text(path: StrPath, text: TextFile, threads: int = 1) -> Iterator[Arra
     try:
         score = functools.partial(score_lines, load(path, threads))
     except OtherKind as refusal:
+        if not is_binary(path):
+            raise
         score = functools.partial(_score_with_kenlm, _open_with_kenlm(path, refusal))
     return ordered_map(lambda block: score(plain_words(block.data)), text.blocks(), threads)
 
@@ -105,7 +107,7 @@ def _open_with_kenlm(path: StrPath, refusal: UserError) -> Any:
 
 def _score_with_kenlm(model: Any, lines: bytes) -> Array:
     rows = []
-    # kenlm would split words at these two control characters; no model holds the stand-in.
+    # kenlm would split words at these two control characters; now such words are unknown.
     for line in lines.translate(bytes.maketrans(b"\v\f", b"\xff\xff")).split(b"\n")[:-1]:
         scores = list(model.full_scores(line))
         unknown = [score for score, _, is_unknown in scores if is_unknown]

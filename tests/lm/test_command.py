@@ -88,3 +88,14 @@ def test_scores_kenlms_own_binaries(tmp_path, kind):
         for name in ("arpa", "bin")
     )
     assert ours.stdout == theirs.stdout
+
+
+def test_models_may_come_through_a_pipe(trained, binary, tmp_path):
+    (tmp_path / "text").write_text(TEXT)
+    expected = run("mt-lm", "score", binary, tmp_path / "text").stdout
+    for model in (trained.stdout, gzip.compress(binary.read_bytes())):
+        assert run("mt-lm", "score", "-", tmp_path / "text", stdin=model).stdout == expected
+
+
+def test_compile_does_not_replace_its_input(binary):
+    assert "another name" in failure("mt-lm", "compile", binary, binary)

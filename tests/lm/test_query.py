@@ -185,3 +185,10 @@ def test_other_toolkits_files_score_as_in_kenlm(tmp_path, name):
     found = score_lines(load(tmp_path / "bin"), b"\n".join(lines) + b"\n")["total"]
     np.testing.assert_allclose(found, kenlm_scores(tmp_path / "arpa", lines), atol=1e-5)
     np.testing.assert_allclose(found, kenlm_scores(tmp_path / "bin", lines), atol=1e-5)
+
+
+def test_missing_symbols_score_as_unknown_and_positive_logarithms_as_zero(compiled, caplog):
+    path = compiled({("<s>",): (-99, 0), ("a",): (-1, 0), ("<s>", "a"): (0.01, 0)}, 2)
+    assert scores(path, "a\na b\n").tolist() == [-100, -200]
+    assert "no </s>" in caplog.text
+    assert "above 0" in caplog.text
