@@ -34,6 +34,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 TABLES = ("phrase-table.gz", "reordering-table.gz")
+_PYTHON_BYTES = 200 << 20  # with Numba and the vocabularies
+_BYTES_PER_TOKEN = 2500  # what a thread needs, and has waiting, for each word in a range
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,7 @@ def build_tables(corpus: Corpus, folder: Path, settings: Settings) -> Summary:
     folder.mkdir(parents=True, exist_ok=True)
     set_weights(corpus)
     builder = _Builder(corpus, settings)
-    # A quarter is left for the ranges being worked on, and for Python.
-    room = max(0, settings.memory * 3 // 4 - builder.nbytes)
+    room = max(0, settings.memory - builder.nbytes)
     with Partitions(len(builder.sources), PAIR, room * 2 // 3) as pairs:
         with Partitions(len(builder.targets), OCCURRENCE, room // 3) as occurrences:
             builder.extract(occurrences)
@@ -72,8 +73,11 @@ class _Builder:
         self.corpus, self.settings = corpus, settings
         self.sources, self.targets = Ranges(corpus.source), Ranges(corpus.target)
         self.orient = reordering.MODELS.get(settings.reordering)
+        # Threads get up to half of the memory, but two always run if they are asked for.
+        per_thread = _BYTES_PER_TOKEN * len(corpus.target.tokens) // len(self.targets)
+        self.threads = min(settings.threads, max(2, settings.memory // 2 // per_thread))
+        self.nbytes = _PYTHON_BYTES + corpus.nbytes + self.threads * per_thread
         self.significance = None
-        self.nbytes = corpus.nbytes
         if settings.significance:
             self.significance = Significance(corpus, settings.max_length, settings.significance)
             self.nbytes += self.significance.nbytes
@@ -149,5 +153,5 @@ class _Builder:
         return [member.getvalue() for member in members]
 
     def _map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> Iterable[R]:
-        results = ordered_map(function, items, self.settings.threads)
+        results = ordered_map(function, items, self.threads)
         return progress(results, label, "parts", len(items))

@@ -12,7 +12,7 @@ from mtpipe.files import TextFile, parallel_blocks
 from mtpipe.formats.links import check_range, parse_links
 from mtpipe.jit import kernel
 from mtpipe.progress import log, progress
-from mtpipe.ragged import Array, Ragged, from_rows, offsets
+from mtpipe.ragged import Array, Ragged, offsets
 from mtpipe.vocabulary import Vocabulary
 
 MAX_LENGTH = 32  # words in a phrase: the bits of a token's `links`
@@ -35,7 +35,7 @@ class Side(NamedTuple):
     """One language. Words are numbered in byte order, so phrases sort as a table's lines do."""
 
     tokens: Array
-    spellings: Ragged  # each word, and a space
+    spellings: Ragged
     sentence_starts: Array  # the barrier before each sentence, and the last one
     barrier: int  # the word `|||`, which in a table follows every phrase
 
@@ -148,4 +148,5 @@ class _SideReader:
             log.warning(
                 "%s: words that hold ||| are left out of the tables: %d", self._file, barred
             )
-        return Side(tokens, from_rows(map(words.__getitem__, order), np.uint8), starts, barrier)
+        spellings = self._vocabulary.spellings.take(np.array(order))
+        return Side(tokens, spellings, starts, barrier)

@@ -30,7 +30,7 @@ def table_lines(corpus: Corpus, rows: Rows, reordering: Array) -> Iterator[tuple
 
     `reordering` has a row of scores for each row, or no columns if that table is not wanted.
     """
-    longest = sum(side.spellings.lengths().max() for side in (corpus.source, corpus.target))
+    longest = sum(side.spellings.lengths().max() + 1 for side in (corpus.source, corpus.target))
     room = _CHUNK_BYTES + MAX_LENGTH * longest + _MAX_BYTES_BESIDE_WORDS
     phrases, orders = np.empty(room, np.uint8), np.empty(room, np.uint8)
     row = 0
@@ -67,7 +67,7 @@ def _write_lines(
 @kernel
 def _write_phrase(out: Array, at: int, side: Side, start: int, length: int) -> int:
     for i in range(length):
-        at = write_row(out, at, side.spellings, side.tokens[start + i].word)
+        at = write_byte(out, write_row(out, at, side.spellings, side.tokens[start + i].word), SPACE)
     return write_bars(out, at - 1)
 
 

@@ -53,7 +53,7 @@ def test_extraction_goes_on_after_a_full_buffer(tmp_path, monkeypatch):
 
 def test_memory_and_threads_change_no_byte(tmp_path):
     corpus, results = random_corpus(1, sentences=3000), set()
-    for memory, threads in (1 << 30, 1), (0, 2), (1 << 20, 8):
+    for memory, threads in (1 << 30, 1), (0, 2), (1 << 30, 8):
         build(corpus, tmp_path, memory=memory, threads=threads, smoothing="kneser-ney")
         results.add(tuple(path.read_bytes() for path in sorted(tmp_path.glob("*.gz"))))
     [files] = results
