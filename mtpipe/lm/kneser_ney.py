@@ -8,18 +8,28 @@ import numpy as np
 
 from mtpipe.jit import compiled
 from mtpipe.lm.counts import BEGIN_ID, END_ID, Counts
+from mtpipe.progress import log
 from mtpipe.ragged import Array
 
-FALLBACK_DISCOUNTS = np.array([0, 0.5, 1, 1.5])  # for counts of 0, 1, 2, and 3 or more
-_COUNTED = 5  # discounts depend on how many n-grams have each count below this
+_FALLBACK = np.array([0, 0.5, 1, 1.5])  # for counts of 0, 1, 2, and 3 or more
+COUNT_CLASSES = 6  # discounts depend on how many n-grams have counts 1 to 4; then come all higher
 
 
 def count_of_counts(adjusted: Array) -> Array:
-    return np.bincount(np.minimum(adjusted, _COUNTED), minlength=_COUNTED + 1)
+    return np.bincount(np.minimum(adjusted, COUNT_CLASSES - 1), minlength=COUNT_CLASSES)
 
 
-def discounts(having: Array) -> Array | None:
-    """Equation 26, from a `count_of_counts`; None if it gives nothing usable."""
+def discounts(having: Array) -> list[Array]:
+    """The discounts of each order, from its `count_of_counts`."""
+    found = [_estimate_discounts(row) for row in having]
+    if failed := [str(n) for n, amounts in enumerate(found, 1) if amounts is None]:
+        cause = f"too little or too regular text to estimate discounts of order {', '.join(failed)}"
+        log.warning("warning: %s; using the fallback 0.5, 1 and 1.5", cause)
+    return [_FALLBACK if amounts is None else amounts for amounts in found]
+
+
+def _estimate_discounts(having: Array) -> Array | None:
+    """Equation 26, or None if it gives nothing usable."""
     if not having[1:4].all():
         return None
     count = np.arange(1, 4)

@@ -23,7 +23,7 @@ from mtpipe.lm.counts import BEGIN_ID, END_ID, NONE, count_orders, make_windows,
 from mtpipe.lm.kneser_ney import count_of_counts, interpolate
 from mtpipe.lm.symbols import plain_words
 from mtpipe.parallel import ordered_map
-from mtpipe.progress import log, progress
+from mtpipe.progress import progress
 from mtpipe.ragged import Array, grown
 from mtpipe.spill import Partitions, cut
 from mtpipe.vocabulary import Vocabulary
@@ -54,7 +54,7 @@ def train(
         raise UserError(f"--prune takes up to {order} counts, which must not decrease, as in 0 0 1")
     thresholds = [*prune] + [prune[-1]] * (order - len(prune))
     with output(destination) as stream, _Trainer(thresholds, memory, threads) as trainer:
-        trainer.read(texts)
+        trainer.deal(trainer.read(texts))
         trainer.count()
         trainer.estimate()
         for piece in arpa_text(trainer.sizes, map(trainer.lines, range(1, order + 1))):
@@ -87,8 +87,8 @@ class _Trainer(ExitStack):
             ordered_map(work, partitions, self.threads), label, "parts", len(partitions)
         )
 
-    def read(self, texts: Sequence[TextFile]) -> None:
-        """Number and count the words, then deal out the windows."""
+    def read(self, texts: Sequence[TextFile]) -> Partitions:
+        """Number and count the words. Return the tokens, in pieces of whole sentences."""
         corpus, raw = self._store(_PARTITIONS, 1), np.zeros(0, np.int64)
         blocks = (block for text in texts for block in text.blocks())
         for number, block in enumerate(progress(blocks, "reading", "MB")):
@@ -101,10 +101,14 @@ class _Trainer(ExitStack):
         if self.words == END_ID + 1:
             raise UserError("has no words to train on", ", ".join(map(str, texts)))
         self.raw = raw[: self.words]
+        return corpus
 
+    def deal(self, corpus: Partitions) -> None:
+        """Cut the vocabulary into ranges, and give each window to that of its next-to-last word."""
         weights = self.raw.copy()
         weights[BEGIN_ID] = weights[END_ID]
         size = max(int(weights.sum()) // _PARTITIONS, _SMALLEST_PARTITION)
+        # Each thread has up to three partitions in hand, and they get the other half of the memory.
         self.threads = max(1, min(self.threads, self.memory // (6 * size * self.token_bytes)))
         lengths = np.diff(cut(weights, size))
         self.partition_of = np.repeat(np.arange(len(lengths), dtype=np.uint16), lengths)
@@ -115,7 +119,7 @@ class _Trainer(ExitStack):
 
     def count(self) -> None:
         """Sort the windows, and find the discounts and the unigram probabilities."""
-        having = np.zeros((self.order, len(count_of_counts(self.raw[:0]))), np.int64)
+        having = np.zeros((self.order, kneser_ney.COUNT_CLASSES), np.int64)
         adjusted, quirk = self.raw, np.zeros_like(having[1:])
         if self.order > 1:
             adjusted = np.zeros_like(self.raw)
@@ -123,16 +127,9 @@ class _Trainer(ExitStack):
                 np.add.at(adjusted, second_words, 1)
                 having[1:] += part
                 quirk = quirk if its_quirk is None else its_quirk
-        having[0] = count_of_counts(np.append(adjusted[:-1], self.raw[-1]))
+        having[0] = count_of_counts(np.append(adjusted[:-1], self.raw[-1]))  # see `_count`
         having[1:] += quirk
-
-        found = [kneser_ney.discounts(row) for row in having]
-        if failed := [str(n) for n, amounts in enumerate(found, 1) if amounts is None]:
-            cause = (
-                f"too little or too regular text to estimate discounts of order {', '.join(failed)}"
-            )
-            log.warning("warning: %s; using the fallback 0.5, 1 and 1.5", cause)
-        self.discounts = [kneser_ney.FALLBACK_DISCOUNTS if d is None else d for d in found]
+        self.discounts = kneser_ney.discounts(having)
         self.kept = kneser_ney.kept_words(self.raw, self.thresholds[0])
         self.unigrams = kneser_ney.unigram_probabilities(adjusted, self.kept, self.discounts[0])
 

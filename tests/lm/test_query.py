@@ -192,3 +192,10 @@ def test_missing_symbols_score_as_unknown_and_positive_logarithms_as_zero(compil
     assert scores(path, "a\na b\n").tolist() == [-100, -200]
     assert "no </s>" in caplog.text
     assert "above 0" in caplog.text
+
+
+def test_the_first_of_repeated_entries_stands(tmp_path):
+    model = {("<s>",): (-99, 0), ("</s>",): (-1, 0), ("a",): (-2, 0), ("a", "</s>"): (-0.5, 0)}
+    again = {("A",): (-7, 0), ("A", "</s>"): (-7, 0)}
+    (tmp_path / "arpa").write_text(format_arpa(model | again, 2).replace("A", "a"))
+    assert scores(tmp_path / "arpa", "a\n").tolist() == [-2.5]
