@@ -1,7 +1,7 @@
 """Tokens back to running text, asking sacremoses about each distinct token only once.
 
 Each token is looked up with marks on the sides where it clings to a neighbour; then the spaces
-beside those marks are deleted. Quotation marks depend on their line, so they are settled first.
+beside those marks are deleted. Quotation marks and tags depend on the rest of their line.
 """
 
 import re
@@ -19,7 +19,7 @@ from mtpipe.text.quotes import QUOTES, sides_of_quotes
 _CLING = "\1"  # to any neighbour
 _KIN = "\2"  # to a neighbour with the same mark
 _AMOUNT = "\3"  # to a number
-_QUOTE = "\4"  # not yet known
+_PAIRED = "\4"  # depends on a partner in the line
 
 # Tokens that sacremoses leaves standing alone, though people do not.
 _FORMS = {
@@ -30,6 +30,8 @@ _FORMS = {
     **{mark: _CLING + mark for mark in "…°®™²³،؛؟।"},
 }
 _BEFORE_NUMBER = re.compile(_AMOUNT + r" (?=\d)")
+_OPENING_TAG = re.compile(_PAIRED + r"<([\w:.-]+)")
+_CLOSING_TAG = re.compile(r"</([\w:.-]+)")
 _DEGREES = re.compile(_CLING + r"° (?=[CF]\b)")
 _TIME = re.compile(rf":(?:(?<=\b\d\d {_CLING}:)|(?<=\b\d {_CLING}:)) (?=\d\d\b)")
 
@@ -52,9 +54,13 @@ class Detokenizer:
 
     def _marked_line(self, line: bytes) -> str:
         forms = list(map(self._forms.__getitem__, line.split()))
-        if _QUOTE not in (text := " ".join(forms)):
+        if _PAIRED not in (text := " ".join(forms)):
             return text
-        tokens = [form.strip(_CLING + _QUOTE) for form in forms]
+        tokens = [form.strip(_CLING + _PAIRED) for form in forms]
+        closed = set(_CLOSING_TAG.findall(text))
+        for i, form in enumerate(forms) if closed else ():
+            if (tag := _OPENING_TAG.match(form)) and tag[1] in closed:
+                forms[i] += _CLING
         for i, (left, right) in sides_of_quotes(tokens, self._language).items():
             forms[i] = _CLING * left + tokens[i] + _CLING * right
         return " ".join(forms)
@@ -66,7 +72,7 @@ class Detokenizer:
         if token in _FORMS:
             return _FORMS[token]
         if token in QUOTES:
-            return _QUOTE + token
+            return _PAIRED + token
         if is_protected(token):
             return _tag_form(token) if is_tag(token) else token
         if len(token) == 1 and unicodedata.category(token) == "Sc":
@@ -78,6 +84,4 @@ class Detokenizer:
 
 
 def _tag_form(tag: str) -> str:
-    if tag.endswith("/>") or tag.lower() == "<br>":
-        return tag
-    return _CLING + tag if tag.startswith("</") else tag + _CLING
+    return (_CLING if tag.startswith("</") else _PAIRED) + tag

@@ -23,7 +23,7 @@ _URL = (
 )
 
 PROTECTED = re.compile("|".join([TAG, TEMPLATE, _PRINTF, _BRACES, _ENTITY, _URL, _ADDRESS]))
-_HINT = re.compile(r"[<{%&@:]|[wW]\.")
+_HINT = re.compile(r"[<{%&@]|:[\w/\[]|[wW]\.")
 
 
 def may_hold_protected(text: str) -> bool:

@@ -1,6 +1,8 @@
-"""Moses's tokenisation, asking sacremoses about each distinct word only once.
+"""Moses's tokenisation, asking sacremoses about each shape of word only once.
 
-Its rules look beyond a word in just three cases: a final full stop depends on how the next word
+Words are remembered, and so are their shapes: `l'eau,` and `l'air,` are both `l'xq,`.
+
+The rules look beyond a word in just three cases: a final full stop depends on how the next word
 starts, and a comma or apostrophe depends on the line's edge or on another such mark next door.
 There we write the context into the word, as a control character, before looking it up.
 """
@@ -28,6 +30,9 @@ _STOP = re.compile(r"\.(?=[^\S\n]+(\S))")
 _AT_START = re.compile(r"\n[^\S\n]*+(?=[',])")
 _APOSTROPHE = re.compile(r"'[^\S\n]*+(?=\n)|'[^\S\n]++(?=')")
 _CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")
+_LETTERS = re.compile(r"([^\W\d_]{2,})")
+_RUN = "xq"  # stands for any run of letters, and is no abbreviation
+_DECADE = re.compile(r"\d's")
 _GRAPHEME = regex.compile(r"\X")
 
 
@@ -38,6 +43,8 @@ class _Rules(MosesTokenizer):  # type: ignore[misc]
         super().__init__(language)
         self.lower, self.alpha, self.alnum = map(set, (self.IsLower, self.IsAlpha, self.IsAlnum))
         self.NONBREAKING_PREFIXES: set[str] = set(self.NONBREAKING_PREFIXES)
+        self.letters = self.alpha & self.alnum
+        self.abbreviated = set(_LETTERS.findall(" ".join(self.NONBREAKING_PREFIXES)))
 
     def islower(self, text: str) -> bool:
         return self.lower.issuperset(text)
@@ -61,6 +68,7 @@ class Tokenizer:
         self._escaped = escaped
         self._plain_apostrophes = plain_apostrophes
         self._words = Memo(self._tokenize_word)
+        self._shapes = Memo[str, list[str]](lambda shape: self._tokenize(shape).split(_RUN))
 
     def __call__(self, data: bytes) -> bytes:
         lines = self._mark_context(data.translate(None, CONTROLS).decode()).split("\n")[1:-1]
@@ -88,6 +96,24 @@ class Tokenizer:
             return word.lower() if self._lowercase else word
         if self._plain_apostrophes:
             word = _CURLY_APOSTROPHE.sub("'", word)
+        parts = _LETTERS.split(word)
+        if not self._may_stand_in(word, runs := parts[1::2]):
+            return self._tokenize(word)
+        parts[::2] = self._shapes[_RUN.join(parts[::2])]
+        if self._lowercase:
+            parts[1::2] = map(str.lower, runs)
+        return "".join(parts)
+
+    def _may_stand_in(self, word: str, runs: list[str]) -> bool:
+        """Whether the rules would treat any other runs of letters just as they treat these."""
+        return (
+            self._rules.letters.issuperset("".join(runs))
+            and ("." not in word or self._rules.abbreviated.isdisjoint(runs))
+            and not may_hold_protected(word)
+            and not _DECADE.search(word)
+        )
+
+    def _tokenize(self, word: str) -> str:
         before = "" if word[0] == _EDGE else "A "
         after = _NEXT_WORD.get(word[-1], " A")
         word = word.strip("".join(_NEXT_WORD)).replace(_SPACE, " ")

@@ -16,7 +16,7 @@ from mtpipe.text.tokenizer import Tokenizer
         ("en", 'And that was all," he said.'),
         ("en", "See https://example.org/a?b=1. %(name)s {0} <b>red</b>"),
         ("en", 'Click <a href="x y" class=z>here</a>, {{ name }} and/or me@example.org.'),
-        ("en", "news ||| [x] &amp; &lt; & file_name #1"),
+        ("en", "news ||| [x] <b> &amp; &lt; & file_name #1"),
         ("de", "„Wie geht's?“, fragte sie. »Gut«, bei 23 °C für 5 € pro Tag."),
         ("cs", "Řekl: „Ano,“ a šel."),
         ("es", "¿Qué? ¡Sí!"),

@@ -24,7 +24,18 @@ def by_sacremoses(lines, language):
 
 @pytest.mark.parametrize("language", ["en", "fr", "de"])
 def test_agrees_with_sacremoses_on_random_text(language):
-    parts = [*"...,,''   \t\u00a0-\"(|5sa", "No", "Mr", "Ärger", "été", "中", "bzw", "42", "\x07"]
+    parts = [
+        *"...,,''   \t\u00a0-\"(|5sa",
+        "No",
+        "Mr",
+        "Ärger",
+        "été",
+        "中",
+        "bzw",
+        "xq",
+        "42",
+        "\x07",
+    ]
     generator = random.Random(1)
     lines = ["".join(generator.choices(parts, k=generator.randrange(12))) for _ in range(4000)]
     assert tokenize(lines, language) == by_sacremoses(lines, language)
