@@ -1,0 +1,47 @@
+# Working in a checkout. The rules that build a system are in mtpipe/pipeline.mk.
+
+PYTHON = python3
+MT_MAKE = bin/mt-make
+DEMO = corpora/demo
+
+.PHONY: help install demo test docs
+.DEFAULT_GOAL = $(if $(TRAIN)$(CONFIG),all,help)
+
+help:
+	@echo 'make demo      install into .venv, train on $(DEMO), and translate'
+	@echo 'make test      install with the development tools, and run the tests'
+	@echo 'make install   only install'
+	@echo 'make docs      regenerate docs/commands.md'
+	@echo 'make SRC=de TGT=en TRAIN=p DEV=p TEST=p WORK=dir [target]'
+	@echo '               build a system; bin/mt-make --help lists targets and settings'
+
+install: .venv/installed
+
+.venv/bin/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: setup.cfg | .venv/bin/pip
+	.venv/bin/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	.venv/bin/pip install --quiet --editable '.[dev]'
+	@touch $@
+
+demo: install
+	+$(MT_MAKE) --quiet SRC=de TGT=en TRAIN=$(DEMO)/train DEV=$(DEMO)/dev TEST=$(DEMO)/test WORK=work/demo
+	@echo
+	@paste -d '\n' $(DEMO)/test.de work/demo/test/output.en /dev/null | head -n 24
+	@echo 'Try your own: echo "Wo ist der Bahnhof?" | bin/mt-translate work/demo/system'
+
+test: .venv/installed-dev
+	.venv/bin/pytest
+
+# These two use an environment that is already there, as it is.
+docs pipeline: | $(if $(wildcard .venv/bin/mt-make),,install)
+
+docs:
+	.venv/bin/python -m mtpipe.cli.reference > docs/commands.md.tmp
+	mv docs/commands.md.tmp docs/commands.md
+
+include mtpipe/pipeline.mk

@@ -1,0 +1,54 @@
+from typing import Any
+
+import click
+
+from mtpipe.cli.command import Command
+from mtpipe.system.settings import SETTINGS
+
+TARGETS = {
+    "prepare": "Tokenise, truecase and clean the corpora.",
+    "align": "Align the words.",
+    "phrases": "Build the phrase and reordering tables.",
+    "lm": "Build the language model.",
+    "tune": "Tune the weights on DEV.",
+    "system": "Assemble WORK/system, for mt-translate.",
+    "translate": "Translate TEST.",
+    "score": "Score that translation.",
+    "all": "The system, and its score if there is a TEST. The default.",
+}
+
+
+class MakeCommand(Command):
+    """Leaves the options to make, for which -q asks a question."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        next(option for option in self.params if option.name == "quiet").opts = ["--quiet"]
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        ours = [argument for argument in arguments if argument in ("-h", "--help", "--version")]
+        return super().parse_args(context, ours or ["--", *arguments])
+
+    def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Targets"):
+            formatter.write_dl(list(TARGETS.items()))
+        with formatter.section("Settings"):
+            formatter.write_dl([(f"{n}={s.default}", s.help) for n, s in SETTINGS.items()])
+        super().format_options(context, formatter)
+
+
+@click.command(
+    cls=MakeCommand,
+    example="mt-make -j2 SRC=de TGT=en TRAIN=data/train DEV=data/dev TEST=data/test",
+)
+@click.argument("arguments", nargs=-1, metavar="[NAME=VALUE]... [TARGET]...")
+@click.pass_context
+def main(context: click.Context, arguments: tuple[str, ...]) -> None:
+    """Build a translation system from parallel text, with GNU Make.
+
+    Run it again after changing a setting or an input, and only what depends on that is rebuilt.
+    Make's own options, such as -j, -n, -q and -k, are passed on.
+    """
+    from mtpipe.system.build import build
+
+    context.exit(build(arguments))

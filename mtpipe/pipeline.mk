@@ -1,0 +1,187 @@
+# From raw parallel text to a tuned translator. `mt-make --help` lists the settings.
+#
+# mt-make checks the settings and inputs, then runs these rules inside the work folder, so that
+# no target has a user's path in its name. For each input, such as train.de, it passes the quoted
+# files as FILES.train.de and a checksum of their text as SUM.train.de.
+#
+# Keep to GNU Make 3.81, which macOS ships: a step with several outputs is a pattern rule.
+
+TARGETS = all prepare align phrases lm tune system translate score
+.PHONY: $(TARGETS)
+all:
+
+ifndef CHECKED
+
+MT_MAKE ?= mt-make
+.PHONY: pipeline
+$(TARGETS): pipeline
+pipeline:
+	+@$(MT_MAKE) $(filter $(TARGETS),$(MAKECMDGOALS))
+
+else
+
+SHELL = bash -e -o pipefail
+.SUFFIXES:
+
+mt = $(PYTHON) -P -m mtpipe mt-$(1)$(if $(QUIET), --quiet)
+copy = $(PYTHON) -P -m mtpipe.system.inputs $(ENCODING)
+threads = $(if $(THREADS),--threads $(THREADS))
+memory = $(if $(MEMORY),--memory $(MEMORY))
+language = $(patsubst .%,%,$(suffix $@))
+
+# Even after SIGKILL, a file under its own name is whole.
+start = @mkdir -p $(@D)
+save = > $@.tmp && mv $@.tmp $@
+
+# $(call stamp,STEP,TEXT) is a file that is made anew whenever TEXT changes.
+stamp = stamps/$(1).$(firstword $(shell printf %s '$(subst ','\'',$(strip $(2)))' | cksum))
+stamps/%:
+	@mkdir -p stamps && rm -f $(basename $@).* && touch $@
+
+#### Prepare
+
+texts = train.$(SRC) train.$(TGT) $(if $(MONO),mono.$(TGT)) $(if $(DEV),dev.$(SRC) dev.$(TGT))
+prepared = $(addprefix prepared/,$(texts))
+clean = clean/train.$(SRC) clean/train.$(TGT)
+prepare: $(prepared) $(clean)
+
+ifeq ($(PREPARE),none)
+read = $(copy)
+else
+read = $(call mt,tokenize) -l $(language) --plain-apostrophes \
+	$(if $(filter lower,$(CASE)),--lowercase) --encoding $(ENCODING) $(threads)
+endif
+
+ifeq ($(PREPARE) $(CASE),standard true)
+read_into = tokenized
+truecasers = prepared/truecase.$(SRC)
+
+$(prepared): prepared/%: tokenized/%
+	$(start)
+	$(call mt,truecase apply) $(threads) prepared/truecase.$(language) $< $(save)
+$(filter %.$(SRC),$(prepared)): prepared/truecase.$(SRC)
+$(filter %.$(TGT),$(prepared)): prepared/truecase.$(TGT)
+
+prepared/truecase.$(SRC) prepared/truecase.$(TGT): prepared/truecase.%: tokenized/train.%
+	$(start)
+	$(call mt,truecase learn) $< $(save)
+else
+read_into = prepared
+endif
+
+$(addprefix $(read_into)/,$(texts)):
+	$(start)
+	$(read) $(FILES.$(@F)) $(save)
+$(foreach text,$(texts),$(eval \
+	$(read_into)/$(text): $(call stamp,$(text),$(SUM.$(text)) $(PREPARE) $(CASE))))
+
+clean_flags = --min-words $(MIN_WORDS) --max-words $(MAX_WORDS) --ratio $(RATIO) $(CLEAN_FLAGS)
+$(clean): $(call stamp,clean,$(SRC) $(TGT) $(clean_flags))
+clean/%.$(SRC) clean/%.$(TGT): prepared/%.$(SRC) prepared/%.$(TGT)
+	$(start)
+	$(call mt,clean) $(clean_flags) prepared/$*.$(SRC) prepared/$*.$(TGT) $(clean)
+
+#### Train
+
+align: model/links
+model/links: $(clean) $(call stamp,align,$(ALIGN_FLAGS))
+	$(start)
+	@test -s $< || { echo 'cleaning left no pairs; see MIN_WORDS, MAX_WORDS and RATIO' >&2; false; }
+	$(call mt,align-words) $(threads) $(ALIGN_FLAGS) $(clean) $(save)
+
+reordering = $(filter-out none,$(REORDERING))
+tables = phrase-table $(if $(reordering),reordering-table)
+text_tables = $(tables:%=model/%.gz)
+compiled_tables = $(tables:%=model/%.bin)
+phrases_flags = --max-length $(PHRASE_LENGTH) --smoothing $(SMOOTHING) \
+	--reordering $(REORDERING) $(PHRASES_FLAGS)
+
+phrases: $(text_tables)
+$(text_tables): $(call stamp,phrases,$(phrases_flags))
+$(addprefix %/,$(tables:=.gz)): $(clean) %/links
+	$(call mt,phrases) $(threads) $(memory) $(phrases_flags) $(clean) model/links -o model
+
+# The language model also learns from the sentences that cleaning drops.
+lm_text = $(filter prepared/train.$(TGT) prepared/mono.$(TGT),$(prepared))
+lm_flags = -o $(LM_ORDER) $(LM_FLAGS)
+
+lm: model/lm.bin
+model/lm.arpa: $(lm_text) $(call stamp,lm,$(lm_flags) $(lm_text))
+	$(start)
+	$(call mt,lm train) $(threads) $(memory) $(lm_flags) $(lm_text) --arpa $@
+model/lm.bin: model/lm.arpa
+	$(call mt,lm compile) $(threads) $< $@
+
+# With Moses's initial weights.
+factors = input-factor=0 output-factor=0
+ini = '[input-factors]' 0 '' '[mapping]' '0 T 0' '' '[distortion-limit]' $(DISTORTION_LIMIT) '' \
+	'[feature]' UnknownWordPenalty WordPenalty PhrasePenalty \
+	'PhraseDictionaryMemory name=TranslationModel0 num-features=4 $(factors) \
+		table-limit=$(TABLE_LIMIT) path=phrase-table.gz' \
+	$(if $(reordering),'LexicalReordering name=LexicalReordering0 num-features=6 $(factors) \
+		type=wbe-msd-bidirectional-fe-allff path=reordering-table.gz') \
+	Distortion 'KENLM name=LM0 factor=0 order=$(LM_ORDER) path=lm.bin' '' \
+	'[weight]' 'UnknownWordPenalty0= 1' 'WordPenalty0= -1' 'PhrasePenalty0= 0.2' \
+	'TranslationModel0= 0.2 0.2 0.2 0.2' \
+	$(if $(reordering),'LexicalReordering0= 0.3 0.3 0.3 0.3 0.3 0.3') \
+	'Distortion0= 0.3' 'LM0= 0.5'
+
+model/moses.ini: $(call stamp,ini,$(ini))
+	$(start)
+	@printf '%s\n' $(ini) $(save)
+
+# The decoder takes X.bin in place of the X.gz beside it. It does not depend on the other models.
+$(addprefix %/,$(tables:=.bin)): $(text_tables) | model/moses.ini model/lm.bin
+	@rm -rf $(compiled_tables) model/compiled.tmp
+	$(call mt,compile) $(threads) model/moses.ini model/compiled.tmp
+	@mv $(tables:%=model/compiled.tmp/%.bin) model && rm -r model/compiled.tmp
+
+#### Tune
+
+models = $(compiled_tables) model/lm.bin
+dev = prepared/dev.$(SRC) prepared/dev.$(TGT)
+tune_flags = --seed $(SEED) $(TUNE_FLAGS)
+
+tune: model/tuned.ini
+model/tuned.ini: model/moses.ini $(models) $(dev) $(call stamp,tune,$(tune_flags))
+	$(call mt,tune) $(threads) $(tune_flags) -f $< $(dev) $(save)
+
+#### The system: assembled aside and then swapped in, so that it never mixes two builds
+
+weights = model/$(if $(filter yes,$(TUNE)),tuned,moses).ini
+system_files = $(models) $(truecasers) $(if $(filter moses,$(RECIPE)),$(text_tables))
+description = {"format": 1, "source": "$(SRC)", "target": "$(TGT)", \
+	"prepare": "$(PREPARE)", "case": "$(CASE)"}
+
+system: system/moses.ini
+system/moses.ini: $(weights) $(system_files) $(call stamp,system,$(description) $(RECIPE) $(TUNE))
+	@rm -rf system.tmp system.old && mkdir system.tmp
+	@for file in $(system_files); do ln $$file system.tmp 2> /dev/null || cp $$file system.tmp; done
+	@echo '$(description)' > system.tmp/system.json
+	@sed '$(if $(filter moses,$(RECIPE)),,s/-table\.gz/-table.bin/)' $< > system.tmp/moses.ini
+	@if test -e system; then mv system system.old; fi
+	mv system.tmp system && rm -rf system.old
+
+#### Test
+
+score_flags = -m bleu -m chrf $(if $(filter none,$(PREPARE)),--tokenize none) \
+	$(if $(filter lower,$(CASE)),--lowercase) $(SCORE_FLAGS)
+
+all: system $(if $(TEST),score)
+translate: test/output.$(TGT)
+score: test/score.txt
+	$(if $(DRY_RUN),,@cat $<)
+
+test/source.$(SRC): $(call stamp,source,$(SUM.test.$(SRC)))
+test/reference.$(TGT): $(call stamp,reference,$(SUM.test.$(TGT)))
+test/source.$(SRC) test/reference.$(TGT):
+	$(start)
+	$(copy) $(FILES.test.$(language)) $(save)
+
+test/output.$(TGT): test/source.$(SRC) system/moses.ini
+	$(call mt,translate) $(threads) system < $< $(save)
+
+test/score.txt: test/output.$(TGT) test/reference.$(TGT) $(call stamp,score,$(score_flags))
+	$(call mt,score) $(score_flags) test/reference.$(TGT) < $< $(save)
+
+endif

@@ -1,0 +1,87 @@
+"""Starting pipeline.mk in its work folder, once the settings and inputs have been checked."""
+
+import fcntl
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from mtpipe.errors import UserError
+from mtpipe.progress import log
+from mtpipe.system.inputs import Checker, Input, find_inputs
+from mtpipe.system.settings import Request, is_assignment, read_request
+
+PIPELINE = Path(__file__).resolve().parent.parent / "pipeline.mk"
+FOLDERS = ("tokenized", "prepared", "clean", "model", "system", "test")  # that the rules overwrite
+
+
+def build(arguments: Sequence[str]) -> int:
+    """Take make's arguments. A dry run returns make's status; a real one becomes make."""
+    request = read_request(arguments)
+    work = Path(os.path.expanduser(request.settings["WORK"]))
+    checker = Checker(request.settings["ENCODING"], work / "stamps" / "inputs.json")
+    inputs = find_inputs(request.settings, checker)
+    _check_work(work, inputs)
+    options = [argument for argument in arguments if not is_assignment(argument)]
+    make = ["make", "--no-print-directory", "-f", str(PIPELINE), *options]
+    make += [f"{name}={value.replace('$', '$$')}" for name, value in _variables(request, inputs)]
+    if paths := os.environ.get("PYTHONPATH"):
+        os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
+    if _is_dry_run(request):
+        with tempfile.TemporaryDirectory() as empty:
+            return subprocess.call(make, cwd=work if work.is_dir() else empty, close_fds=False)
+    if not request.settings["DEV"] and "s" not in request.switches:
+        log.info("there is no DEV, so the weights will not be tuned")
+    (work / "stamps").mkdir(parents=True, exist_ok=True)
+    _lock(work)
+    checker.remember()
+    os.chdir(work)
+    for folder in ("clean", "model"):  # what files.atomic_path leaves when it is killed
+        for leftover in Path(folder).glob("." + "[0-9a-f]" * 8 + ".*"):
+            leftover.unlink()
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.execvp("make", make)
+
+
+def _is_dry_run(request: Request) -> bool:
+    return "n" in request.switches or "q" in request.switches
+
+
+def _variables(request: Request, inputs: dict[str, list[Input]]) -> list[tuple[str, str]]:
+    variables = request.settings | {
+        "CHECKED": "yes",
+        "PYTHON": shlex.quote(sys.executable),
+        "QUIET": "yes" if "s" in request.switches else "",
+        "DRY_RUN": "yes" if _is_dry_run(request) else "",
+    }
+    if variables["PREPARE"] == "none":
+        variables["CASE"] = "keep"
+    for name, files in inputs.items():
+        variables[f"FILES.{name}"] = shlex.join(str(Path(file.path).absolute()) for file in files)
+        variables[f"SUM.{name}"] = " ".join(file.checksum for file in files)
+    return list(variables.items())
+
+
+def _check_work(work: Path, inputs: dict[str, list[Input]]) -> None:
+    """Refuse to overwrite what an earlier build did not make."""
+    for folder in (work / name for name in FOLDERS):
+        if folder.exists() and not (work / "stamps").is_dir():
+            raise UserError("a build would overwrite this; choose another WORK", folder)
+        for file in (file for files in inputs.values() for file in files):
+            if Path(file.path).resolve().is_relative_to(folder.resolve()):
+                raise UserError("a build could overwrite this; move it out of WORK", file.path)
+
+
+def _lock(work: Path) -> None:
+    """Held until make and all its steps have ended, however they end."""
+    lock = os.open(work / "stamps" / "lock", os.O_CREAT | os.O_WRONLY, 0o666)
+    os.set_inheritable(lock, True)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        log.warning("waiting for another build in %s to end", work)
+        fcntl.flock(lock, fcntl.LOCK_EX)

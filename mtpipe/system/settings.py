@@ -1,0 +1,176 @@
+"""The settings of a build: their defaults, their checks, and reading them as make does."""
+
+import difflib
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mtpipe.errors import UserError
+from mtpipe.progress import log
+
+
+class Values(NamedTuple):
+    pattern: str
+    description: str
+
+    def allow(self, value: str) -> bool:
+        return re.fullmatch(self.pattern, value) is not None
+
+
+def _one_of(*choices: str) -> Values:
+    return Values("|".join(choices), f"{', '.join(choices[:-1])} or {choices[-1]}")
+
+
+ANYTHING = Values(".*", "text on one line")
+LANGUAGE = Values(r"[A-Za-z0-9][A-Za-z0-9_-]*", "a language code, such as de")
+COUNT = Values(r"[1-9][0-9]{0,5}", "a whole number from 1")
+NUMBER = Values(r"[0-9]{1,9}", "a whole number")
+
+
+class Setting(NamedTuple):
+    default: str
+    help: str
+    values: Values = ANYTHING
+
+
+SETTINGS = {
+    "SRC": Setting("", "Source language, and suffix of its files.", LANGUAGE),
+    "TGT": Setting("", "Target language.", LANGUAGE),
+    "TRAIN": Setting("", "Prefixes of the training corpora: p stands for p.de or p.de.gz."),
+    "DEV": Setting("", "Prefix of the text to tune on."),
+    "TEST": Setting("", "Prefix of the text to translate and score."),
+    "MONO": Setting("", "Prefixes or files of more target text for the language model."),
+    "WORK": Setting("work/$(SRC)-$(TGT)", "Folder to build in.", Values(".+", "a folder")),
+    "CONFIG": Setting("", "A file of settings, in make's syntax."),
+    "ENCODING": Setting("utf-8", "Encoding of all the corpora."),
+    "PREPARE": Setting(
+        "standard", "none takes text as already prepared.", _one_of("standard", "none")
+    ),
+    "CASE": Setting("true", "true to truecase, lower, or keep.", _one_of("true", "lower", "keep")),
+    "RECIPE": Setting(
+        "default", "moses builds a system that Moses loads too.", _one_of("default", "moses")
+    ),
+    "MIN_WORDS": Setting("1", "Cleaning: fewest words on a side.", COUNT),
+    "MAX_WORDS": Setting("80", "Cleaning: most words on a side.", COUNT),
+    "RATIO": Setting(
+        "9", "Cleaning: greatest length ratio.", Values(r"[1-9][0-9]*(\.[0-9]+)?", "1 or more")
+    ),
+    "PHRASE_LENGTH": Setting(
+        "7", "Most words in a phrase.", Values("[1-9]|[12][0-9]|3[012]", "from 1 to 32")
+    ),
+    "SMOOTHING": Setting(
+        "kneser-ney",
+        "Phrase smoothing: none, good-turing or kneser-ney.",
+        _one_of("none", "good-turing", "kneser-ney"),
+    ),
+    "REORDERING": Setting("wbe", "Lexicalised reordering: wbe or none.", _one_of("wbe", "none")),
+    "LM_ORDER": Setting("5", "Longest n-gram.", Values("[1-9][0-9]?", "from 1 to 99")),
+    "DISTORTION_LIMIT": Setting(
+        "6", "Longest jump; 0 is monotone, -1 unlimited.", Values("-1|[0-9]{1,2}", "from -1 to 99")
+    ),
+    "TABLE_LIMIT": Setting("20", "Translations tried for each phrase; 0 is all.", NUMBER),
+    "TUNE": Setting(
+        "$(if $(DEV),yes,no)", "yes or no; yes if there is a DEV.", _one_of("yes", "no")
+    ),
+    "SEED": Setting("1", "Seed for tuning.", NUMBER),
+    "THREADS": Setting(
+        "", "Cores for each step; all if not set.", Values("([1-9][0-9]{0,2})?", "from 1 to 999")
+    ),
+    "MEMORY": Setting(
+        "",
+        "Memory for mt-phrases and mt-lm, such as 8G.",
+        Values(r"(?i)([0-9]+(\.[0-9]+)?[KMGT]B?)?", "a size such as 8G"),
+    ),
+    "CLEAN_FLAGS": Setting("", "More options for mt-clean."),
+    "ALIGN_FLAGS": Setting("", "More options for mt-align-words."),
+    "PHRASES_FLAGS": Setting("", "More options for mt-phrases."),
+    "LM_FLAGS": Setting("", "More options for mt-lm train."),
+    "TUNE_FLAGS": Setting("", "More options for mt-tune."),
+    "SCORE_FLAGS": Setting("", "More options for mt-score."),
+}
+MOSES_MAX_ORDER = 6
+
+_QUERY = (
+    "".join(f"{name} = {setting.default}\n" for name, setting in SETTINGS.items())
+    + r"""
+space := $(subst ,, )
+-include $(subst $(space),\ ,$(CONFIG))
+given := $(foreach name,$(.VARIABLES),$(if $(filter file command,$(origin $(name))),$(name)))
+$(foreach name,$(given) MAKECMDGOALS MFLAGS,$(info mt-make:$(name)=$($(name))))
+$(error asked only for the settings)
+"""
+)
+
+
+class Request(NamedTuple):
+    settings: dict[str, str]
+    goals: list[str]
+    switches: str  # make's one-letter options, such as n and s
+
+
+def read_request(arguments: Sequence[str]) -> Request:
+    """Let make itself weigh the command line, CONFIG, a calling make and the defaults."""
+    arguments = [_with_plain_dollars(argument) for argument in arguments]
+    make = subprocess.run(
+        ["make", "-f", "-", *arguments], input=_QUERY.encode(), capture_output=True, close_fds=False
+    )
+    found = dict(re.findall(r"^mt-make:(.+?)=(.*)", os.fsdecode(make.stdout), re.MULTILINE))
+    if "MFLAGS" not in found:
+        raise UserError(make.stderr.decode(errors="replace").partition("\n")[0])
+    settings = {name: found.get(name, "").strip() for name in SETTINGS}
+    if settings["CONFIG"] and not os.path.isfile(settings["CONFIG"]):
+        raise UserError("there is no such file of settings; check CONFIG", settings["CONFIG"])
+    # A file of settings may have variables of its own, and so may a calling make.
+    typed = [argument.partition("=")[0] for argument in arguments if is_assignment(argument)]
+    for name in sorted(found.keys() - {*SETTINGS, "MFLAGS"}):
+        _report_unknown(name, certain=name in typed and not settings["CONFIG"])
+    goals = found["MAKECMDGOALS"].split()
+    _check(settings, goals)
+    switches = "".join(re.findall(r"(?<!\S)-([a-zA-Z]+)(?!\S)", found["MFLAGS"]))
+    return Request(settings, goals, switches)
+
+
+def is_assignment(argument: str) -> bool:
+    return "=" in argument and not argument.startswith("-")
+
+
+def _with_plain_dollars(argument: str) -> str:
+    """Leaves $(SRC) to make, but not the dollar in a path."""
+    return re.sub(r"\$\$|\$(?![({])", "$$", argument)
+
+
+def _report_unknown(name: str, certain: bool) -> None:
+    close = difflib.get_close_matches(name.upper(), SETTINGS, 1, 0.8)
+    message = f"{name} is not a setting; " + (
+        f"did you mean {close[0]}?" if close else "see --help"
+    )
+    if certain:
+        raise UserError(message)
+    if close:
+        log.warning("%s", message)
+
+
+def _check(settings: dict[str, str], goals: list[str]) -> None:
+    if missing := [name for name in ("SRC", "TGT", "TRAIN") if not settings[name]]:
+        raise UserError(f"{', '.join(missing)} not set; give SRC=de TGT=en TRAIN=corpus/train")
+    for name, value in settings.items():
+        if not SETTINGS[name].values.allow(value):
+            raise UserError(
+                f"{name}={value} is not valid; give {SETTINGS[name].values.description}"
+            )
+    if settings["SRC"] == settings["TGT"]:
+        raise UserError("SRC and TGT are the same; give the two sides different suffixes")
+    if int(settings["MIN_WORDS"]) > int(settings["MAX_WORDS"]):
+        raise UserError("MIN_WORDS is above MAX_WORDS; change one")
+    if settings["RECIPE"] == "moses" and int(settings["LM_ORDER"]) > MOSES_MAX_ORDER:
+        raise UserError(f"Moses loads no order above {MOSES_MAX_ORDER}; lower LM_ORDER")
+    if not settings["DEV"] and (settings["TUNE"] == "yes" or "tune" in goals):
+        raise UserError("tuning needs held-out text; give DEV=prefix")
+    if not settings["TEST"] and {"translate", "score"} & set(goals):
+        raise UserError("there is nothing to translate; give TEST=prefix")
+    try:
+        "".encode(settings["ENCODING"])
+    except LookupError:
+        raise UserError(f"ENCODING={settings['ENCODING']} is not a known text encoding") from None

@@ -1,0 +1,34 @@
+"""Translating with a system folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
+from mtpipe.decoder.source import BadLine
+from mtpipe.files import Block, TextFile
+from mtpipe.parallel import ordered_map
+from mtpipe.progress import progress
+from mtpipe.system.description import read_description
+from mtpipe.text.filters import Filter
+
+
+def load_translator(folder: Path, threads: int) -> Filter:
+    """A filter from source lines to translated lines, for use from any number of threads."""
+    description = read_description(folder)
+    decoder = Decoder.load(folder / "moses.ini", threads=threads)
+    if description.prepare == "none":
+        return decoder.translate
+    from mtpipe.system.raw_text import RawText  # sacremoses is slow to import
+
+    return RawText(decoder.translate, description, folder)
+
+
+def translate_file(translate: Filter, file: TextFile, threads: int) -> Iterator[bytes]:
+    def translate_block(block: Block) -> bytes:
+        try:
+            return translate(block.data)
+        except BadLine as error:
+            raise file.error(str(error), block.first_line + error.index) from None
+
+    blocks = ordered_map(translate_block, file.blocks(BLOCK_BYTES), threads)
+    yield from progress(blocks, "translating", "blocks")
