@@ -1,0 +1,108 @@
+from collections.abc import Iterable
+
+import click
+
+from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
+from mtpipe.wordalign.settings import HEURISTICS, METHODS, THRESHOLD, Decoding
+
+_MODEL = click.Path(exists=True, dir_okay=False)
+
+
+@command(
+    example="mt-align-words corpus.de corpus.en --save de-en.aligner > corpus.links\n"
+    "echo 'das Haus ||| the house' | mt-align-words --model de-en.aligner -"
+)
+@click.argument("source", type=INPUT)
+@click.argument("target", type=INPUT, required=False)
+@click.option("--save", type=click.Path(dir_okay=False), metavar="MODEL", help="Save the model.")
+@click.option("--model", type=_MODEL, metavar="MODEL", help="Align with this model; do not train.")
+@click.option(
+    "--continue",
+    "start",
+    type=_MODEL,
+    metavar="MODEL",
+    help="Train on the input, adding to what this model has learnt.",
+)
+@click.option(
+    "--sample",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Train on only N evenly spaced pairs. All are aligned.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    show_default="hmm",
+    help="IBM Model 1, Model 2 with a diagonal prior, or the HMM.",
+)
+@click.option(
+    "--links",
+    type=click.Choice(("posterior", "forward", "reverse", *HEURISTICS)),
+    show_default="posterior; forward for a3",
+    help="posterior averages the directions' probabilities. forward gives each target word at "
+    "most one link, and reverse each source word. The others join those two.",
+)
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0.01, 1),
+    default=THRESHOLD,
+    help="The probability that a link must exceed. Lower gives more links.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(("links", "probabilities", "scores", "a3")),
+    default="links",
+    help="probabilities writes 0-1:0.97; scores puts the pair's score and a tab before its "
+    "links; a3 is GIZA's format.",
+)
+@click.option("-o", "--output", default="-", type=click.Path(dir_okay=False), help="Write here.")
+@encoding_option
+@threads_option
+def main(
+    source: str,
+    target: str | None,
+    save: str | None,
+    model: str | None,
+    start: str | None,
+    sample: int | None,
+    method: str | None,
+    links: str | None,
+    threshold: float,
+    form: str,
+    output: str,
+    encoding: str,
+    threads: int,
+) -> None:
+    """Link the words of parallel sentences.
+
+    Reads tokenised text in any case, from two line-parallel files or from one with lines of
+    'source ||| target'. Writes a line for each pair, in which 0-2 links the first source word
+    to the third target word.
+    """
+    if model and (save or start or sample or method):
+        raise click.UsageError("--model does not train; use --continue for that")
+    decoding = Decoding(links or ("forward" if form == "a3" else "posterior"), threshold)
+    if form == "a3" and decoding.links not in ("forward", "reverse"):
+        raise click.UsageError("an A3 file holds one direction: --links forward or reverse")
+
+    from mtpipe.files import TextFile, write_chunks
+    from mtpipe.formats.bitext import read_bitext
+    from mtpipe.wordalign.aligner import Aligner, Job
+    from mtpipe.wordalign.corpus import Corpus
+    from mtpipe.wordalign.model import load_model, untrained_model
+    from mtpipe.wordalign.output import aligned_text
+    from mtpipe.wordalign.training import train
+
+    blocks = read_bitext(TextFile(source, encoding), TextFile(target, encoding) if target else None)
+    if model:
+        aligner = Aligner.load(model, threads)
+        jobs: Iterable[Job] = map(aligner.block_job, blocks)
+    else:
+        prior = load_model(start) if start else untrained_model(METHODS[method or "hmm"])
+        corpus = Corpus(blocks, prior.vocabularies, threads)
+        aligner = Aligner(train(prior, corpus, threads, sample), threads)
+        if save:
+            aligner.save(save)
+        jobs = aligner.corpus_jobs(corpus)
+    write_chunks(aligned_text(jobs, decoding, form, threads), output)

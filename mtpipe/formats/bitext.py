@@ -1,0 +1,37 @@
+"""Sentence pairs for the word aligner: two line-parallel files, or `source ||| target` in one."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from mtpipe.files import Block, TextFile, join_lines, parallel_blocks
+
+_BLOCK_BYTES = 1 << 17  # small, so that threads finish a pass together
+_BARS = re.compile(rb"\|\|\|(?<![^ \t]\|\|\|)(?![^ \t])")
+
+BlockPairs = Iterable[tuple[Block, ...]]
+
+
+def read_bitext(source: TextFile, target: TextFile | None) -> BlockPairs:
+    if target is not None:
+        return parallel_blocks(source, target, size=_BLOCK_BYTES)
+    return (_split(source, block) for block in source.blocks(2 * _BLOCK_BYTES))
+
+
+def _split(file: TextFile, block: Block) -> tuple[Block, ...]:
+    pairs = []
+    for number, line in enumerate(block.data.split(b"\n")[:-1], block.first_line):
+        sides = _BARS.split(line) if line.strip() else [b"", b""]
+        if len(sides) != 2:
+            cause = "no ||| with a space on each side" if len(sides) < 2 else "more than one |||"
+            raise file.error(f"{cause}; write 'source ||| target', or give two files", number)
+        pairs.append(sides)
+    return tuple(Block(b"\n".join(lines) + b"\n", block.first_line) for lines in zip(*pairs))
+
+
+def from_strings(pairs: Iterable[tuple[str, str]], size: int = 1000) -> Iterator[tuple[Block, ...]]:
+    """Blocks of pairs that are already in memory. Line ends within a sentence become spaces."""
+    remaining, line = iter(pairs), 1
+    while part := [pair for _, pair in zip(range(size), remaining)]:
+        sides = ([re.sub("[\r\n]", " ", text) for text in side] for side in zip(*part, strict=True))
+        yield tuple(Block(join_lines(side), line) for side in sides)
+        line += len(part)

@@ -1,0 +1,89 @@
+"""The word aligner, for Python callers and for the commands."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from mtpipe.files import Block, StrPath
+from mtpipe.formats.bitext import from_strings
+from mtpipe.ragged import Array
+from mtpipe.vocabulary import Vocabulary
+from mtpipe.wordalign.corpus import Corpus
+from mtpipe.wordalign.decoding import decode
+from mtpipe.wordalign.estimate import describe, estimate
+from mtpipe.wordalign.forms import word_forms
+from mtpipe.wordalign.model import Model, load_model, save_model, untrained_model
+from mtpipe.wordalign.posteriors import Batch, Scorer, new_scorer
+from mtpipe.wordalign.settings import THRESHOLD, Decoding, Settings
+from mtpipe.wordalign.training import train
+
+Pairs = Iterable[tuple[str, str]]
+
+
+class Alignment(NamedTuple):
+    links: list[tuple[int, int]]  # (source, target), counted from 0
+    probabilities: list[float]
+    score: float
+
+
+class Job(NamedTuple):
+    """A batch that is ready to be aligned."""
+
+    batch: Batch
+    vocabularies: tuple[Vocabulary, ...]
+    scorer: Scorer
+    first_line: int
+
+
+class Aligner:
+    """A trained model, ready for use from any number of threads."""
+
+    def __init__(self, model: Model, threads: int = 1) -> None:
+        self.model = model
+        forms = tuple(word_forms(vocabulary.spellings) for vocabulary in model.vocabularies)
+        self._weights = estimate(model.counts, forms, model.settings, threads)
+
+    @classmethod
+    def train(cls, pairs: Pairs, threads: int = 1) -> "Aligner":
+        model = untrained_model(Settings())
+        corpus = Corpus(from_strings(pairs), model.vocabularies, threads)
+        return cls(train(model, corpus, threads), threads)
+
+    @classmethod
+    def load(cls, path: StrPath, threads: int = 1) -> "Aligner":
+        return cls(load_model(path), threads)
+
+    def save(self, path: StrPath) -> None:
+        save_model(self.model, path)
+
+    def align(
+        self, source: str, target: str, links: str = "posterior", threshold: float = THRESHOLD
+    ) -> Alignment:
+        return next(self.align_all([(source, target)], links, threshold))
+
+    def align_all(
+        self, pairs: Pairs, links: str = "posterior", threshold: float = THRESHOLD
+    ) -> Iterator[Alignment]:
+        for job in map(self.block_job, from_strings(pairs)):
+            aligned = decode(job.scorer, job.batch, Decoding(links, threshold))
+            found = [(i, j) for i, j in aligned.links.values.tolist()]
+            probabilities, starts = aligned.probabilities.tolist(), aligned.links.starts.tolist()
+            for start, end, score in zip(starts, starts[1:], aligned.scores.tolist()):
+                yield Alignment(found[start:end], probabilities[start:end], score)
+
+    def block_job(self, blocks: tuple[Block, ...]) -> Job:
+        """New text gets vocabularies of its own, so that a long stream takes no more memory."""
+        vocabularies = Vocabulary(), Vocabulary()
+        batch = Batch(*(words.encode(block.data) for words, block in zip(vocabularies, blocks)))
+        return Job(batch, vocabularies, self._scorer(vocabularies), blocks[0].first_line)
+
+    def corpus_jobs(self, corpus: Corpus) -> Iterator[Job]:
+        scorer, line = self._scorer(corpus.vocabularies), 1
+        for batch in corpus:
+            yield Job(batch, corpus.vocabularies, scorer, line)
+            line += batch.source.rows
+
+    def _scorer(self, vocabularies: tuple[Vocabulary, ...]) -> Scorer:
+        def words(side: int) -> Array:
+            return describe(self._weights, side, word_forms(vocabularies[side].spellings))
+
+        return new_scorer(self._weights, words(0), words(1), self.model.settings.hmm)

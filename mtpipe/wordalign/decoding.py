@@ -1,0 +1,58 @@
+"""From link probabilities to links, and to a score for the pair."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.jit import compiled
+from mtpipe.ragged import Array, Ragged
+from mtpipe.wordalign.posteriors import Batch, Scorer, posteriors
+from mtpipe.wordalign.settings import MAX_WORDS, Decoding
+from mtpipe.wordalign.symmetrize import FORWARD, REVERSE, choose, keep
+
+
+class Aligned(NamedTuple):
+    """The results for a batch."""
+
+    links: Ragged
+    probabilities: Array  # per link
+    scores: Array  # per pair: the log-likelihood ratio per word; -inf if it was skipped
+
+
+def decode(scorer: Scorer, batch: Batch, decoding: Decoding) -> Aligned:
+    found = posteriors(scorer, batch, decoding.threshold)
+    values, starts = found.candidates
+    links = Ragged(np.stack((values["source"], values["target"]), 1), starts)
+    if decoding.links in ("forward", "reverse"):
+        probabilities = values[decoding.links]
+    else:
+        probabilities = (values["forward"] + values["reverse"]) / 2
+    if decoding.links == "posterior":
+        chosen = probabilities > decoding.threshold
+    else:
+        directions = _best_links(found.candidates, decoding.threshold)
+        chosen = choose(links, directions, decoding.links)
+    scores = found.likelihood / np.maximum(batch.source.lengths() + batch.target.lengths(), 1)
+    return Aligned(keep(links, chosen), np.minimum(probabilities[chosen], 1), scores)
+
+
+@compiled
+def _best_links(candidates: Ragged, threshold: float) -> Array:
+    """Mark each word's most probable link, if that is above the threshold."""
+    links = candidates.values
+    directions = np.zeros(len(links), np.uint8)
+    by_source, by_target = np.zeros(MAX_WORDS, np.float32), np.zeros(MAX_WORDS, np.float32)
+    for row in range(len(candidates.starts) - 1):
+        numbers = range(candidates.starts[row], candidates.starts[row + 1])
+        for n in numbers:
+            by_target[links[n].target] = max(by_target[links[n].target], links[n].forward)
+            by_source[links[n].source] = max(by_source[links[n].source], links[n].reverse)
+        for n in numbers:
+            link = links[n]
+            if link.forward == by_target[link.target]:
+                directions[n] |= FORWARD * (link.forward > threshold)
+                by_target[link.target] = 0  # for ties, and for the next pair
+            if link.reverse == by_source[link.source]:
+                directions[n] |= REVERSE * (link.reverse > threshold)
+                by_source[link.source] = 0
+    return directions
