@@ -12,6 +12,7 @@ import os
 import re
 import shutil
 import time
+import typing
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -33,11 +34,15 @@ STALE_SECONDS = 7 * 24 * 3600
 _IMPORT = re.compile(rb"^from (mtpipe[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
-def kernel(function: F | None = None, **options: Any) -> F:
+@typing.overload
+def kernel(function: F) -> F: ...
+@typing.overload
+def kernel(**options: Any) -> Callable[[F], F]: ...
+def kernel(function: F | None = None, **options: Any) -> Any:
     """Use as `@kernel`, or with Numba's options as `@kernel(fastmath=True)`."""
     options = {"_nrt": False, "forceinline": True, "error_model": "numpy"} | options
     decorate = register_jitable(**options)
-    return cast(F, decorate(function) if function else decorate)
+    return decorate(function) if function else decorate
 
 
 def compiled(function: F) -> F:

@@ -16,7 +16,7 @@ def choose_beam(settings: Settings, config: Config) -> Beam:
         return Beam(int(p), int(s), a * scale, b * scale, (BUCKETS - 1) / (min(a, 20) * scale))
     if not settings.stack:
         return Beam(400, 100, 3 * scale, 3 * scale, (BUCKETS - 1) / (3 * scale))
-    return Beam(settings.stack * 10, settings.stack, math.inf, math.inf, BUCKETS / 20 / scale)
+    return Beam(settings.stack * 30, settings.stack, math.inf, math.inf, BUCKETS / 20 / scale)
 
 
 def _scale(config: Config) -> float:

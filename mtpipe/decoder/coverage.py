@@ -4,9 +4,9 @@ The distortion limit keeps covered words near the gap, so 64 bits serve sentence
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.cpython.unsafe.numbers import leading_zeros
 
-from mtpipe.jit import kernel
+from mtpipe.jit import kernel, lowest_bit
 
 WINDOW = 63  # the longest jump and the longest phrase
 NO_BITS, ONE = np.uint64(0), np.uint64(1)
@@ -15,11 +15,6 @@ NO_BITS, ONE = np.uint64(0), np.uint64(1)
 @kernel
 def bits_below(position: int) -> np.uint64:
     return (ONE << np.uint64(min(max(position, 0), WINDOW))) - ONE
-
-
-@kernel
-def lowest_bit(bits: np.uint64) -> int:
-    return int(np.int64(trailing_zeros(bits)))
 
 
 @kernel

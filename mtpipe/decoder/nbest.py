@@ -30,8 +30,7 @@ def best_derivations(
 ) -> int:
     """Put the goal's best derivations into `found`, and return how many there are.
 
-    `seen` is an empty index with room for two keys for each derivation beyond the hypotheses',
-    and one for each word.
+    `seen` is an empty index with room for all the derivations.
     """
     newest = np.empty(goal + 1, np.int32)  # each hypothesis's last derivation so far
     waiting = np.empty(len(graph.stacks), np.int32)

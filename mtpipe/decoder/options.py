@@ -110,7 +110,7 @@ def _add_best_rows(
         first, end = rows_of(table, run, source)
         first_row = first_row if count else first
         for row in range(first, end):
-            estimate = _draft_row(table, place.column, features, store, row)
+            estimate: float = _draft_row(table, place.column, features, store, row)
             count = _insert(ranking[: place.limit], count, estimate, row)
     for choice in ranking[:count]:
         row = int(np.int64(choice.item))

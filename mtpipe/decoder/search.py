@@ -12,7 +12,7 @@ import numpy as np
 from mtpipe.decoder import bucket_queue, future_cost
 from mtpipe.decoder.bucket_queue import BucketQueue, new_queue
 from mtpipe.decoder.constraints import Constraints, zones_permit
-from mtpipe.decoder.coverage import NO_BITS, ONE, cover, free_starts, lowest_bit
+from mtpipe.decoder.coverage import NO_BITS, ONE, cover, free_starts
 from mtpipe.decoder.features import distortion, language_model, reordering
 from mtpipe.decoder.features.distortion import Distortion
 from mtpipe.decoder.features.language_model import LanguageModels
@@ -20,7 +20,7 @@ from mtpipe.decoder.options import Options
 from mtpipe.decoder.records import NONE, record
 from mtpipe.decoder.stack import Graph, Stack, keep, new_stack, recombine, take_winner
 from mtpipe.hashing import mix
-from mtpipe.jit import compiled, kernel
+from mtpipe.jit import compiled, kernel, lowest_bit
 from mtpipe.ragged import Array
 
 EDGE = record(

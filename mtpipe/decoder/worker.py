@@ -87,9 +87,9 @@ class Worker:
             goal = self._search(menus, markup, 0)
         if request.size == 1:
             return Ragged(*trace(self._graph.hypotheses, np.array([goal])))
-        found, capacity = np.empty(request.size, np.int64), 16 * request.size
+        found, capacity = np.empty(request.size, np.int64), goal + 16 * request.size
         while True:
-            derivations, seen = np.empty(goal + 1 + capacity, DERIVATION), new_index(2 * capacity)
+            derivations, seen = np.empty(capacity, DERIVATION), new_index(capacity)
             try:
                 count = best_derivations(
                     self._graph, self._menus.store, goal, derivations, seen, request.distinct, found

@@ -1,0 +1,52 @@
+import re
+
+import pytest
+from sacrebleu import BLEU
+
+from tests.decoder.toy import random_sentence, random_toy
+from tests.support import failure, run
+
+
+@pytest.fixture
+def task(tmp_path):
+    """A model with the wrong weights, and references made with the right ones."""
+    toy = random_toy(1, 3)
+    source = "".join(" ".join(random_sentence(n, 6)) + "\n" for n in range(80))
+    (tmp_path / "dev").write_text(source)
+    (tmp_path / "ref").write_text(run("mt-decode", "-f", toy.write(tmp_path), stdin=source).stdout)
+    toy.weights = random_toy(2, 3).weights
+    return toy.write(tmp_path), tmp_path / "dev", tmp_path / "ref"
+
+
+def bleu_of(ini, dev, references):
+    output = run("mt-decode", "-f", ini, "-i", dev).stdout.splitlines()
+    lines = [path.read_text().splitlines() for path in references]
+    return BLEU(tokenize="none").corpus_score(output, lines).score
+
+
+def test_tuning_recovers_good_weights_and_reports_true_scores(task, tmp_path):
+    ini, dev, reference = task
+    references = [dev, reference]  # the first is of no use
+    result = run("mt-tune", "-f", ini, dev, *references, "--threads", 1)
+    (tmp_path / "tuned.ini").write_text(result.stdout)
+    first, *_, best = map(float, re.findall(r"dev BLEU ([\d.]+)", result.stderr))
+    assert first == pytest.approx(bleu_of(ini, dev, references), abs=0.01)
+    assert best == pytest.approx(bleu_of(tmp_path / "tuned.ini", dev, references), abs=0.01)
+    assert first < 60 and best > 90
+    assert result.stdout.split("\n[weight]")[0] == ini.read_text().split("[weight]")[0]
+    assert run("mt-tune", "-f", ini, dev, *references, "--threads", 3).stdout == result.stdout
+
+
+def test_fixed_weights_stay(task):
+    ini, dev, reference = task
+    ini.write_text(ini.read_text().replace("name=LM", "name=LM tuneable=false"))
+    tuned = run("mt-tune", "-f", ini, dev, reference, "--rounds", 2).stdout
+    for name in ("LM", "UnknownWordPenalty0"):
+        assert re.search(f"\n{name}= .*\n", ini.read_text())[0] in tuned
+
+
+def test_bad_dev_sets(task, tmp_path):
+    ini, dev, _ = task
+    (tmp_path / "empty").write_text("\n")
+    assert "dev has 80" in failure("mt-tune", "-f", ini, dev, tmp_path / "empty")
+    assert "is empty" in failure("mt-tune", "-f", ini, tmp_path / "empty", tmp_path / "empty")
