@@ -128,7 +128,7 @@ def read_request(arguments: Sequence[str]) -> Request:
         _report_unknown(name, certain=name in typed and not settings["CONFIG"])
     goals = found["MAKECMDGOALS"].split()
     _check(settings, goals)
-    switches = "".join(re.findall(r"(?<!\S)-([a-zA-Z]+)(?!\S)", found["MFLAGS"]))
+    switches = "".join(re.findall(r"(?<!\S)-(?![IO])([a-zA-Z]+)(?!\S)", found["MFLAGS"]))
     return Request(settings, goals, switches)
 
 
