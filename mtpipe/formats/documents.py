@@ -1,0 +1,32 @@
+"""The paragraphs of a document: plain text, an HTML page or subtitles, told by its suffix."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mtpipe.files import TextFile
+from mtpipe.formats.plain_text import plain_paragraphs
+from mtpipe.formats.subtitles import read_cues
+from mtpipe.formats.suffixes import format_of
+
+DOCUMENT_FORMATS = ("text", "html", "srt", "vtt")
+
+
+class Paragraph(NamedTuple):
+    text: str  # never empty; on one line, with single spaces
+    start: float | None = None  # seconds, for a subtitle
+    end: float | None = None
+
+
+def read_paragraphs(file: TextFile) -> list[Paragraph]:
+    return list(paragraphs(file, format_of(file) or "text"))
+
+
+def paragraphs(file: TextFile, format: str, layout: str = "auto") -> Iterator[Paragraph]:
+    if format == "html":
+        from mtpipe.formats.html_pages import page_texts
+
+        return map(Paragraph, page_texts(file))
+    if format in ("srt", "vtt"):
+        cues = read_cues(file, webvtt=format == "vtt")
+        return (Paragraph(cue.text, cue.start, cue.end) for cue in cues if cue.text)
+    return map(Paragraph, plain_paragraphs(file.lines(), layout))
