@@ -35,7 +35,7 @@ R = TypeVar("R")
 
 TABLES = ("phrase-table.gz", "reordering-table.gz")
 _PYTHON_BYTES = 200 << 20  # with Numba and the vocabularies
-_BYTES_PER_TOKEN = 2500  # what a thread needs, and has waiting, for each word in a range
+_BYTES_PER_TOKEN = 4000  # what a thread needs, and has waiting, for each word in a range
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ def build_tables(corpus: Corpus, folder: Path, settings: Settings) -> Summary:
     folder.mkdir(parents=True, exist_ok=True)
     set_weights(corpus)
     builder = _Builder(corpus, settings)
-    room = max(0, settings.memory - builder.nbytes)
+    # Spilling costs little, so leave a margin for heavy ranges and for the allocator.
+    room = max(0, settings.memory - builder.nbytes) * 2 // 3
     with Partitions(len(builder.sources), PAIR, room * 2 // 3) as pairs:
         with Partitions(len(builder.targets), OCCURRENCE, room // 3) as occurrences:
             builder.extract(occurrences)

@@ -137,7 +137,9 @@ def test_several_tables_and_language_models(ini, tmp_path):
     (tmp_path / "more").write_text("hund ||| dog ||| 0.5 0.25\ndas ||| this ||| 0.1 0.1\n")
     more = "PhraseDictionaryMemory name=More num-features=2 path=more"
     second = "KENLM name=LM2 path=lm.arpa oov-feature=1"
-    edit(ini, "[weight]", f"{more}\n{second}\n[mapping]\n0 T 0\n1 T 1\n[weight]\nMore= 1 1\nLM2= 1 0")
+    edit(
+        ini, "[weight]", f"{more}\n{second}\n[mapping]\n0 T 0\n1 T 1\n[weight]\nMore= 1 1\nLM2= 1 0"
+    )
     run("mt-compile", ini, tmp_path / "compiled")
     flags = ["-f", tmp_path / "compiled" / "moses.ini", "-n-best-list", "-", 1]
     _, text, values, _ = run("mt-decode", *flags, stdin="das haus hund\n").stdout.split("|||")
