@@ -29,7 +29,7 @@ install: .venv/installed
 	@touch $@
 
 demo: install
-	+$(MT_MAKE) --quiet SRC=de TGT=en TRAIN=$(DEMO)/train DEV=$(DEMO)/dev TEST=$(DEMO)/test WORK=work/demo
+	+$(MT_MAKE) -s SRC=de TGT=en TRAIN=$(DEMO)/train DEV=$(DEMO)/dev TEST=$(DEMO)/test WORK=work/demo
 	@echo
 	@paste -d '\n' $(DEMO)/test.de work/demo/test/output.en /dev/null | head -n 24
 	@echo 'Try your own: echo "Wo ist der Bahnhof?" | bin/mt-translate work/demo/system'

@@ -29,12 +29,14 @@ def build(arguments: Sequence[str]) -> int:
     options = [argument for argument in arguments if not is_assignment(argument)]
     make = ["make", "--no-print-directory", "-f", str(PIPELINE), *options]
     make += [f"{name}={value.replace('$', '$$')}" for name, value in _variables(request, inputs)]
+    if quiet := "--quiet" in options:
+        make.append("QUIET=yes")
     if paths := os.environ.get("PYTHONPATH"):
         os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
-    if _is_dry_run(request):
+    if request.dry_run:
         with tempfile.TemporaryDirectory() as empty:
             return subprocess.call(make, cwd=work if work.is_dir() else empty, close_fds=False)
-    if not request.settings["DEV"] and "s" not in request.switches:
+    if not request.settings["DEV"] and not quiet:
         log.info("there is no DEV, so the weights will not be tuned")
     (work / "stamps").mkdir(parents=True, exist_ok=True)
     _lock(work)
@@ -47,16 +49,11 @@ def build(arguments: Sequence[str]) -> int:
     os.execvp("make", make)
 
 
-def _is_dry_run(request: Request) -> bool:
-    return "n" in request.switches or "q" in request.switches
-
-
 def _variables(request: Request, inputs: dict[str, list[Input]]) -> list[tuple[str, str]]:
     variables = request.settings | {
         "CHECKED": "yes",
         "PYTHON": shlex.quote(sys.executable),
-        "QUIET": "yes" if "s" in request.switches else "",
-        "DRY_RUN": "yes" if _is_dry_run(request) else "",
+        "DRY_RUN": "yes" if request.dry_run else "",
     }
     if variables["PREPARE"] == "none":
         variables["CASE"] = "keep"

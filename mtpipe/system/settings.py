@@ -107,7 +107,7 @@ $(error asked only for the settings)
 class Request(NamedTuple):
     settings: dict[str, str]
     goals: list[str]
-    switches: str  # make's one-letter options, such as n and s
+    dry_run: bool  # make's -n or -q
 
 
 def read_request(arguments: Sequence[str]) -> Request:
@@ -129,7 +129,7 @@ def read_request(arguments: Sequence[str]) -> Request:
     goals = found["MAKECMDGOALS"].split()
     _check(settings, goals)
     switches = "".join(re.findall(r"(?<!\S)-(?![IO])([a-zA-Z]+)(?!\S)", found["MFLAGS"]))
-    return Request(settings, goals, switches)
+    return Request(settings, goals, "n" in switches or "q" in switches)
 
 
 def is_assignment(argument: str) -> bool:

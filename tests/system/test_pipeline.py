@@ -198,7 +198,7 @@ def test_translation_is_raw_text(built, tmp_path):
     assert output[:3] == [demo("train.en", 1).decode().strip()] * 2 + [""]
     assert [output[3].count(item) for item in protected] == [1] * len(protected)
     assert output[4] == "Quux"
-    assert len(set(output[5].lower().split())) == 1
+    assert output[5].lower().count("café") == 2
     assert "4711" in output[6]
     assert output[7] == "Date ||| [x] <s> NULL"
     assert answer_while_open("mt-translate", system, line=known + "\n") == output[0] + "\n"
