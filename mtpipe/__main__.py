@@ -5,7 +5,7 @@ import importlib.util
 import sys
 
 name = sys.argv[1] if len(sys.argv) > 1 else ""
-module = "mtpipe.cli." + name.removeprefix("mt-").replace("-", "_")
+module = "mtpipe.cli." + name.removeprefix("mt-").replace("-", "_").replace("import", "import_")
 if not name.startswith("mt-") or importlib.util.find_spec(module) is None:
     sys.exit("usage: python -m mtpipe mt-COMMAND [ARGUMENT]...")
 importlib.import_module(module).main(sys.argv[2:], prog_name=name)

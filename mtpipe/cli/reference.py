@@ -19,7 +19,7 @@ def commands() -> dict[str, click.Command]:
     for module in pkgutil.iter_modules(cli.__path__):
         main = getattr(importlib.import_module(f"mtpipe.cli.{module.name}"), "main", None)
         if isinstance(main, click.Command):
-            found["mt-" + module.name.replace("_", "-")] = main
+            found["mt-" + module.name.rstrip("_").replace("_", "-")] = main
     return found
 
 
