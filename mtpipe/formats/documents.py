@@ -8,8 +8,6 @@ from mtpipe.formats.plain_text import plain_paragraphs
 from mtpipe.formats.subtitles import read_cues
 from mtpipe.formats.suffixes import format_of
 
-DOCUMENT_FORMATS = ("text", "html", "srt", "vtt")
-
 
 class Paragraph(NamedTuple):
     text: str  # never empty; on one line, with single spaces
@@ -18,7 +16,7 @@ class Paragraph(NamedTuple):
 
 
 def read_paragraphs(file: TextFile) -> list[Paragraph]:
-    return list(paragraphs(file, format_of(file) or "text"))
+    return list(paragraphs(file, format_of(file.path) or "text"))
 
 
 def paragraphs(file: TextFile, format: str, layout: str = "auto") -> Iterator[Paragraph]:

@@ -1,26 +1,26 @@
 """The format that a file's name promises."""
 
+import os
 import re
 
-from mtpipe.files import TextFile
-
-FORMATS = {
-    "tmx": ("tmx",),
-    "xliff": ("xliff", "xlf", "sdlxliff", "mqxliff", "mxliff"),
-    "po": ("po", "pot"),
-    "mo": ("mo", "gmo"),
-    "tsv": ("tsv", "tab"),
-    "csv": ("csv",),
-    "sgml": ("sgm", "sgml"),
-    "wmt-xml": ("xml",),
-    "srt": ("srt",),
-    "vtt": ("vtt",),
-    "html": ("html", "htm", "xhtml"),
-    "text": ("txt",),
+SUFFIXES = {
+    "tmx": (".tmx",),
+    "xliff": (".xliff", ".xlf", ".sdlxliff", ".mqxliff", ".mxliff"),
+    "po": (".po", ".pot"),
+    "mo": (".mo", ".gmo"),
+    "tsv": (".tsv", ".tab"),
+    "csv": (".csv",),
+    "wmt-xml": (".xml",),
+    "sgml": (".sgm", ".sgml"),
+    "srt": (".srt",),
+    "vtt": (".vtt",),
+    "html": (".html", ".htm", ".xhtml"),
+    "text": (".txt",),
 }
+MEMORY_FORMATS = ("tmx", "xliff", "po", "mo", "tsv", "csv", "wmt-xml")  # hold both languages
+DOCUMENT_FORMATS = ("text", "html", "srt", "vtt")
 
 
-def format_of(file: TextFile) -> str | None:
-    name = re.sub(r"\.(gz|bz2|xz|zst)$", "", str(file).lower())
-    suffixes = ((format, "." + suffix) for format in FORMATS for suffix in FORMATS[format])
-    return next((format for format, suffix in suffixes if name.endswith(suffix)), None)
+def format_of(path: str | os.PathLike[str]) -> str | None:
+    name = re.sub(r"\.(gz|bz2|xz|zst)$", "", os.fspath(path).lower())
+    return next((format for format in SUFFIXES if name.endswith(SUFFIXES[format])), None)

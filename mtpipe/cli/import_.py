@@ -1,0 +1,111 @@
+import itertools
+import os
+
+import click
+
+from mtpipe.cli.command import command, encoding_option
+from mtpipe.cli.filtering import files_argument, text_files
+from mtpipe.formats.suffixes import SUFFIXES, format_of
+from mtpipe.progress import log, progress
+
+
+@command(
+    example="mt-import -s de -t en memory.tmx locale/de/*.po -o corpus\n"
+    "mt-import -s de -t en corpus.de corpus.en -o memory.tmx\n"
+    "mt-import page.html > page.txt"
+)
+@files_argument
+@click.option("-s", "--source", metavar="CODE", help="Language to put first, such as de or pt-BR.")
+@click.option("-t", "--target", metavar="CODE", help="Language to put second.")
+@click.option("-l", "--language", metavar="CODE", help="Write this language alone.")
+@click.option(
+    "-o",
+    "--output",
+    default="-",
+    metavar="PATH",
+    show_default="stdout",
+    help="A file ending in .tsv or .tmx, or the prefix of PATH.SOURCE and PATH.TARGET. "
+    "For one language, a file.",
+)
+@click.option(
+    "--to",
+    type=click.Choice(["tsv", "tmx"]),
+    show_default="by suffix; tsv on stdout",
+    help="Format to write pairs in.",
+)
+@click.option(
+    "--format", type=click.Choice(list(SUFFIXES)), show_default="by suffix", help="Format to read."
+)
+@click.option(
+    "--columns",
+    metavar="A,B",
+    help="Source and target columns of a table: names in its header, or numbers from 1.",
+)
+@click.option("--translator", metavar="NAME", help="Which reference or system of a WMT file.")
+@click.option(
+    "--assume",
+    nargs=2,
+    metavar="CODE CODE",
+    help="The languages of the files' originals and translations, whatever the files say.",
+)
+@encoding_option
+def main(
+    files: tuple[str, ...],
+    source: str | None,
+    target: str | None,
+    language: str | None,
+    output: str,
+    to: str | None,
+    format: str | None,
+    columns: str | None,
+    translator: str | None,
+    assume: tuple[str, str] | None,
+    encoding: str,
+) -> None:
+    """Turn translation memories, catalogues, tables and test sets into line-parallel text.
+
+    TMX, XLIFF, PO, MO, TSV, CSV and WMT XML give pairs, in the file's own direction unless -s and
+    -t say otherwise. HTML, SRT, WebVTT and WMT SGML give their text. With -s and -t, SGML and plain
+    text files are taken two by two. What was skipped, and why, goes to stderr.
+    """
+    from mtpipe.formats.corpus_writer import write_lines, write_parallel
+    from mtpipe.formats.importing import Importer, Options
+
+    languages = _languages(source, target, language)
+    chosen = columns.split(",") if columns else []
+    if chosen and len(chosen) != (len(languages) or 2):
+        raise click.UsageError("--columns takes two columns, or one with -l")
+    importer = Importer(languages, Options(format, chosen, translator, assume or ()))
+    rows = iter(progress(importer.rows(text_files(files, encoding)), "importing", "lines"))
+    first = list(itertools.islice(rows, 1))  # settles the languages
+    rows, paired = itertools.chain(first, rows), bool(first) and len(first[0]) == 2
+    to = to or ("tsv" if output == "-" else format_of(output))
+    if to == "tsv" or (to != "tmx" and not paired):
+        write_lines(map("\t".join, rows), *_not_inputs([output], files))
+    elif len(importer.languages) != 2:
+        raise click.UsageError("this output needs two languages; give -s and -t")
+    elif to == "tmx":
+        from mtpipe.formats.tmx import tmx_lines
+
+        write_lines(tmx_lines(rows, importer.languages), *_not_inputs([output], files))
+    elif to not in (None, "text"):
+        raise click.UsageError(f"cannot write {to}; give -o a prefix, a .tsv or a .tmx")
+    else:
+        paths = [f"{output}.{code.replace('/', '-')}" for code in importer.languages]
+        write_parallel(rows, _not_inputs(paths, files))
+    log.info(importer.summary())
+
+
+def _languages(source: str | None, target: str | None, language: str | None) -> tuple[str, ...]:
+    if bool(source) != bool(target) or (source and language):
+        raise click.UsageError("give both -s and -t, or only -l")
+    if source and source == target:
+        raise click.UsageError("-s and -t are the same")
+    return tuple(filter(None, (source, target, language)))
+
+
+def _not_inputs(paths: list[str], inputs: tuple[str, ...]) -> list[str]:
+    for path in filter(os.path.isfile, paths):
+        if any(name != "-" and os.path.samefile(name, path) for name in inputs):
+            raise click.UsageError(f"{path} is an input; choose another -o")
+    return paths

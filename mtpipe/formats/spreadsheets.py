@@ -1,0 +1,143 @@
+"""Translations in the columns of a TSV or CSV file."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from translate.lang.data import languages
+
+from mtpipe.files import MAX_LINE_BYTES, TextFile
+from mtpipe.formats.units import Unit, Variant
+
+SAMPLE_ROWS = 50
+_TITLE_ROWS = 5  # that may stand above a header
+_CODES = {name.lower(): code for code in languages for name in languages[code][0].split("; ")}
+_SIDES = {"source": 0, "src": 0, "original": 0, "target": 1, "tgt": 1, "trg": 1, "translation": 1}
+_CODE = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*")
+_NUMBER = re.compile(r"[-+.,\d]*(?:e[-+]?\d+)?")
+# A sentence may well be in quotation marks; only a spreadsheet doubles the ones inside.
+_QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)+"')
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Layout(NamedTuple):
+    header: Row | None
+    columns: list[tuple[int, str | None]]  # each with its language, if the header gives one
+
+
+def read_table(file: TextFile, format: str, columns: list[str]) -> Iterator[Unit]:
+    """`columns` are names in the header or numbers from 1; with none, the table must be plain."""
+    rows = (row for row in read_rows(file, format) if any(map(str.strip, row.cells)))
+    if not (sample := list(itertools.islice(rows, SAMPLE_ROWS))):
+        return
+    header, chosen = _named(file, sample, columns) if columns else _evident(file, sample)
+    width = len(header.cells) if header else _usual_width(sample)
+    for line, cells in itertools.chain(sample, rows):
+        if header and (line <= header.line or cells == header.cells):
+            continue
+        padded = cells + [""] * width
+        # A stray separator shifts the cells, and would pair the wrong texts.
+        flaw = "with too many columns" if any(map(str.strip, cells[width:])) else None
+        yield Unit([Variant(language, padded[index]) for index, language in chosen], line, flaw)
+
+
+def read_rows(file: TextFile, format: str) -> Iterator[Row]:
+    if format == "csv":
+        return _csv_rows(file)
+    return (Row(n, [*map(_unquoted, text.split("\t"))]) for n, text in enumerate(file.lines(), 1))
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if '""' in cell and _QUOTED.fullmatch(cell) else cell
+
+
+def _csv_rows(file: TextFile) -> Iterator[Row]:
+    csv.field_size_limit(MAX_LINE_BYTES)
+    lines = (line.replace("\r", " ") + "\n" for line in file.lines())
+    sample = list(itertools.islice(lines, SAMPLE_ROWS))
+    if sample and (hint := re.fullmatch(r"sep=([^\"\n])\n", sample[0])):  # Excel's
+        delimiter, sample[0] = hint[1], "\n"
+    else:
+        delimiter = max("\t;,", key=lambda delimiter: _evenness(sample, delimiter))
+    rows = csv.reader(
+        itertools.chain(sample, lines), delimiter=delimiter, strict=True, skipinitialspace=True
+    )
+    line = 1
+    try:
+        for cells in rows:
+            yield Row(line, cells)
+            line = rows.line_num + 1
+    except csv.Error as error:
+        remedy = 'put the cell in quotation marks, and write " inside it as ""'
+        raise file.error(f"not valid CSV ({error}); {remedy}", line) from None
+
+
+def _evenness(lines: list[str], delimiter: str) -> int:
+    """How many rows this delimiter cuts into the same number of cells."""
+    unquoted = re.sub(r'"[^"]*"', "", "".join(lines)).split("\n")
+    counts = Counter(line.count(delimiter) for line in unquoted if delimiter in line)
+    return max(counts.values(), default=0)
+
+
+def _usual_width(sample: list[Row]) -> int:
+    widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
+    return max(sorted(widths), key=widths.__getitem__, default=1)
+
+
+def _names(cells: Iterable[str]) -> list[str]:
+    return [cell.strip().lower() for cell in cells]
+
+
+def _named(file: TextFile, sample: list[Row], columns: list[str]) -> Layout:
+    if all(column.isdecimal() for column in columns):
+        width = _usual_width(sample)
+        if not all(1 <= int(column) <= width for column in columns):
+            raise file.error(f"has columns 1 to {width}; check --columns")
+        known = _known_header(sample)
+        return Layout(known and known.header, [(int(column) - 1, None) for column in columns])
+    wanted = _names(columns)
+    for row in sample[: _TITLE_ROWS + 1]:
+        if set(wanted) <= set(names := _names(row.cells)):
+            return Layout(row, [(names.index(name), None) for name in wanted])
+    raise file.error(f"has no header with {' and '.join(columns)}; check --columns")
+
+
+def _evident(file: TextFile, sample: list[Row]) -> Layout:
+    if known := _known_header(sample):
+        return known
+    width = _usual_width(sample)
+    if width == 1:
+        raise file.error("has only one column; is it in another --format?")
+    rows = [row.cells for row in sample if len(row.cells) == width]
+    # Columns of numbers are ids or scores.
+    worded = [n for n in range(width) if not all(_NUMBER.fullmatch(row[n]) for row in rows)]
+    if width > 2 and len(worded) != 2:
+        raise file.error(f"has {width} columns; choose two, as in --columns 2,3")
+    return Layout(None, [(index, None) for index in (worded if width > 2 else (0, 1))])
+
+
+def _known_header(sample: list[Row]) -> Layout | None:
+    """The first full row, if it names two languages, or a source and a target."""
+    full = (row for row in sample[: _TITLE_ROWS + 1] if sum(map(bool, _names(row.cells))) > 1)
+    if (row := next(full, None)) is None:
+        return None
+    names = [re.sub(r"[ _](text|segment|sentence)$", "", name) for name in _names(row.cells)]
+    codes = [(index, code) for index, name in enumerate(names) if (code := _language(name))]
+    if len(codes) > 2:  # then `id` is hardly Indonesian
+        codes = [(index, code) for index, code in codes if (index, code) != (0, "id")]
+    if len({code for _, code in codes}) > 1:
+        return Layout(row, [*codes])
+    sides = {_SIDES[name]: index for index, name in enumerate(names) if name in _SIDES}
+    return Layout(row, [(sides[0], None), (sides[1], None)]) if len(sides) == 2 else None
+
+
+def _language(name: str) -> str | None:
+    code = _CODE.fullmatch(name)
+    return name if code and code[1] in languages else _CODES.get(name)

@@ -1,0 +1,81 @@
+"""XML from strangers: read as a stream, with no entity expanded and nothing fetched."""
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from lxml import etree
+
+from mtpipe.files import TextFile
+
+Element: TypeAlias = etree._Element
+ENTITY = "with an unknown entity"
+
+# TMX's and XLIFF's inline elements that stand for the original document's markup.
+_PAIRED_CODES = frozenset(["bpt", "ept", "it", "ut", "bx", "ex", "sc", "ec"])
+_LONE_CODES = frozenset(["ph", "x", "cp"])
+_PLACEHOLDER = re.compile(r"%\S+|\$?\{[^\\]*\}")
+_GAP = "\0"  # which XML cannot hold
+_GAP_BETWEEN_WORDS = re.compile(r"(?<=[\w.,:;!?])\0+(?=\w)")
+
+
+def name(element: Element) -> str:
+    """The tag without its namespace; empty for a comment or the like."""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def elements(file: TextFile, root: str, *names: str) -> Iterator[Element]:
+    """Each element with one of these names, whole and below its ancestors, until the next."""
+    for element in _ends(file, root, names):
+        yield element
+        element.clear()
+        while (earlier := element.getprevious()) is not None and name(earlier) in ("", *names):
+            element.getparent().remove(earlier)
+
+
+def _ends(file: TextFile, root: str, names: tuple[str, ...]) -> Iterator[Element]:
+    own_encoding = file.encoding == "utf-8"  # XML names its own, unless the user overrules it
+    parser = etree.XMLPullParser(
+        tag=["{*}" + tag for tag in names],
+        encoding=None if own_encoding else "utf-8",
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+    )
+    chunks = file.chunks() if own_encoding else (block.data for block in file.blocks())
+    try:
+        parser.feed(next(chunks, b"").lstrip())
+        for chunk in chunks:
+            yield from (element for _, element in parser.read_events())
+            parser.feed(chunk)
+        found = name(parser.close())
+    except etree.XMLSyntaxError as error:
+        cause = " ".join(error.msg.split()).partition(", line ")[0].rstrip(".")
+        remedy = "name its encoding with --encoding" if "encod" in cause.lower() else "repair it"
+        raise file.error(f"not well-formed XML ({cause}); {remedy}", error.lineno or 1) from None
+    if found != root:
+        raise file.error(f"starts with <{found}>, not <{root}>; name its format with --format")
+    yield from (element for _, element in parser.read_events())
+
+
+def entity_flaw(element: Element) -> str | None:
+    return ENTITY if next(element.iter(etree.Entity), None) is not None else None
+
+
+def segment_text(segment: Element | None) -> str:
+    """The words and placeholders of a TMX or XLIFF segment, without its formatting."""
+    if segment is None or len(segment) == 0:
+        return "" if segment is None else segment.text or ""
+    return _GAP_BETWEEN_WORDS.sub(" ", "".join(_parts(segment))).replace(_GAP, "")
+
+
+def _parts(element: Element) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        if name(child) in _LONE_CODES:
+            code = child.text or child.get("equiv-text") or child.get("equiv") or ""
+            yield code if _PLACEHOLDER.fullmatch(code) else _GAP
+        elif name(child) and name(child) not in _PAIRED_CODES:
+            if child.get("mtype") != "x-sdl-deleted":  # a tracked change
+                yield from _parts(child)
+        yield child.tail or ""
