@@ -24,7 +24,7 @@ def steps(phrases):
 def test_search_equals_enumeration(tmp_path, seed, limit):
     toy, words = random_toy(seed, limit), random_sentence(seed, 5 if limit < 0 else 6)
     ini, line = toy.write(tmp_path), " ".join(words)
-    everything = sorted(((toy.score(words, d), text_of(d)) for d in toy.derivations(words)))[::-1]
+    everything = sorted((toy.score(words, d), text_of(d)) for d in toy.derivations(words))[::-1]
     distinct = sorted({text: score for score, text in everything[::-1]}.values())[::-1]
 
     assert decode(ini, line, Request(), **WIDE).scores == pytest.approx(distinct[:1], abs=1e-4)

@@ -1,0 +1,1 @@
+"""Pairing documents, and aligning their sentences."""

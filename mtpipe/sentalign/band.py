@@ -1,0 +1,95 @@
+"""The part of the grid that is searched. Cell (i, j) lies after i source and j target sentences.
+
+A band follows a chain of rare words and the previous alignment, so it crosses a missing chapter
+while its area stays proportional to the length of the documents.
+"""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.ragged import Array, Ragged, offsets
+from mtpipe.sentalign.associations import row_numbers
+from mtpipe.sentalign.lexicon import Lexicon
+
+MARGIN = 5  # sentences around a path
+FEW = 3  # occurrences of a stem that may match in any order
+FREE_CELLS = 2_000_000  # a band may hold these, and
+CELLS_PER_SENTENCE = 25
+
+
+class Band(NamedTuple):
+    """Row i holds the cells from column `low[i]` on, numbered from `starts[i]`."""
+
+    low: Array
+    starts: Array
+
+
+def band_around(anchors: Array, path: Array | None) -> Band:
+    """Both are rows of cells, in order from corner to corner."""
+    low, high = _cover(anchors, 3)  # three at a time, since an anchor may be wrong
+    if path is None:
+        path = _line_through(anchors)
+    core = _cover(path, 1)
+    low, high = np.minimum(low, core[0]), np.maximum(high, core[1])
+    budget, reach = FREE_CELLS + CELLS_PER_SENTENCE * path[-1].sum(), path[-1, 1]
+    while (high - low).sum() > budget and reach:
+        reach = reach * 3 // 4
+        low, high = np.maximum(low, core[0] - reach), np.minimum(high, core[1] + reach)
+    return Band(low, offsets(high - low + 1))
+
+
+def _cover(cells: Array, stride: int) -> tuple[Array, Array]:
+    """For each row, the first and last column near the rectangles between cells."""
+    rows, last = np.arange(cells[-1, 0] + 1), len(cells) - 1
+    before = np.searchsorted(cells[:, 0], rows - MARGIN // 2, "left") - stride
+    after = np.searchsorted(cells[:, 0], rows + MARGIN // 2, "right") + stride - 1
+    low = cells[np.maximum(before, 0), 1] - MARGIN // 2
+    high = cells[np.minimum(after, last), 1] + MARGIN // 2
+    return np.maximum(low, 0), np.minimum(high, cells[-1, 1])
+
+
+def _line_through(cells: Array) -> Array:
+    sums = cells.sum(1)
+    steps = np.arange(sums[-1] + 1)
+    rows = np.interp(steps, sums, cells[:, 0]).astype(np.int64)
+    return np.stack([rows, np.minimum(steps - rows, cells[-1, 1])], 1)
+
+
+def find_anchors(source: Ragged, target: Ragged, lexicon: Lexicon) -> Array:
+    """The longest chain of sentence pairs that share a rare word, with the two corners."""
+    pairs = lexicon.likeliest[source.values]
+    (stems, rows), (others, columns) = _by_stem(pairs, source), _by_stem(target.values, target)
+    first, start = np.searchsorted(stems, stems), np.searchsorted(others, stems)
+    own = np.searchsorted(stems, stems, "right") - first
+    theirs = np.searchsorted(others, stems, "right") - start
+    rank = np.arange(len(stems)) - first
+
+    # Equally frequent stems match in order, and very rare ones in every way.
+    few = np.maximum(own, theirs) <= FEW
+    choices = [(~few & (own == theirs), rank)] + [(few & (k < theirs), k) for k in range(FEW)]
+    i = np.concatenate([rows[chosen] for chosen, _ in choices])
+    j = np.concatenate([columns[(start + k)[chosen]] for chosen, k in choices])
+    order = np.lexsort((-j, i))
+    chain = order[_longest_rise(j[order].tolist())]
+    return np.concatenate([[(0, 0)], np.stack([i, j], 1)[chain], [(source.rows, target.rows)]])
+
+
+def _by_stem(stems: Array, sentences: Ragged) -> tuple[Array, Array]:
+    keys = np.sort((stems.astype(np.int64) << 32 | row_numbers(sentences))[stems >= 0])
+    return keys >> 32, keys & (2**32 - 1)
+
+
+def _longest_rise(values: list[int]) -> list[int]:
+    """The places of a longest strictly increasing subsequence."""
+    tails: list[int] = []
+    lengths = []
+    for value in values:
+        lengths.append(length := bisect_left(tails, value))
+        tails[length : length + 1] = [value]
+    places: list[int] = []
+    for place in reversed(range(len(values))):
+        if lengths[place] == len(tails) - 1 - len(places):
+            places.append(place)
+    return places[::-1]

@@ -1,0 +1,194 @@
+"""A lexicon of stems, learned from beads, and the evidence that it gives for a bead.
+
+A pair's lift is how many times likelier than by chance its stems are linked. A stem's slack is
+the share of its occurrences that have no link. Given the other side of a bead, a stem is then
+`slack + mean lift` times likelier than it is anywhere else: IBM model 2 as a likelihood ratio.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.jit import compiled, kernel
+from mtpipe.ragged import Array, Ragged, offsets
+from mtpipe.sentalign.associations import associated_pairs
+
+MAX_STEMS = 1000  # of one side of a bead; any more are not looked at
+MAX_REPEATS = 16  # likewise, of one stem
+MAX_BEADS = 40_000  # to learn from
+
+
+class Settings(NamedTuple):
+    iterations: int = 3
+    discount: float = 1.0
+    smoothing: float = 0.5
+    same: float = 2.0
+    slack: float = 0.1
+    flat: float = 0.3
+    reach: float = 0.2
+    words: float = 3.0
+    significance: float = 6.0
+
+
+class Lexicon(NamedTuple):
+    targets: Ragged  # a row for each source stem
+    lifts: Array  # beside targets.values
+    likeliest: Array  # each source stem's target, or -1
+    source_slack: Array
+    target_slack: Array
+
+
+class Stems(NamedTuple):
+    """The sentences of both languages, and what is known before any learning."""
+
+    sentences: Ragged
+    frequency: Array  # (side, stem)
+    known: Array  # (source, target) rows: identical stems, and a dictionary's
+
+
+def prepare(sentences: Ragged, size: int, sources: int, dictionary: Array) -> Stems:
+    """The first `sources` sentences are the source's."""
+    sides = np.split(sentences.values, [sentences.starts[sources]])
+    frequency = np.stack([np.bincount(side, minlength=size) for side in sides])
+    known = np.concatenate([np.arange(size).repeat(2).reshape(-1, 2), dictionary])
+    known = known[(frequency[0, known[:, 0]] > 0) & (frequency[1, known[:, 1]] > 0)]
+    return Stems(sentences, frequency, np.unique(known, axis=0))
+
+
+def learn(stems: Stems, beads: Array, settings: Settings) -> Lexicon:
+    """Learn from (source start, source end, target start, target end) rows, if there are any."""
+    size = stems.frequency.shape[1]
+    beads = np.ascontiguousarray(beads[:: 1 + len(beads) // MAX_BEADS])
+    sides = _side(stems.sentences, beads[:, :2]), _side(stems.sentences, beads[:, 2:])
+    found, strength = associated_pairs(*sides, size, settings.significance)
+    known = stems.known @ [size, 1]
+    keys = np.union1d(found @ [size, 1], known)
+    source, target = np.divmod(keys, size)
+    seen = np.stack([np.bincount(side.values, minlength=size) for side in sides])
+
+    # A known pair is trusted if its stems are about as frequent as each other.
+    own = stems.frequency[0, source], stems.frequency[1, target]
+    balance = np.minimum(*own) / np.maximum(*own)
+    prior = np.isin(keys, known) * settings.same * balance
+    counts = np.zeros(len(keys))
+    counts[np.searchsorted(keys, found @ [size, 1])] = strength
+    for _ in range(settings.iterations if len(beads) else 0):
+        lexicon = _estimate(stems, source, target, counts + prior, seen, settings)
+        tally = np.zeros((len(keys), 2))
+        _link_beads(stems.sentences, beads, lexicon, settings, tally)
+        # Without the bead that gave it most, a pair cannot vouch for its own only occurrence.
+        counts = tally[:, 0] - settings.discount * tally[:, 1]
+    counts += prior
+    kept = counts > 0.05
+    return _estimate(stems, source[kept], target[kept], counts[kept], seen, settings)
+
+
+def _side(sentences: Ragged, spans: Array) -> Ragged:
+    bounds = sentences.starts[spans]
+    bounds[:, 1] = np.minimum(bounds[:, 1], bounds[:, 0] + MAX_STEMS)
+    return Ragged(sentences.values, bounds.ravel()).take(np.arange(0, bounds.size, 2))
+
+
+def _estimate(
+    stems: Stems, source: Array, target: Array, counts: Array, seen: Array, settings: Settings
+) -> Lexicon:
+    size = seen.shape[1]
+    trials = np.maximum(seen - settings.discount, 0) + settings.smoothing + 0.5
+    linked = np.stack([np.bincount(side, counts, size) for side in (source, target)])
+    trials = np.maximum(trials, linked)
+    shares = counts / trials[0, source], counts / trials[1, target]
+    chance = (stems.frequency + 1e-9) / (stems.frequency.sum(1, keepdims=True) + 1)
+    lifts = np.sqrt(shares[0] / chance[1, target] * shares[1] / chance[0, source])
+    slack = 1 - (1 - settings.slack) * linked / trials
+    targets = Ragged(target.astype(np.int32), offsets(np.bincount(source, minlength=size)))
+    likeliest = np.full(size, -1)
+    agreement = shares[0] * shares[1]
+    best = np.zeros(size)
+    np.maximum.at(best, source, agreement)
+    chosen = (agreement == best[source]) & (agreement > 0.04)
+    likeliest[source[chosen]] = target[chosen]
+    return Lexicon(targets, lifts.astype(np.float32), likeliest, *slack.astype(np.float32))
+
+
+def evidence(sentences: Ragged, beads: Array, lexicon: Lexicon, settings: Settings) -> Array:
+    """The natural log of each bead's likelihood ratio, averaged over the two directions."""
+    return _link_beads(sentences, beads, lexicon, settings, np.zeros((0, 2)))
+
+
+_MATCH = np.dtype((np.record, [("source", "i4"), ("target", "i4"), ("pair", "i4"), ("lift", "f4")]))
+
+
+@compiled
+def _link_beads(
+    sentences: Ragged, beads: Array, lexicon: Lexicon, settings: Settings, tally: Array
+) -> Array:
+    """Also adds each pair's expected links, and the most from one place, to a `tally` if given."""
+    scores = np.empty(len(beads), np.float64)
+    last = np.zeros(len(lexicon.target_slack), np.int32)
+    earlier = np.empty(MAX_STEMS + 1, np.int32)
+    matches = np.empty(MAX_STEMS * MAX_REPEATS, _MATCH)
+    lifts = np.empty((2, MAX_STEMS), np.float64)
+    values, starts = sentences
+    for n in range(len(beads)):
+        source = values[starts[beads[n, 0]] : starts[beads[n, 1]]][:MAX_STEMS]
+        target = values[starts[beads[n, 2]] : starts[beads[n, 3]]][:MAX_STEMS]
+        found = matches[: _find_matches(source, target, lexicon, last, earlier, matches)]
+        lifts[0, : len(source)] = 0
+        lifts[1, : len(target)] = 0
+        reach = settings.reach + settings.words / (1 + min(len(source), len(target)))
+        for match in found:
+            place = (match.source + 0.5) / len(source)
+            distance = abs(place - (match.target + 0.5) / len(target))
+            match.lift *= _nearness(distance, reach, settings.flat)
+            lifts[0, match.source] += match.lift / len(target)
+            lifts[1, match.target] += match.lift / len(source)
+        forward = _log_ratio(source, lexicon.source_slack, lifts[0])
+        scores[n] = (forward + _log_ratio(target, lexicon.target_slack, lifts[1])) / 2
+        if len(tally):
+            for match in found:
+                # The lesser of the two directions' posteriors, so that they must agree.
+                rivals = lifts[0, match.source] * len(target), lifts[1, match.target] * len(source)
+                link = match.lift / max(rivals[0], rivals[1])
+                tally[match.pair, 0] += link
+                tally[match.pair, 1] = max(tally[match.pair, 1], link)
+    return scores
+
+
+@kernel
+def _find_matches(
+    source: Array, target: Array, lexicon: Lexicon, last: Array, earlier: Array, matches: Array
+) -> int:
+    """List the pairs of places that the lexicon links. `last` is all zero before and after."""
+    for place, stem in enumerate(target):  # chain the places of each stem, counted from 1
+        earlier[place + 1], last[stem] = last[stem], place + 1
+    size = 0
+    for place, stem in enumerate(source):
+        for pair in range(lexicon.targets.starts[stem], lexicon.targets.starts[stem + 1]):
+            other = last[lexicon.targets.values[pair]]
+            while other and size < len(matches):
+                match = matches[size]
+                match.source, match.target = place, other - 1
+                match.pair, match.lift = pair, lexicon.lifts[pair]
+                size, other = size + 1, earlier[other]
+    for stem in target:
+        last[stem] = 0
+    return size
+
+
+@kernel
+def _nearness(distance: float, reach: float, flat: float) -> float:
+    """A weight that averages about 1 and favours links near the bead's diagonal."""
+    area = reach - reach * reach / 3 if reach < 1 else 1 - 1 / (3 * reach)
+    return flat + (1 - flat) * max(0.0, 1 - distance / reach) / area
+
+
+@kernel
+def _log_ratio(stems: Array, slack: Array, lifts: Array) -> float:
+    """Adds the slack to `lifts`."""
+    total, product = 0.0, 1.0
+    for place, stem in enumerate(stems):
+        lifts[place] += slack[stem]
+        product *= lifts[place]
+        if place % 32 == 31:  # one logarithm serves many stems
+            total, product = total + np.log(product), 1.0
+    return total + np.log(product)
