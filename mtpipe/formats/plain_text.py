@@ -4,6 +4,8 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
+from mtpipe.files import TextFile
+
 MARGINS = range(30, 133)  # the columns at which people wrap
 SAMPLE_LINES = 200
 _FULL = 0.7  # a line that reaches this share of the margin may have been broken to fit
@@ -16,6 +18,13 @@ _UNSPACED_BREAK = re.compile(f"(?<={_UNSPACED})\n(?={_UNSPACED})")
 def one_line(text: str) -> str:
     """Every run of white space, of any kind, as one space."""
     return " ".join(text.split())
+
+
+def saved_lines(file: TextFile) -> Iterator[str]:
+    """The lines, even if only CR ends them, as some Mac programs save tables and subtitles."""
+    lines = file.lines()
+    head = list(itertools.islice(lines, 2))
+    return itertools.chain(head[0].split("\r") if len(head) == 1 else head, lines)
 
 
 def unwrap(lines: Iterable[str]) -> str:

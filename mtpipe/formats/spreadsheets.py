@@ -10,6 +10,7 @@ from typing import NamedTuple
 from translate.lang.data import languages
 
 from mtpipe.files import MAX_LINE_BYTES, TextFile
+from mtpipe.formats.plain_text import saved_lines
 from mtpipe.formats.units import Unit, Variant
 
 SAMPLE_ROWS = 50
@@ -18,8 +19,7 @@ _CODES = {name.lower(): code for code in languages for name in languages[code][0
 _SIDES = {"source": 0, "src": 0, "original": 0, "target": 1, "tgt": 1, "trg": 1, "translation": 1}
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*")
 _NUMBER = re.compile(r"[-+.,\d]*(?:e[-+]?\d+)?")
-# A sentence may well be in quotation marks; only a spreadsheet doubles the ones inside.
-_QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)+"')
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]|"")*+"(?![^\t\n])')
 
 
 class Row(NamedTuple):
@@ -49,26 +49,37 @@ def read_table(file: TextFile, format: str, columns: list[str]) -> Iterator[Unit
 
 
 def read_rows(file: TextFile, format: str) -> Iterator[Row]:
-    if format == "csv":
-        return _csv_rows(file)
-    return (Row(n, [*map(_unquoted, text.split("\t"))]) for n, text in enumerate(file.lines(), 1))
+    rest = saved_lines(file)
+    sample = list(itertools.islice(rest, SAMPLE_ROWS))
+    lines = itertools.chain(sample, rest)
+    if format == "tsv" and not _quotes_cells(sample):
+        return (Row(n, [*map(_unquoted, text.split("\t"))]) for n, text in enumerate(lines, 1))
+    if sample and (hint := re.fullmatch(r'sep=([^"\r])', sample[0])):  # Excel's
+        delimiter, sample[0] = hint[1], ""
+    else:
+        delimiter = max("\t;,", key=lambda mark: max(_cuts(sample, mark).values(), default=0))
+    return _csv_rows(file, lines, delimiter)
+
+
+def _quotes_cells(sample: list[str]) -> bool:
+    """Whether TSV is a spreadsheet's: all in quotes, or even only if quotes hide tabs and LFs."""
+    lines = [line for line in sample if line]
+    if all(line[0] == line[-1] == '"' and '"\t"' in line for line in lines):
+        return True
+    raw = {line.count("\t") for line in lines}
+    records = _QUOTED_CELL.sub("", "\n".join(lines)).split("\n")
+    return len(raw) > 1 and len({record.count("\t") for record in records}) == 1
 
 
 def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if '""' in cell and _QUOTED.fullmatch(cell) else cell
+    # A sentence may well be in quotation marks; only a spreadsheet doubles the ones inside.
+    return cell[1:-1].replace('""', '"') if '""' in cell and _QUOTED_CELL.fullmatch(cell) else cell
 
 
-def _csv_rows(file: TextFile) -> Iterator[Row]:
+def _csv_rows(file: TextFile, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     csv.field_size_limit(MAX_LINE_BYTES)
-    lines = (line.replace("\r", " ") + "\n" for line in file.lines())
-    sample = list(itertools.islice(lines, SAMPLE_ROWS))
-    if sample and (hint := re.fullmatch(r"sep=([^\"\n])\n", sample[0])):  # Excel's
-        delimiter, sample[0] = hint[1], "\n"
-    else:
-        delimiter = max("\t;,", key=lambda delimiter: _evenness(sample, delimiter))
-    rows = csv.reader(
-        itertools.chain(sample, lines), delimiter=delimiter, strict=True, skipinitialspace=True
-    )
+    ended = (line.replace("\r", " ") + "\n" for line in lines)
+    rows = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=True)
     line = 1
     try:
         for cells in rows:
@@ -79,11 +90,10 @@ def _csv_rows(file: TextFile) -> Iterator[Row]:
         raise file.error(f"not valid CSV ({error}); {remedy}", line) from None
 
 
-def _evenness(lines: list[str], delimiter: str) -> int:
-    """How many rows this delimiter cuts into the same number of cells."""
-    unquoted = re.sub(r'"[^"]*"', "", "".join(lines)).split("\n")
-    counts = Counter(line.count(delimiter) for line in unquoted if delimiter in line)
-    return max(counts.values(), default=0)
+def _cuts(lines: list[str], delimiter: str) -> Counter[int]:
+    """How many rows hold this delimiter once, twice and so on."""
+    unquoted = re.sub(r'"[^"]*"', "", "\n".join(lines)).split("\n")
+    return Counter(line.count(delimiter) for line in unquoted if delimiter in line)
 
 
 def _usual_width(sample: list[Row]) -> int:

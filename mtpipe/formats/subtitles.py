@@ -9,7 +9,7 @@ import re
 from typing import NamedTuple
 
 from mtpipe.files import TextFile
-from mtpipe.formats.plain_text import unwrap
+from mtpipe.formats.plain_text import saved_lines, unwrap
 
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s|$)")
@@ -27,7 +27,7 @@ class Cue(NamedTuple):
 
 
 def read_cues(file: TextFile, webvtt: bool) -> list[Cue]:
-    lines = list(file.lines())
+    lines = list(saved_lines(file))
     timings = {}
     for index, line in enumerate(lines):
         if timing := _TIMING.match(line):

@@ -197,11 +197,19 @@ def test_mo(load):
         ("a.tsv", 'id\tEN-GB\tfr\tde\n1\tYes\tOui\tJa, "so"\n2\tNo\tNon\tNein\n3\tNone\n'),
         ("a.csv", 'Source,Target\r\n"Ja,\r\n""so""",Yes\r\nNein,No\r\nzu,viele,Kommas\r\n'),
         ("a.csv", '\ufeffTerms;\n;\nEnglish;German\nYes;"Ja, ""so"""\nNo;Nein\n'),
+        ("a.tsv", '"de"\t"en"\n"Ja, ""so"""\t"Yes"\n"Nein"\t"No"\n'),
+        ("a.tsv", '"Ja,\n""so"""\tYes\nNein\tNo\n'),
+        ("a.csv", 'de,en\r"Ja, ""so""",Yes\rNein,No\r'),
         ("a.csv", 'sep=|\nJa, "so"|Yes\nNein|No\n'),
     ],
 )
 def test_tables(load, name, text):
     assert load({name: text}, "de", "en") == [('Ja, "so"', "Yes"), ("Nein", "No")]
+
+
+def test_quotation_marks_in_a_corpus_are_text(load):
+    rows = [('"Geh.', '"Go.'), ('Jetzt."', 'Now."'), ('"Nein."', '"No."')]
+    assert load({"a.tsv": "\n".join(map("\t".join, rows))}) == rows
 
 
 def test_table_columns(load):
