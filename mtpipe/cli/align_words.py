@@ -3,7 +3,7 @@ from collections.abc import Iterable
 import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
-from mtpipe.wordalign.settings import HEURISTICS, METHODS, THRESHOLD, Decoding
+from mtpipe.wordalign.settings import LINK_CHOICES, METHODS, THRESHOLD, Decoding
 
 _MODEL = click.Path(exists=True, dir_okay=False)
 
@@ -37,7 +37,7 @@ _MODEL = click.Path(exists=True, dir_okay=False)
 )
 @click.option(
     "--links",
-    type=click.Choice(("posterior", "forward", "reverse", *HEURISTICS)),
+    type=click.Choice(LINK_CHOICES),
     show_default="posterior; forward for a3",
     help="posterior averages the directions' probabilities. forward gives each target word at "
     "most one link, and reverse each source word. The others join those two.",

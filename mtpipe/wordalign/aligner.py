@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from mtpipe.files import Block, StrPath
 from mtpipe.formats.bitext import from_strings
-from mtpipe.ragged import Array
 from mtpipe.vocabulary import Vocabulary
 from mtpipe.wordalign.corpus import Corpus
 from mtpipe.wordalign.decoding import decode
-from mtpipe.wordalign.estimate import describe, estimate
+from mtpipe.wordalign.estimate import estimate
 from mtpipe.wordalign.forms import word_forms
 from mtpipe.wordalign.model import Model, load_model, save_model, untrained_model
 from mtpipe.wordalign.posteriors import Batch, Scorer, new_scorer
@@ -83,7 +82,4 @@ class Aligner:
             line += batch.source.rows
 
     def _scorer(self, vocabularies: tuple[Vocabulary, ...]) -> Scorer:
-        def words(side: int) -> Array:
-            return describe(self._weights, side, word_forms(vocabularies[side].spellings))
-
-        return new_scorer(self._weights, words(0), words(1), self.model.settings.hmm)
+        return new_scorer(self._weights, [word_forms(words.spellings) for words in vocabularies])

@@ -10,7 +10,7 @@ from mtpipe.files import Block
 from mtpipe.parallel import ordered_map
 from mtpipe.ragged import Array, Ragged
 from mtpipe.vocabulary import Vocabulary
-from mtpipe.wordalign.posteriors import Batch, alignable
+from mtpipe.wordalign.posteriors import Batch
 
 
 class Corpus:
@@ -29,16 +29,13 @@ class Corpus:
         # With threads, this reads and decompresses ahead.
         for source, target in ordered_map(tuple, blocks, min(threads, 2)):
             batch = Batch(vocabularies[0].encode(source.data), vocabularies[1].encode(target.data))
-            usable = alignable(batch)
+            usable = batch.alignable()
             self.pairs += int(usable.sum())
             self._batches += 1
             for side in batch:
                 self.words += int(side.lengths()[usable].sum())
                 for array in side:
                     self._file.write(len(array).to_bytes(8) + array.tobytes())
-
-    def __len__(self) -> int:
-        return self._batches
 
     def __iter__(self) -> Iterator[Batch]:
         self._file.seek(0)
@@ -54,7 +51,7 @@ class Corpus:
         """That many of the pairs that can be aligned, evenly spaced."""
         seen = 0
         for batch in self:
-            rows = np.flatnonzero(alignable(batch))
+            rows = np.flatnonzero(batch.alignable())
             ranks = seen + np.arange(len(rows))
             seen += len(rows)
             rows = rows[ranks * size % max(self.pairs, 1) < size]

@@ -1,5 +1,6 @@
 """Expected counts: all that training learns, and all that a saved model holds."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ PAIR = np.dtype(
 )
 SIDES = ("source", "target")
 _AHEAD = 16
+_SLICE = 1 << 15
 
 
 class WordCounts(NamedTuple):
@@ -52,18 +54,19 @@ class PairSums:
         self._sums = np.zeros(0, _SUM)
         self._size = 0
 
-    def add(self, pairs: Array) -> None:
+    def add(self, pairs: Array, new_numbers: Sequence[Array] = ()) -> None:
+        """If given, the new numbers replace those of the source and target words."""
         while len(pairs):
             # Most pairs repeat, so make room for a slice at a time.
-            part, pairs = np.split(pairs, [max(1 << 14, self._size // 4)])
+            part, pairs = pairs[:_SLICE].copy(), pairs[_SLICE:]
+            for side, numbers in zip(SIDES, new_numbers):
+                part[side] = numbers[part[side]]
             self._index = with_room(self._index, self._size + len(part))
             self._sums = grown(self._sums, self._size + len(part))
             self._size = _add_pairs(part, self._index, self._sums, self._size)
 
-    def above(self, floor: float) -> Array:
-        """The pairs with at least this count."""
-        pairs = np.empty(self._size, PAIR)
-        return pairs[: _copy_above(self._sums[: self._size], floor, pairs)]
+    def pairs(self) -> Array:
+        return self._sums[: self._size].astype(PAIR)
 
 
 @kernel
@@ -83,17 +86,6 @@ def _add_pairs(pairs: Array, index: Array, sums: Array, size: int) -> int:
         row.source, row.target = pair.source, pair.target
         row.count += pair.count
         row.squares += pair.squares
-    return size
-
-
-@compiled
-def _copy_above(sums: Array, floor: float, pairs: Array) -> int:
-    size = 0
-    for row in sums:
-        pair = pairs[size]
-        pair.source, pair.target = row.source, row.target
-        pair.count, pair.squares = row.count, row.squares
-        size += row.count >= floor
     return size
 
 

@@ -29,7 +29,6 @@ class Trellis(NamedTuple):
     null: Array  # in: the same for having no link
     jumps: Array  # in: its jump distribution; one more row is for the jump to the end
     posterior: Array  # out: the probability of each link
-    jump_counts: Array  # out: the expected jumps into it
     alpha: Array  # the distribution of positions before it
     scale: Array  # what made the next row of alpha sum to 1
     beta: Array  # one row
@@ -39,8 +38,8 @@ class Trellis(NamedTuple):
 def new_trellis(emitted: int, given: int) -> Trellis:
     """Room for sentences of up to these lengths."""
     rows, columns = emitted + 1, (given // LANES + 3) * LANES
-    grid, jumps = (rows, columns), (rows, LANES)
-    return Trellis(*map(_aligned, (grid, rows, jumps, grid, jumps, grid, rows, columns, columns)))
+    grid = rows, columns
+    return Trellis(*map(_aligned, (grid, rows, (rows, LANES), grid, grid, rows, columns, columns)))
 
 
 def _aligned(shape: Any) -> Array:
@@ -101,7 +100,8 @@ def _finish(trellis: Trellis, emitted: int, given: int) -> float:
 
 
 @kernel
-def backward(trellis: Trellis, emitted: int, given: int, count_jumps: bool) -> None:
+def backward(trellis: Trellis, emitted: int, given: int, jump_counts: Array) -> None:
+    """Finish the posteriors, and write the expected jumps into each word if there are rows."""
     end, beta, arrival = _end(given), trellis.beta, trellis.arrival
     store(arrival, end, splat(0))
     for j in range(emitted - 1, -1, -1):
@@ -119,9 +119,22 @@ def backward(trellis: Trellis, emitted: int, given: int, count_jumps: bool) -> N
             for k in range(FAR):
                 leaving = leaving + splat(jumps[k]) * load(arrival, at + MIN_JUMP + k)
             store(beta, at, leaving + splat(far))
-        if count_jumps:
+        if len(jump_counts):
             counts = splat(0)
             for at in range(START, FIRST + given):
                 counts = counts + splat(trellis.alpha[j, at]) * load(arrival, at + MIN_JUMP)
-            store(trellis.jump_counts[j], 0, counts * load(jumps, 0))
-            trellis.jump_counts[j, FAR] = far
+            store(jump_counts[j], 0, counts * load(jumps, 0))
+            jump_counts[j, FAR] = far
+
+
+@kernel
+def shun_crowds(trellis: Trellis, emitted: int, given: int, penalty: float) -> None:
+    """Weaken links to words that others are already linked to: a mean-field fertility model."""
+    for at in range(START, _end(given), LANES):
+        crowd = splat(0)
+        for j in range(emitted):
+            crowd = crowd + load(trellis.posterior[j], at)
+        for j in range(emitted):
+            others = crowd + splat(-1) * load(trellis.posterior[j], at)
+            weakened = load(trellis.emission[j], at) / (splat(1) + splat(penalty) * others)
+            store(trellis.emission[j], at, weakened)

@@ -13,7 +13,6 @@ from mtpipe.progress import log, progress
 from mtpipe.ragged import offsets
 from mtpipe.wordalign.aligner import Job
 from mtpipe.wordalign.decoding import Aligned, decode
-from mtpipe.wordalign.posteriors import alignable
 from mtpipe.wordalign.settings import MAX_WORDS, Decoding
 
 
@@ -36,11 +35,11 @@ def aligned_text(
 
 
 def _tally(job: Job, aligned: Aligned) -> dict[str, int]:
-    batch, usable = job.batch, alignable(job.batch)
+    batch, usable = job.batch, job.batch.alignable()
     empty = np.minimum(batch.source.lengths(), batch.target.lengths()) == 0
     known = sum(
         np.diff(offsets(words["seen"][side.values])[side.starts])
-        for side, words in zip(batch, (job.scorer.source_words, job.scorer.target_words))
+        for side, words in zip(batch, job.scorer.words)
     )
     return {
         "pairs": batch.source.rows,

@@ -1,22 +1,25 @@
 """The E-step: the probability of every link in both directions, for a batch of sentence pairs."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mtpipe.jit import compiled, kernel
+from mtpipe.parallel import ordered_map
 from mtpipe.ragged import Array, Ragged
-from mtpipe.wordalign.estimate import LEVELS, Weights
-from mtpipe.wordalign.hmm import FAR, FIRST, Trellis, backward, forward, new_trellis
+from mtpipe.wordalign.emissions import cognate_weights, favour_diagonal, fill_emissions
+from mtpipe.wordalign.estimate import Weights, describe
+from mtpipe.wordalign.forms import Forms
+from mtpipe.wordalign.hmm import FAR, FIRST, Trellis, backward, forward, new_trellis, shun_crowds
 from mtpipe.wordalign.settings import MAX_WORDS
-from mtpipe.wordalign.table import expect, look_up
-from mtpipe.wordalign.vectors import LANES, load, popcount, store
+from mtpipe.wordalign.vectors import LANES, load, store
 
 # Forward is the probability that the target word chose the source word; reverse the opposite.
 CANDIDATE = np.dtype(
     (np.record, [("source", "i4"), ("target", "i4"), ("forward", "f4"), ("reverse", "f4")])
 )
-_LIKENESS_STEPS = 32
+_EVEN_JUMPS = (np.arange(LANES) == FAR).astype(np.float32)
 
 
 class Batch(NamedTuple):
@@ -28,61 +31,55 @@ class Batch(NamedTuple):
     def take(self, rows: Array) -> "Batch":
         return Batch(self.source.take(rows), self.target.take(rows))
 
+    def alignable(self) -> Array:
+        lengths = self.source.lengths(), self.target.lengths()
+        return (np.minimum(*lengths) > 0) & (np.maximum(*lengths) <= MAX_WORDS)
+
 
 class Scorer(NamedTuple):
     """A model's weights for the vocabularies of some batches."""
 
     table: Array
-    source_words: Array
-    target_words: Array
-    end_jumps: Array  # for each side
-    cognate: Array  # the weight of each degree of likeness in spelling
-    diagonal: float
+    words: tuple[Array, Array]  # source, target
+    end_jumps: Array  # likewise
+    cognate: Array
     hmm: bool
+    diagonal: float
+    crowding: float
 
 
 class Posteriors(NamedTuple):
     candidates: Ragged  # a row per pair, by target word and then source word
     likelihood: Array  # per pair: the log ratio to unrelated sentences, summed over directions
-    source_jumps: Array  # per word of the batch, if asked for
-    target_jumps: Array
+    jumps: tuple[Array, Array]  # per word of each side, if asked for
 
 
-def new_scorer(weights: Weights, source_words: Array, target_words: Array, hmm: bool) -> Scorer:
+def new_scorer(weights: Weights, forms: Sequence[Forms], threads: int = 1) -> Scorer:
     settings = weights.settings
-    likeness = np.linspace(0, 1, _LIKENESS_STEPS + 1)
-    shape = np.maximum(0, (likeness - settings.sim0) / (1 - settings.sim0)) ** settings.simc
+    source, target = ordered_map(lambda side: describe(weights, side, forms[side]), (0, 1), threads)
     return Scorer(
         weights.table,
-        source_words,
-        target_words,
-        np.array([units.average_jumps for units in weights.units], np.float32),
-        np.exp(settings.cognate * shape).astype(np.float32),
-        0.0 if hmm else settings.diagonal,
-        hmm,
+        (source, target),
+        np.array([units.average_jumps for units in weights.units]),
+        cognate_weights(settings.cognate),
+        settings.hmm,
+        settings.diagonal,
+        settings.crowding,
     )
-
-
-def alignable(batch: Batch) -> Array:
-    lengths = batch.source.lengths(), batch.target.lengths()
-    return (np.minimum(*lengths) > 0) & (np.maximum(*lengths) <= MAX_WORDS)
 
 
 def posteriors(scorer: Scorer, batch: Batch, floor: float, count_jumps: bool = False) -> Posteriors:
     """Candidates are the links whose two probabilities sum to more than `floor`."""
-    rows = np.flatnonzero(alignable(batch))
+    rows = np.flatnonzero(batch.alignable())
     sources, targets = batch.source.lengths()[rows], batch.target.lengths()[rows]
-    room = np.minimum(sources * targets, (sources + targets) * 1.01 / max(floor, 1e-6)).sum()
-    found = Posteriors(
-        Ragged(np.empty(int(room) + 1, CANDIDATE), np.zeros(batch.source.rows + 1, np.int64)),
-        np.full(batch.source.rows, -np.inf),
-        *(np.zeros((len(side.values) * count_jumps, LANES), np.float32) for side in batch),
-    )
+    room = int((sources * targets).sum()) + 1  # only what is used takes memory
+    jumps = [np.zeros((len(side.values) * count_jumps, LANES), np.float32) for side in batch]
+    candidates = Ragged(np.empty(room, CANDIDATE), np.zeros(batch.source.rows + 1, np.int64))
+    found = Posteriors(candidates, np.full(batch.source.rows, -np.inf), (jumps[0], jumps[1]))
     longest = sources.max(initial=0), targets.max(initial=0)
-    trellises = new_trellis(*longest), new_trellis(*longest[::-1])
-    size = _fill(scorer, batch, rows, trellises, floor, found)
-    starts = np.maximum.accumulate(found.candidates.starts)  # past the pairs that were skipped
-    return found._replace(candidates=Ragged(found.candidates.values[:size], starts))
+    _fill(scorer, batch, rows, (new_trellis(*longest), new_trellis(*longest[::-1])), floor, found)
+    starts = np.maximum.accumulate(candidates.starts)  # past the pairs that were skipped
+    return found._replace(candidates=Ragged(candidates.values[: starts[-1]], starts))
 
 
 @compiled
@@ -93,86 +90,49 @@ def _fill(
     trellises: tuple[Trellis, Trellis],  # the one that emits the source, then the target
     floor: float,
     found: Posteriors,
-) -> int:
-    words = scorer.source_words, scorer.target_words
-    jump_counts = found.source_jumps, found.target_jumps
+) -> None:
+    emissions = trellises[0].emission, trellises[1].emission
     size = 0
     for row in rows:
         pair = (
             batch.source.values[batch.source.starts[row] : batch.source.starts[row + 1]],
             batch.target.values[batch.target.starts[row] : batch.target.starts[row + 1]],
         )
-        _score_links(scorer, pair[0], pair[1], trellises[1].emission, trellises[0].emission)
+        fill_emissions(scorer.table, scorer.cognate, scorer.words, pair, emissions)
         found.likelihood[row] = 0
         for side in range(2):
-            trellis, emitted, given = trellises[side], len(pair[side]), len(pair[1 - side])
-            _set_moves(trellis, words[side], pair[side], scorer.end_jumps[side], scorer.hmm)
-            if scorer.diagonal:
-                _favour_diagonal(trellis.emission, emitted, given, scorer.diagonal)
-            found.likelihood[row] += forward(trellis, emitted, given)
-            backward(trellis, emitted, given, len(jump_counts[side]) > 0)
-            if len(jump_counts[side]):
-                for j in range(emitted):
-                    counts = load(trellis.jump_counts[j], 0)
-                    store(jump_counts[side][batch[side].starts[row] + j], 0, counts)
+            jumps = found.jumps[side][batch[side].starts[row] :]
+            _set_moves(trellises[side], scorer, side, pair[side])
+            found.likelihood[row] += _infer(trellises[side], scorer, len(pair[side]), len(pair[1 - side]), jumps)
         size = _collect(trellises, len(pair[0]), len(pair[1]), floor, found.candidates.values, size)
         found.candidates.starts[row + 1] = size
-    return size
-
-
-@kernel(fastmath={"contract"})
-def _score_links(scorer: Scorer, source: Array, target: Array, ahead: Array, back: Array) -> None:
-    """Fill the emissions of the forward and reverse directions."""
-    for i in range(len(source)):
-        e = scorer.source_words[source[i]]
-        coming = scorer.source_words[source[min(i + 1, len(source) - 1)]]
-        for j in range(len(target)):
-            f = scorer.target_words[np.uint32(target[j])]
-            f_given_e = e_given_f = scorer.cognate[_likeness(e, f)]
-            for level in range(LEVELS):
-                if level:
-                    expect(scorer.table, coming.key[level] ^ f.key[level])
-                count = look_up(scorer.table, e.key[level] ^ f.key[level])
-                f_given_e = count * e.trust[level] * f.rarity[level] + e.backoff[level] * f_given_e
-                e_given_f = count * f.trust[level] * e.rarity[level] + f.backoff[level] * e_given_f
-            ahead[j, FIRST + i] = f_given_e * e.fertility
-            back[i, FIRST + j] = e_given_f * f.fertility
 
 
 @kernel
-def _likeness(e: np.record, f: np.record) -> np.uint32:
-    """The Dice coefficient of two words' letter pairs, in steps; short words count for less."""
-    shared = popcount(e.bigrams[0] & f.bigrams[0]) + popcount(e.bigrams[1] & f.bigrams[1])
-    both = e.letters + f.letters
-    return np.uint32(
-        np.float32(2 * _LIKENESS_STEPS * shared) / np.float32(both + 2 * (2 * shared < both))
-    )
-
-
-@kernel
-def _set_moves(trellis: Trellis, words: Array, sentence: Array, end: Array, hmm: bool) -> None:
+def _set_moves(trellis: Trellis, scorer: Scorer, side: int, sentence: Array) -> None:
     for j in range(len(sentence)):
-        word = words[sentence[j]]
+        word = scorer.words[side][sentence[j]]
         trellis.null[j] = word.null
-        for k in range(LANES):
-            trellis.jumps[j, k] = word.jumps[k]
-    store(trellis.jumps[len(sentence)], 0, load(end, 0))
-    if not hmm:  # Models 1 and 2 are HMMs in which every jump is far
+        store(trellis.jumps[j], 0, load(word.jumps, 0))
+    store(trellis.jumps[len(sentence)], 0, load(scorer.end_jumps[side], 0))
+    if not scorer.hmm:  # Models 1 and 2 are HMMs in which every jump is far
         for j in range(len(sentence) + 1):
-            for k in range(LANES):
-                trellis.jumps[j, k] = k == FAR
+            store(trellis.jumps[j], 0, load(_EVEN_JUMPS, 0))
 
 
 @kernel
-def _favour_diagonal(emission: Array, emitted: int, given: int, strength: float) -> None:
-    for j in range(emitted):
-        mass = 0.0
-        for i in range(given):
-            weight = 1 / (1 + strength * ((i + 0.5) / given - (j + 0.5) / emitted) ** 2)
-            emission[j, FIRST + i] *= weight
-            mass += weight
-        for i in range(given):
-            emission[j, FIRST + i] *= given / mass
+def _infer(trellis: Trellis, scorer: Scorer, emitted: int, given: int, jumps: Array) -> float:
+    """Find one direction's posteriors, and return its log-likelihood."""
+    if not scorer.hmm:
+        favour_diagonal(trellis.emission, emitted, given, scorer.diagonal)
+    for second in range(2 if scorer.crowding else 1):
+        if second:
+            shun_crowds(trellis, emitted, given, scorer.crowding)
+        latest = forward(trellis, emitted, given)
+        backward(trellis, emitted, given, jumps)
+        if not second:
+            likelihood = latest
+    return likelihood
 
 
 @kernel

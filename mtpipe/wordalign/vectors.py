@@ -1,4 +1,4 @@
-"""Sixteen float32 lanes as one value in kernels, with `+` and `*`.
+"""Sixteen float32 lanes as one value in kernels, with `+`, `*` and `/`.
 
 Sentences are too short for LLVM's loop vectoriser to pay. It still maps these operations onto
 whatever registers the processor has. The Python bodies are what runs when the JIT is off.
@@ -47,7 +47,7 @@ class _VectorType(types.Type):  # type: ignore[misc]
 
 
 _VECTOR = _VectorType("float32x16")
-_ROW = types.Array(types.float32, 1, "C")
+_ROW = types.Array(types.float32, 1, "C", readonly=True)
 register_model(_VectorType)(
     lambda manager, kind: models.PrimitiveModel(manager, kind, _LLVM_VECTOR)
 )
@@ -108,6 +108,11 @@ def _add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 @_define(operator.mul, _VECTOR, _VECTOR, _VECTOR)
 def _multiply(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.fmul(*arguments, flags=["contract"])
+
+
+@_define(operator.truediv, _VECTOR, _VECTOR, _VECTOR)
+def _divide(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.fdiv(*arguments)
 
 
 @_define(popcount, types.int64, types.uint64)
