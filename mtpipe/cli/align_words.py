@@ -30,6 +30,12 @@ _MODEL = click.Path(exists=True, dir_okay=False)
     help="Train on only N evenly spaced pairs. All are aligned.",
 )
 @click.option(
+    "--dictionary",
+    type=INPUT,
+    metavar="FILE",
+    help="Known translations to start from: source, target and an optional weight, tab-separated.",
+)
+@click.option(
     "--method",
     type=click.Choice(METHODS),
     show_default="hmm",
@@ -66,6 +72,7 @@ def main(
     model: str | None,
     start: str | None,
     sample: int | None,
+    dictionary: str | None,
     method: str | None,
     links: str | None,
     threshold: float,
@@ -80,8 +87,10 @@ def main(
     'source ||| target'. Writes a line for each pair, in which 0-2 links the first source word
     to the third target word.
     """
-    if model and (save or start or sample or method):
+    if model and (save or start or sample or dictionary or method):
         raise click.UsageError("--model does not train; use --continue for that")
+    if start and method:
+        raise click.UsageError("--continue keeps the model's own method; leave out --method")
     decoding = Decoding(links or ("forward" if form == "a3" else "posterior"), threshold)
     if form == "a3" and decoding.links not in ("forward", "reverse"):
         raise click.UsageError("an A3 file holds one direction: --links forward or reverse")
@@ -90,6 +99,7 @@ def main(
     from mtpipe.formats.bitext import read_bitext
     from mtpipe.wordalign.aligner import Aligner, Job
     from mtpipe.wordalign.corpus import Corpus
+    from mtpipe.wordalign.dictionary import with_dictionary
     from mtpipe.wordalign.model import load_model, untrained_model
     from mtpipe.wordalign.output import aligned_text
     from mtpipe.wordalign.training import train
@@ -100,9 +110,11 @@ def main(
         jobs: Iterable[Job] = map(aligner.block_job, blocks)
     else:
         prior = load_model(start) if start else untrained_model(METHODS[method or "hmm"])
+        if dictionary:
+            prior = with_dictionary(prior, TextFile(dictionary, encoding))
         corpus = Corpus(blocks, prior.vocabularies, threads)
         aligner = Aligner(train(prior, corpus, threads, sample), threads)
         if save:
             aligner.save(save)
-        jobs = aligner.corpus_jobs(corpus)
+        jobs = aligner.corpus_jobs(corpus, threads)
     write_chunks(aligned_text(jobs, decoding, form, threads), output)

@@ -3,7 +3,7 @@ from collections import Counter
 
 import click
 
-from mtpipe.cli.command import INPUT, command, encoding_option
+from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
 from mtpipe.progress import log
 
 OUTPUT = click.Path(dir_okay=False)
@@ -24,7 +24,27 @@ WORDS = click.IntRange(min=1)
     default=9.0,
     help="Most words on one side for each word on the other.",
 )
+@click.option(
+    "--by-score",
+    is_flag=True,
+    help="Also drop pairs that are not translations: train a word aligner on the rest, and keep "
+    "those that score better than shuffled pairs.",
+)
+@click.option(
+    "--aligner",
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="MODEL",
+    help="As --by-score, with a model saved by mt-align-words.",
+)
+@click.option(
+    "--catch",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    default=99.0,
+    help="Set the score's cut-off so that this share of shuffled pairs would be dropped.",
+)
 @encoding_option
+@threads_option
 def main(
     src: str,
     tgt: str,
@@ -33,9 +53,13 @@ def main(
     min_words: int,
     max_words: int,
     ratio: float,
+    by_score: bool,
+    aligner: str | None,
+    catch: float,
     encoding: str,
+    threads: int,
 ) -> None:
-    """Drop sentence pairs that are empty, too long or too unequal in length.
+    """Drop sentence pairs that are empty, too long, too unequal in length or not translations.
 
     SRC and TGT are tokenised and line-parallel. The counts by reason go to stderr.
     """
@@ -48,8 +72,13 @@ def main(
         raise click.UsageError("OUT_SRC and OUT_TGT are the same file")
     blocks = parallel_blocks(TextFile(src, encoding), TextFile(tgt, encoding))
     counts: Counter[str] = Counter()
+    texts = clean(blocks, length_rules(min_words, max_words, ratio), counts)
+    if by_score or aligner:
+        from mtpipe.wordalign.filtering import drop_low_scores
+
+        texts = drop_low_scores(texts, aligner, catch, counts, threads)
     with output(out_src) as sources, output(out_tgt) as targets:
-        for source, target in clean(blocks, length_rules(min_words, max_words, ratio), counts):
+        for source, target in texts:
             sources.write(source)
             targets.write(target)
     log.info(summary(counts))

@@ -75,18 +75,22 @@ def _parse(text: Array, gold: bool, links: Ragged, sure: Array) -> int:
 
 
 def check_range(
-    file: TextFile, block: Block, links: Ragged, source_lengths: Array, target_lengths: Array
+    file: TextFile,
+    block: Block,
+    links: Ragged,
+    source_lengths: Array,
+    target_lengths: Array,
+    base: int = 0,
 ) -> None:
-    """Refuse links to words that the block's sentences do not have."""
+    """Refuse links to words that the block's sentences, counted from `base`, do not have."""
     limits = np.repeat(np.stack((source_lengths, target_lengths), 1), links.lengths(), 0)
-    outside = np.flatnonzero(links.values >= limits)
+    outside = np.flatnonzero((links.values >= limits + base) | (links.values < base))
     if len(outside):
         link = outside[0] // 2
+        (i, j), (sources, targets) = links.values[link], limits[link]
         raise file.error(
-            "link {}-{} is outside a pair of {} and {} words; ".format(
-                *links.values[link], *limits[link]
-            )
-            + "check the order of the languages, the tokenisation, and that words count from 0",
+            f"link {i}-{j} is outside a pair of {sources} and {targets} words; check the order "
+            f"of the languages, the tokenisation, and that words count from {base}",
             block.first_line + int(np.searchsorted(links.starts, link, "right")) - 1,
         )
 

@@ -1,18 +1,22 @@
 """The word aligner, for Python callers and for the commands."""
 
+import copy
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from mtpipe.files import Block, StrPath
+from mtpipe.files import Block, StrPath, TextFile
 from mtpipe.formats.bitext import from_strings
 from mtpipe.vocabulary import Vocabulary
 from mtpipe.wordalign.corpus import Corpus
 from mtpipe.wordalign.decoding import decode
+from mtpipe.wordalign.dictionary import with_dictionary
 from mtpipe.wordalign.estimate import estimate
 from mtpipe.wordalign.forms import word_forms
+from mtpipe.wordalign.lexicon import Entry, lexicon
+from mtpipe.wordalign.linked import Linked
 from mtpipe.wordalign.model import Model, load_model, save_model, untrained_model
 from mtpipe.wordalign.posteriors import Batch, Scorer, new_scorer
-from mtpipe.wordalign.settings import THRESHOLD, Decoding, Settings
+from mtpipe.wordalign.settings import LINK_CHOICES, THRESHOLD, Decoding, Settings
 from mtpipe.wordalign.training import train
 
 Pairs = Iterable[tuple[str, str]]
@@ -42,10 +46,22 @@ class Aligner:
         self._weights = estimate(model.counts, forms, model.settings, threads)
 
     @classmethod
-    def train(cls, pairs: Pairs, threads: int = 1) -> "Aligner":
-        model = untrained_model(Settings())
+    def train(
+        cls,
+        pairs: Pairs,
+        *,
+        start: "Aligner | None" = None,
+        dictionary: StrPath | None = None,
+        sample: int | None = None,
+        threads: int = 1,
+    ) -> "Aligner":
+        """Learn from tokenised pairs, adding to what `start` knows, which stays as it is."""
+        model = start.model if start else untrained_model(Settings())
+        model = model._replace(vocabularies=copy.deepcopy(model.vocabularies))
+        if dictionary:
+            model = with_dictionary(model, TextFile(dictionary))
         corpus = Corpus(from_strings(pairs), model.vocabularies, threads)
-        return cls(train(model, corpus, threads), threads)
+        return cls(train(model, corpus, threads, sample), threads)
 
     @classmethod
     def load(cls, path: StrPath, threads: int = 1) -> "Aligner":
@@ -62,6 +78,8 @@ class Aligner:
     def align_all(
         self, pairs: Pairs, links: str = "posterior", threshold: float = THRESHOLD
     ) -> Iterator[Alignment]:
+        if links not in LINK_CHOICES or not 0 < threshold <= 1:
+            raise ValueError(f"links must be one of {LINK_CHOICES}, and threshold a probability")
         for job in map(self.block_job, from_strings(pairs)):
             aligned = decode(job.scorer, job.batch, Decoding(links, threshold))
             found = [(i, j) for i, j in aligned.links.values.tolist()]
@@ -69,17 +87,27 @@ class Aligner:
             for start, end, score in zip(starts, starts[1:], aligned.scores.tolist()):
                 yield Alignment(found[start:end], probabilities[start:end], score)
 
+    def lexicon(self, pairs: Pairs, min_count: int = 1, top: int | None = None) -> Iterator[Entry]:
+        """The words that are linked in these pairs, with their probabilities."""
+        corpus = Corpus(from_strings(pairs), (Vocabulary(), Vocabulary()))
+        parts = (
+            Linked(*job.batch, decode(job.scorer, job.batch, Decoding()).links, job.first_line)
+            for job in self.corpus_jobs(corpus)
+        )
+        return lexicon(parts, corpus.vocabularies, min_count, top)
+
     def block_job(self, blocks: tuple[Block, ...]) -> Job:
         """New text gets vocabularies of its own, so that a long stream takes no more memory."""
         vocabularies = Vocabulary(), Vocabulary()
         batch = Batch(*(words.encode(block.data) for words, block in zip(vocabularies, blocks)))
-        return Job(batch, vocabularies, self._scorer(vocabularies), blocks[0].first_line)
+        return Job(batch, vocabularies, self.scorer(vocabularies), blocks[0].first_line)
 
-    def corpus_jobs(self, corpus: Corpus) -> Iterator[Job]:
-        scorer, line = self._scorer(corpus.vocabularies), 1
+    def corpus_jobs(self, corpus: Corpus, threads: int = 1) -> Iterator[Job]:
+        scorer, line = self.scorer(corpus.vocabularies, threads), 1
         for batch in corpus:
             yield Job(batch, corpus.vocabularies, scorer, line)
             line += batch.source.rows
 
-    def _scorer(self, vocabularies: tuple[Vocabulary, ...]) -> Scorer:
-        return new_scorer(self._weights, [word_forms(words.spellings) for words in vocabularies])
+    def scorer(self, vocabularies: tuple[Vocabulary, ...], threads: int = 1) -> Scorer:
+        forms = [word_forms(words.spellings) for words in vocabularies]
+        return new_scorer(self._weights, forms, threads)

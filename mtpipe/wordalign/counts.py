@@ -8,7 +8,7 @@ import numpy as np
 from mtpipe.hashing import SEED, find_or_add, mix, new_index, with_room
 from mtpipe.jit import compiled, kernel, prefetch
 from mtpipe.ragged import Array, grown
-from mtpipe.wordalign.vectors import LANES
+from mtpipe.wordalign.vectors import LANES, load, store
 
 # `count` sums a word pair's link probabilities, and `squares` sums their squares.
 PAIR = np.dtype(
@@ -93,5 +93,4 @@ def _add_pairs(pairs: Array, index: Array, sums: Array, size: int) -> int:
 def add_rows(sums: Array, places: Array, rows: Array) -> None:
     """`sums[places] += rows`, with repeats."""
     for n in range(len(places)):
-        for k in range(LANES):
-            sums[places[n], k] += rows[n, k]
+        store(sums[places[n]], 0, load(sums[places[n]], 0) + load(rows[n], 0))

@@ -32,8 +32,13 @@ def decode(scorer: Scorer, batch: Batch, decoding: Decoding) -> Aligned:
     else:
         directions = _best_links(found.candidates, decoding.threshold)
         chosen = choose(links, directions, decoding.links)
-    scores = found.likelihood / np.maximum(batch.source.lengths() + batch.target.lengths(), 1)
-    return Aligned(keep(links, chosen), np.minimum(probabilities[chosen], 1), scores)
+    per_word = found.likelihood / np.maximum(batch.words(), 1)
+    return Aligned(keep(links, chosen), np.minimum(probabilities[chosen], 1), per_word)
+
+
+def scores(scorer: Scorer, batch: Batch) -> Array:
+    """Skips the work that only links need."""
+    return decode(scorer._replace(crowding=0.0), batch, Decoding(threshold=2.0)).scores
 
 
 @compiled

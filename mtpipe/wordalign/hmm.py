@@ -6,7 +6,7 @@ so a step is a convolution and a pair costs time in proportion to its area.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,14 +38,12 @@ class Trellis(NamedTuple):
 def new_trellis(emitted: int, given: int) -> Trellis:
     """Room for sentences of up to these lengths."""
     rows, columns = emitted + 1, (given // LANES + 3) * LANES
-    grid = rows, columns
-    return Trellis(*map(_aligned, (grid, rows, (rows, LANES), grid, grid, rows, columns, columns)))
-
-
-def _aligned(shape: Any) -> Array:
-    size = np.prod(shape)
-    room = np.zeros(size + LANES, np.float32)
-    return room[-room.ctypes.data // 4 % LANES :][:size].reshape(shape)
+    room = np.zeros((3 * rows + 3) * columns, np.float32)
+    lines = room[-room.ctypes.data // 4 % LANES :][: len(room) - columns].reshape(-1, columns)
+    emission, posterior, alpha = lines[2:].reshape(3, rows, columns)  # on cache lines
+    null, scale = np.zeros((2, rows), np.float32)
+    jumps = np.zeros((rows, LANES), np.float32)
+    return Trellis(emission, null, jumps, posterior, alpha, scale, lines[0], lines[1])
 
 
 @kernel

@@ -31,6 +31,9 @@ class Batch(NamedTuple):
     def take(self, rows: Array) -> "Batch":
         return Batch(self.source.take(rows), self.target.take(rows))
 
+    def words(self) -> Array:
+        return self.source.lengths() + self.target.lengths()
+
     def alignable(self) -> Array:
         lengths = self.source.lengths(), self.target.lengths()
         return (np.minimum(*lengths) > 0) & (np.maximum(*lengths) <= MAX_WORDS)
@@ -103,7 +106,9 @@ def _fill(
         for side in range(2):
             jumps = found.jumps[side][batch[side].starts[row] :]
             _set_moves(trellises[side], scorer, side, pair[side])
-            found.likelihood[row] += _infer(trellises[side], scorer, len(pair[side]), len(pair[1 - side]), jumps)
+            found.likelihood[row] += _infer(
+                trellises[side], scorer, len(pair[side]), len(pair[1 - side]), jumps
+            )
         size = _collect(trellises, len(pair[0]), len(pair[1]), floor, found.candidates.values, size)
         found.candidates.starts[row + 1] = size
 

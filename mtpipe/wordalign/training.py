@@ -65,7 +65,9 @@ def train(
         )
         share = min(step.words / max(corpus.words, 1), 1)
         batches = corpus.sample(min(math.ceil(share * corpus.pairs), sample or corpus.pairs))
-        expected = ordered_map(partial(_expect, scorer, settings.agreement, number == 1), batches, threads)
+        expected = ordered_map(
+            partial(_expect, scorer, settings.agreement, number == 1), batches, threads
+        )
         label = f"pass {number} of {len(schedule)}"
         counts = _add_up(start, progress(expected, label, "batches"))
     return start._replace(counts=counts)

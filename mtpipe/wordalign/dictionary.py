@@ -1,0 +1,47 @@
+"""A bilingual dictionary as counts that training starts from and keeps."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from mtpipe.files import TextFile
+from mtpipe.wordalign.counts import PAIR, SIDES, Counts
+from mtpipe.wordalign.model import Model
+
+_ENTRY_COUNT = 2.0  # an entry weighs as much as this many links in the corpus
+_MAX_WEIGHT = 1e6
+_MAX_WORDS = 20
+
+
+def with_dictionary(model: Model, file: TextFile) -> Model:
+    entries = list(_word_pairs(file))
+    pairs = np.zeros(len(entries), PAIR)  # with no squares, nothing is left out of their counts
+    pairs["count"] = [_ENTRY_COUNT * weight for _, _, weight in entries]
+    sides = []
+    for side, (vocabulary, known) in enumerate(zip(model.vocabularies, model.counts.words)):
+        pairs[SIDES[side]] = vocabulary.add(entry[:2][side].encode() for entry in entries)
+        sides.append(known.padded(len(vocabulary)))
+        np.add.at(sides[-1].frequency, pairs[SIDES[side]], pairs["count"])
+    pairs = np.concatenate((model.counts.pairs, pairs[pairs["count"] > 0]), dtype=PAIR)
+    return model._replace(counts=Counts(pairs, tuple(sides)))
+
+
+def _word_pairs(file: TextFile) -> Iterator[tuple[str, str, float]]:
+    """An entry of several words is shared among all its pairs of words."""
+    for number, line in enumerate(file.lines(), 1):
+        if not line.strip():
+            continue
+        fields = line.rstrip().split("\t") if "\t" in line.strip() else line.split()
+        try:
+            source, target = (re.findall("[^ ]+", field) for field in fields[:2])
+            weight = float(fields[2]) if len(fields) > 2 else 1.0
+            shorter, longer = sorted((len(source), len(target)))
+            if not (shorter > 0 and longer <= _MAX_WORDS and 0 <= weight <= _MAX_WEIGHT):
+                raise ValueError("out of range")
+        except ValueError:
+            message = f"expected up to {_MAX_WORDS} source words, a tab and their translation"
+            raise file.error(
+                f"{message}, then perhaps a tab and a weight such as 0.5", number
+            ) from None
+        yield from ((e, f, weight / longer) for e in source for f in target)

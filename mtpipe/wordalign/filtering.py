@@ -1,0 +1,77 @@
+"""Dropping the pairs that score no better than sentences paired at random."""
+
+import itertools
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
+
+import numpy as np
+
+from mtpipe.errors import UserError
+from mtpipe.files import Block, StrPath
+from mtpipe.parallel import ordered_map
+from mtpipe.progress import log
+from mtpipe.text.clean import KEPT
+from mtpipe.wordalign.aligner import Aligner
+from mtpipe.wordalign.corpus import Corpus, joined
+from mtpipe.wordalign.decoding import scores
+from mtpipe.wordalign.model import untrained_model
+from mtpipe.wordalign.posteriors import Batch, Scorer
+from mtpipe.wordalign.settings import Settings
+from mtpipe.wordalign.training import train
+
+_MIN_PAIRS = 100
+_SHUFFLED_PAIRS = 20_000
+# Nearby sentences share a topic, as those of a misaligned pair do. The very next one might be
+# the true partner of such a pair, so distances vary.
+_DISTANCES = np.arange(2, 42)
+
+Texts = Iterator[tuple[bytes, bytes]]
+
+
+def drop_low_scores(
+    texts: Texts, model: StrPath | None, catch: float, counts: Counter[str], threads: int
+) -> Texts:
+    """Filter the output of `clean`, at the score that `catch` per cent of shuffled pairs miss."""
+    aligner = Aligner.load(model, threads) if model else None
+    with tempfile.TemporaryFile() as sources, tempfile.TemporaryFile() as targets:
+        start = untrained_model(Settings())
+        corpus = Corpus(_copied(texts, sources, targets), start.vocabularies, threads)
+        if corpus.pairs < _MIN_PAIRS:
+            raise UserError(
+                f"{corpus.pairs} pairs are too few to derive a cut-off; give at least {_MIN_PAIRS}"
+            )
+        aligner = aligner or Aligner(train(start, corpus, threads), threads)
+        scorer = aligner.scorer(corpus.vocabularies, threads)
+        cut_off = _cut_off(scorer, corpus, catch, threads)
+        log.info("keeping scores above %.4f, as %g%% of shuffled pairs are not", cut_off, catch)
+        sources.seek(0)
+        targets.seek(0)
+        for found in ordered_map(partial(scores, scorer), corpus, threads):
+            good = (found > cut_off).tolist()
+            if dropped := good.count(False):
+                counts.update({KEPT: -dropped, "low score": dropped})
+            yield _chosen_lines(sources, good), _chosen_lines(targets, good)
+
+
+def _copied(texts: Texts, sources: IO[bytes], targets: IO[bytes]) -> Iterator[tuple[Block, ...]]:
+    for source, target in texts:
+        sources.write(source)
+        targets.write(target)
+        yield Block(source, 0), Block(target, 0)
+
+
+def _chosen_lines(file: IO[bytes], chosen: list[bool]) -> bytes:
+    return b"".join(itertools.compress(itertools.islice(file, len(chosen)), chosen))
+
+
+def _cut_off(scorer: Scorer, corpus: Corpus, catch: float, threads: int) -> float:
+    sample = joined(list(corpus.sample(_SHUFFLED_PAIRS)))
+    rows = np.arange(sample.source.rows)
+    others = (rows + _DISTANCES[rows % len(_DISTANCES)]) % len(rows)
+    shuffled = Batch(sample.source, sample.target.take(others))
+    parts = map(shuffled.take, np.array_split(rows, 32))
+    found = np.concatenate(list(ordered_map(partial(scores, scorer), parts, threads)))
+    return float(np.percentile(found, catch))
