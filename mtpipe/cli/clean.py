@@ -37,11 +37,11 @@ WORDS = click.IntRange(min=1)
     help="As --by-score, with a model saved by mt-align-words.",
 )
 @click.option(
-    "--catch",
+    "--strictness",
     type=click.FloatRange(0, 100),
-    metavar="PERCENT",
-    default=99.0,
-    help="Set the score's cut-off so that this share of shuffled pairs would be dropped.",
+    metavar="K",
+    default=4.5,
+    help="Put the cut-off K standard deviations above the score of a typical shuffled pair.",
 )
 @encoding_option
 @threads_option
@@ -55,7 +55,7 @@ def main(
     ratio: float,
     by_score: bool,
     aligner: str | None,
-    catch: float,
+    strictness: float,
     encoding: str,
     threads: int,
 ) -> None:
@@ -76,7 +76,7 @@ def main(
     if by_score or aligner:
         from mtpipe.wordalign.filtering import drop_low_scores
 
-        texts = drop_low_scores(texts, aligner, catch, counts, threads)
+        texts = drop_low_scores(texts, aligner, strictness, counts, threads)
     with output(out_src) as sources, output(out_tgt) as targets:
         for source, target in texts:
             sources.write(source)

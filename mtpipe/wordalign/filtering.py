@@ -32,9 +32,9 @@ Texts = Iterator[tuple[bytes, bytes]]
 
 
 def drop_low_scores(
-    texts: Texts, model: StrPath | None, catch: float, counts: Counter[str], threads: int
+    texts: Texts, model: StrPath | None, strictness: float, counts: Counter[str], threads: int
 ) -> Texts:
-    """Filter the output of `clean`, at the score that `catch` per cent of shuffled pairs miss."""
+    """Filter the output of `clean`, at `strictness` deviations above the shuffled pairs."""
     aligner = Aligner.load(model, threads) if model else None
     with tempfile.TemporaryFile() as sources, tempfile.TemporaryFile() as targets:
         start = untrained_model(Settings())
@@ -45,12 +45,12 @@ def drop_low_scores(
             )
         aligner = aligner or Aligner(train(start, corpus, threads), threads)
         scorer = aligner.scorer(corpus.vocabularies, threads)
-        cut_off = _cut_off(scorer, corpus, catch, threads)
-        log.info("keeping scores above %.4f, as %g%% of shuffled pairs are not", cut_off, catch)
+        cut_off = _cut_off(scorer, corpus, strictness, threads)
+        log.info("the lowest score to keep is %.4f", cut_off)
         sources.seek(0)
         targets.seek(0)
         for found in ordered_map(partial(scores, scorer), corpus, threads):
-            good = (found > cut_off).tolist()
+            good = (found >= cut_off).tolist()
             if dropped := good.count(False):
                 counts.update({KEPT: -dropped, "low score": dropped})
             yield _chosen_lines(sources, good), _chosen_lines(targets, good)
@@ -67,11 +67,13 @@ def _chosen_lines(file: IO[bytes], chosen: list[bool]) -> bytes:
     return b"".join(itertools.compress(itertools.islice(file, len(chosen)), chosen))
 
 
-def _cut_off(scorer: Scorer, corpus: Corpus, catch: float, threads: int) -> float:
+def _cut_off(scorer: Scorer, corpus: Corpus, strictness: float, threads: int) -> float:
     sample = joined(list(corpus.sample(_SHUFFLED_PAIRS)))
     rows = np.arange(sample.source.rows)
     others = (rows + _DISTANCES[rows % len(_DISTANCES)]) % len(rows)
     shuffled = Batch(sample.source, sample.target.take(others))
     parts = map(shuffled.take, np.array_split(rows, 32))
     found = np.concatenate(list(ordered_map(partial(scores, scorer), parts, threads)))
-    return float(np.percentile(found, catch))
+    # Not a high percentile: in repetitive text, some shuffled pairs are true translations.
+    middle, one_deviation_up = np.percentile(found, [50, 84])
+    return float(middle + strictness * (one_deviation_up - middle))
