@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
-from mtpipe.formats.documents import DOCUMENT_FORMATS, Paragraph, read_paragraphs
+from mtpipe.formats.documents import Paragraph, read_paragraphs
 from mtpipe.formats.suffixes import format_of
 from mtpipe.progress import log, progress
 from mtpipe.sentalign.sentences import Document
@@ -23,7 +23,7 @@ _NOT_TEXT = re.compile(
 
 def read_document(file: TextFile, language: str | None = None) -> tuple[Document, list[int]]:
     """A document, split into sentences if its language is given, and each sentence's number."""
-    if language is None and format_of(file) not in set(DOCUMENT_FORMATS) - {"text"}:
+    if language is None and (format_of(file.path) or "text") not in ("html", "srt", "vtt"):
         return _read_lines(file)
     sentences: list[str] = []
     starts, times = [], []
