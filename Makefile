@@ -5,7 +5,7 @@ MT_MAKE = bin/mt-make
 DEMO = corpora/demo
 
 .PHONY: help install demo test docs
-.DEFAULT_GOAL = $(if $(TRAIN)$(CONFIG),all,help)
+.DEFAULT_GOAL := $(if $(TRAIN)$(CONFIG),all,help)
 
 help:
 	@echo 'make demo      install into .venv, train on $(DEMO), and translate'

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mtpipe.files import TextFile, join_lines
 from mtpipe.system.description import Description
-from mtpipe.system.verbatim import mask, respace, unmask
+from mtpipe.system.verbatim import mask, respace, symbol_words, unmask
 from mtpipe.text.detokenizer import Detokenizer
 from mtpipe.text.filters import Filter
 from mtpipe.text.protected import PROTECTED
@@ -16,7 +16,7 @@ _WORD = re.compile(r"\w+")
 
 
 class RawText:
-    """Turns a filter over prepared text into a filter over raw text."""
+    """Turns a filter over prepared text with Moses's markup into a filter over raw text."""
 
     def __init__(self, translate: Filter, description: Description, folder: Path) -> None:
         source, self._case = description.source, description.case
@@ -31,13 +31,17 @@ class RawText:
         prepared = self._tokenize(data)
         if self._truecase:
             prepared = self._truecase(prepared)
-        masked = [mask(line) for line in prepared.split(b"\n")[:-1]]
+        symbolic = list(map(symbol_words, sources))
+        masked = list(map(mask, prepared.split(b"\n"), map(self._groups, symbolic)))
         outputs = self._translate(b"".join(line + b"\n" for line, _ in masked)).split(b"\n")
         lines = [unmask(output, items) + b"\n" for output, (_, items) in zip(outputs, masked)]
         if self._case != "keep":
             lines = list(map(_with_capitals, lines, sources))
         translations = self._detokenize(b"".join(lines)).decode().split("\n")
-        return join_lines(map(respace, translations, sources))
+        return join_lines(map(respace, translations, symbolic))
+
+    def _groups(self, words: list[str]) -> list[bytes]:
+        return self._tokenize(join_lines(words)).splitlines() if words else []
 
 
 def _with_capitals(line: bytes, source: str) -> bytes:

@@ -15,11 +15,11 @@ from mtpipe.text.filters import Filter
 def load_translator(folder: Path, threads: int) -> Filter:
     """A filter from source lines to translated lines, for use from any number of threads."""
     description = read_description(folder)
-    decoder = Decoder.load(folder / "moses.ini", threads=threads)
     if description.prepare == "none":
-        return decoder.translate
+        return Decoder.load(folder / "moses.ini", threads=threads).translate
     from mtpipe.system.raw_text import RawText  # sacremoses is slow to import
 
+    decoder = Decoder.load(folder / "moses.ini", threads=threads, xml_input="exclusive")
     return RawText(decoder.translate, description, folder)
 
 

@@ -182,12 +182,12 @@ def test_prepared_text_and_moses_recipe(tmp_path):
 def test_translation_is_raw_text(built, tmp_path):
     system = shutil.copytree(built / WORK / "system", tmp_path / "system")
     known = demo("train.de", 1).decode().strip()
-    protected = ["https://example.org/a?b=1", "%(name)s", "{0}", "<b>", "</b>", "&amp;"]
+    protected = ["https://example.org/a?b=1", "%(name)s", "{0}", "<b>", "</b>", "a|b", "&amp;"]
     lines = [
         known,
         "\t" + known.replace(" ", "\u00a0 "),
         "",
-        "Siehe https://example.org/a?b=1. %(name)s {0} <b>rot</b> &amp;",
+        "Siehe https://example.org/a?b=1. %(name)s {0} <b>rot</b> a|b ||| &amp;",
         "Quux",
         "Café\u2028Cafe\u0301",
         "ich " * 2000 + "4711",
