@@ -70,7 +70,7 @@ def _seek_next(
         if newest[number] == NONE:
             _open(graph, number)
             newest[number] = number
-            find_or_add(seen, mix(derivations[number].text_key, number), number)
+            find_or_add(seen, _key(derivations[number], number), number)
         chosen = _best_arc(graph, derivations, number)
         if chosen == NONE:
             derivations[newest[number]].next = NONE
@@ -85,10 +85,15 @@ def _seek_next(
             raise Full
         _derive(store, derivations, size, arc, arc.tail, derivations[arc.tail].score + arc.score)
         arc.tail = _spent(arc.tail)
-        if not distinct or find_or_add(seen, mix(derivations[size].text_key, number), size) == size:
+        if not distinct or find_or_add(seen, _key(derivations[size], number), size) == size:
             derivations[newest[number]].next = newest[number] = size
             size, depth = size + 1, depth - 1
     return size
+
+
+@kernel
+def _key(derivation: np.record, hypothesis: int) -> np.uint64:
+    return mix(mix(SEED, hypothesis), derivation.text_key)
 
 
 @kernel

@@ -229,8 +229,8 @@ def _extend(
     new.priority = new.score if last else edge.priority + choice.score + gain
     if last:
         return ONE  # nothing follows, so all are alike
-    key = mix(lm_key + np.uint64(new.end), new.covered)
-    return mix(key, reordering.state_key(new, option))
+    key = lm_key + reordering.state_key(new, option)
+    return mix(mix(key, new.end), new.covered)  # in one stack, `covered` implies the gap
 
 
 @kernel

@@ -66,7 +66,7 @@ def weigh(reordering: Reordering, weights: Array, values: Array, option: np.reco
 def state_key(hypothesis: np.record, option: np.record) -> np.uint64:
     """The start of the last phrase matters only while a swap with it is possible."""
     closed = is_covered(hypothesis.gap, hypothesis.covered, hypothesis.start - 1)
-    return option.forward_key + np.uint64(0 if closed else hypothesis.start)
+    return mix(option.forward_key, 0 if closed else hypothesis.start)
 
 
 @kernel

@@ -1,0 +1,14 @@
+"""All of Europarl from raw text to a tuned system, and how soon that answers."""
+
+from benchmarks.measure import Bench, report
+
+MAKE = """mt-make SRC=fr TGT=en WORK=scale TRAIN="$DATA/europarl-fr-en/train" \
+  DEV="$DATA/europarl-fr-en/dev" """
+
+
+def run(bench: Bench) -> None:
+    cost = bench.run(f"""rm -rf scale; {MAKE} TEST="$DATA/europarl-fr-en/test" """)
+    report("build, all of Europarl", cost)
+    bench.run(f"""echo newstest2014; {MAKE} TEST="$DATA/wmt-news/newstest2014.fr-en" """)
+    first_line = "head -n 1 scale/prepared/dev.fr | mt-decode -f scale/system/moses.ini >&2"
+    report("first line, all of Europarl", bench.time_ours(first_line))
