@@ -15,6 +15,8 @@ ENTITY = "with an unknown entity"
 _PAIRED_CODES = frozenset(["bpt", "ept", "it", "ut", "bx", "ex", "sc", "ec"])
 _LONE_CODES = frozenset(["ph", "x", "cp"])
 _PLACEHOLDER = re.compile(r"%\S+|\$?\{[^\\]*\}")
+# If these bytes can be read as ASCII, the file has been converted.
+_STALE_ENCODING = re.compile(rb"""(?i)(?<=<\?xml version=["']1\.0["']) encoding=["']utf-16["']""")
 _GAP = "\0"  # which XML cannot hold
 _GAP_BETWEEN_WORDS = re.compile(r"(?<=[\w.,:;!?])\0+(?=\w)")
 
@@ -44,7 +46,7 @@ def _ends(file: TextFile, root: str, names: tuple[str, ...]) -> Iterator[Element
     )
     chunks = file.chunks() if own_encoding else (block.data for block in file.blocks())
     try:
-        parser.feed(next(chunks, b"").lstrip())
+        parser.feed(_STALE_ENCODING.sub(b"", next(chunks, b"").lstrip(), count=1))
         for chunk in chunks:
             yield from (element for _, element in parser.read_events())
             parser.feed(chunk)

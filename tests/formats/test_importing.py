@@ -109,7 +109,7 @@ def test_tmx_inline_tags(load):
 
 
 @pytest.mark.parametrize(
-    ("declared", "real"), [("UTF-16", "utf-16"), ("ISO-8859-1", "latin-1"), ("UTF-8", "utf-8-sig")]
+    ("declared", "real"), [("UTF-16", "utf-16"), ("ISO-8859-1", "latin-1"), ("utf-16", "utf-8-sig")]
 )
 def test_xml_names_its_encoding(load, declared, real):
     memory = tmx(
