@@ -1,5 +1,5 @@
 import os
-from collections import Counter
+from contextlib import nullcontext
 
 import click
 
@@ -10,7 +10,10 @@ OUTPUT = click.Path(dir_okay=False)
 WORDS = click.IntRange(min=1)
 
 
-@command(example="mt-clean --max-words 60 corpus.de corpus.en clean.de clean.en")
+@command(
+    example="mt-clean --max-words 60 corpus.de corpus.en clean.de clean.en\n"
+    "mt-clean --duplicates --copies --overlap test.de corpus.de corpus.en clean.de clean.en"
+)
 @click.argument("src", type=INPUT)
 @click.argument("tgt", type=INPUT)
 @click.argument("out_src", type=OUTPUT)
@@ -23,6 +26,21 @@ WORDS = click.IntRange(min=1)
     metavar="R",
     default=9.0,
     help="Most words on one side for each word on the other.",
+)
+@click.option("--duplicates", is_flag=True, help="Also drop the repeats of an earlier pair.")
+@click.option(
+    "--copies", is_flag=True, help="Also drop pairs whose target is a copy of the source."
+)
+@click.option(
+    "--overlap",
+    type=INPUT,
+    multiple=True,
+    help="Also drop pairs with a side that is a line of this dev or test file. Can be repeated.",
+)
+@click.option(
+    "--dropped",
+    type=OUTPUT,
+    help="List the dropped pairs here, as `line TAB reason TAB source TAB target`.",
 )
 @click.option(
     "--by-score",
@@ -53,6 +71,10 @@ def main(
     min_words: int,
     max_words: int,
     ratio: float,
+    duplicates: bool,
+    copies: bool,
+    overlap: tuple[str, ...],
+    dropped: str | None,
     by_score: bool,
     aligner: str | None,
     strictness: float,
@@ -61,24 +83,33 @@ def main(
 ) -> None:
     """Drop sentence pairs that are empty, too long, too unequal in length or not translations.
 
-    SRC and TGT are tokenised and line-parallel. The counts by reason go to stderr.
+    SRC and TGT are tokenised and line-parallel. Copies and overlap are found whatever their case,
+    spacing and punctuation. The counts by reason go to stderr.
     """
     from mtpipe.files import TextFile, output, parallel_blocks
-    from mtpipe.text.clean import clean, length_rules, summary
+    from mtpipe.text.clean import Cleaner, content_rules, length_rules
 
     if min_words > max_words:
         raise click.UsageError("--min-words is above --max-words")
-    if os.path.realpath(out_src) == os.path.realpath(out_tgt) != os.devnull:
-        raise click.UsageError("OUT_SRC and OUT_TGT are the same file")
+    outputs = [os.path.realpath(path) for path in (out_src, out_tgt, dropped) if path]
+    if any(outputs.count(path) > 1 for path in outputs if path != os.devnull):
+        raise click.UsageError("two outputs are the same file")
+    if dropped and os.path.realpath(dropped) in map(os.path.realpath, (src, tgt, *overlap)):
+        raise click.UsageError("--dropped would overwrite an input")
+    if [src, tgt, *overlap].count("-") > 1:
+        raise click.UsageError("only one input can be - (stdin)")
+    rules = length_rules(min_words, max_words, ratio)
+    rules |= content_rules(copies, [TextFile(path, encoding) for path in overlap], duplicates)
     blocks = parallel_blocks(TextFile(src, encoding), TextFile(tgt, encoding))
-    counts: Counter[str] = Counter()
-    texts = clean(blocks, length_rules(min_words, max_words, ratio), counts)
-    if by_score or aligner:
-        from mtpipe.wordalign.filtering import drop_low_scores
+    listing = output(dropped) if dropped else nullcontext()
+    with output(out_src) as sources, output(out_tgt) as targets, listing as report:
+        cleaner = Cleaner(rules, report)
+        texts = cleaner.clean(blocks)
+        if by_score or aligner:
+            from mtpipe.wordalign.filtering import drop_low_scores
 
-        texts = drop_low_scores(texts, aligner, strictness, counts, threads)
-    with output(out_src) as sources, output(out_tgt) as targets:
+            texts = drop_low_scores(texts, aligner, strictness, cleaner, threads)
         for source, target in texts:
             sources.write(source)
             targets.write(target)
-    log.info(summary(counts))
+    log.info(cleaner.summary())

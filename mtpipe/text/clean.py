@@ -1,12 +1,23 @@
 """Dropping the sentence pairs that would harm training."""
 
+import itertools
+import string
+import unicodedata
+from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from hashlib import blake2b
+from io import BufferedIOBase
 from typing import NamedTuple
 
-from mtpipe.files import Block
+from mtpipe.files import Block, TextFile
+from mtpipe.text.escapes import unescape
 
 KEPT = "kept"
+_IGNORED = (string.punctuation + string.whitespace).encode()
+_TYPOGRAPHY = "‘’‚“”„«»‹›–—¡¿。、"
+
+Texts = tuple[bytes, bytes]  # LF-terminated lines of the source and of the target
 
 
 class Pair(NamedTuple):
@@ -28,32 +39,96 @@ def length_rules(min_words: int, max_words: int, ratio: float) -> Rules:
     }
 
 
-def clean(
-    blocks: Iterable[tuple[Block, ...]], rules: Rules, counts: Counter[str]
-) -> Iterator[tuple[bytes, bytes]]:
-    """Yield the kept lines of both sides, counting each pair under its first reason or KEPT."""
-    for source, target in blocks:
-        pairs = list(map(_pair, source.data.split(b"\n")[:-1], target.data.split(b"\n")))
-        verdicts = [_verdict(pair, rules) for pair in pairs]
-        counts.update(verdicts)
-        kept = [pair for pair, verdict in zip(pairs, verdicts) if verdict == KEPT]
-        yield (
-            b"".join(pair.source + b"\n" for pair in kept),
-            b"".join(pair.target + b"\n" for pair in kept),
+def content_rules(copies: bool, held_out: Sequence[TextFile], duplicates: bool) -> Rules:
+    """The test for duplicates remembers what it sees, so it comes last."""
+    rules: Rules = {}
+    if copies:
+        rules["untranslated"] = lambda pair: wording(pair.source) == wording(pair.target)
+    if held_out:
+        known = {wording(line.encode()) for file in held_out for line in file.lines()}
+        rules["held out"] = lambda pair: (
+            wording(pair.source) in known or wording(pair.target) in known
         )
+    if duplicates:
+        rules["duplicate"] = _seen_before()
+    return rules
 
 
-def summary(counts: Counter[str]) -> str:
-    dropped = [f"{count} {reason}" for reason, count in counts.most_common() if reason != KEPT]
-    return f"kept {counts[KEPT]} of {counts.total()} pairs; dropped {', '.join(dropped) or 'none'}"
+def wording(line: bytes) -> bytes:
+    """What a sentence keeps however it is cased, spaced, punctuated, tokenised or escaped."""
+    if b"&" in line:
+        line = unescape(line.decode()).encode()
+    if not line.isascii():
+        text = unicodedata.normalize("NFKC", line.decode()).casefold()
+        for mark in _TYPOGRAPHY:
+            text = text.replace(mark, ".")
+        line = text.encode()
+    return line.lower().translate(None, _IGNORED) or b"".join(line.split())
+
+
+def _seen_before() -> Callable[[Pair], bool]:
+    seen: set[bytes] = set()
+
+    def test(pair: Pair) -> bool:
+        words = b" ".join([*pair.source.split(), b"\n", *pair.target.split()])
+        size = len(seen)
+        seen.add(blake2b(words, digest_size=15).digest())
+        return len(seen) == size
+
+    return test
+
+
+class Cleaner:
+    """Counts each pair under its first reason or KEPT, and lists dropped pairs in `report`."""
+
+    def __init__(self, rules: Rules, report: BufferedIOBase | None = None) -> None:
+        self._rules, self._report = rules, report
+        self._counts: Counter[str] = Counter()
+        self._kept_lines = array("Q")
+        self._reviewed = 0
+
+    def clean(self, blocks: Iterable[tuple[Block, ...]]) -> Iterator[Texts]:
+        for source, target in blocks:
+            sources, targets = source.data.split(b"\n")[:-1], target.data.split(b"\n")[:-1]
+            verdicts = [self._verdict(pair) for pair in map(_pair, sources, targets)]
+            lines = range(source.first_line, source.first_line + len(sources))
+            if self._report:
+                self._kept_lines.extend(n for n, found in zip(lines, verdicts) if found == KEPT)
+            yield self._sort_out(lines, sources, targets, verdicts)
+
+    def review(self, sources: list[bytes], targets: list[bytes], verdicts: list[str]) -> Texts:
+        """Apply a later judge's verdicts to the next of the pairs that `clean` kept."""
+        start, self._reviewed = self._reviewed, self._reviewed + len(verdicts)
+        self._counts[KEPT] -= len(verdicts)
+        return self._sort_out(self._kept_lines[start : self._reviewed], sources, targets, verdicts)
+
+    def summary(self) -> str:
+        counts = self._counts
+        dropped = ", ".join(f"{n} {reason}" for reason, n in counts.most_common() if reason != KEPT)
+        return f"kept {counts[KEPT]} of {counts.total()} pairs; dropped {dropped or 'none'}"
+
+    def _verdict(self, pair: Pair) -> str:
+        for reason, drops in self._rules.items():
+            if drops(pair):
+                return reason
+        return KEPT
+
+    def _sort_out(
+        self, lines: Iterable[int], sources: list[bytes], targets: list[bytes], verdicts: list[str]
+    ) -> Texts:
+        self._counts.update(verdicts)
+        if self._report:
+            for line, verdict, *sides in zip(lines, verdicts, sources, targets):
+                if verdict != KEPT:
+                    texts = b"\t".join(side.replace(b"\t", b" ") for side in sides)
+                    self._report.write(b"%d\t%b\t%b\n" % (line, verdict.encode(), texts))
+        kept = [verdict == KEPT for verdict in verdicts]
+        return _chosen(sources, kept), _chosen(targets, kept)
+
+
+def _chosen(lines: list[bytes], kept: list[bool]) -> bytes:
+    return b"\n".join([*itertools.compress(lines, kept), b""])
 
 
 def _pair(source: bytes, target: bytes) -> Pair:
     return Pair(source, target, *sorted((len(source.split()), len(target.split()))))
-
-
-def _verdict(pair: Pair, rules: Rules) -> str:
-    for reason, drops in rules.items():
-        if drops(pair):
-            return reason
-    return KEPT

@@ -2,7 +2,6 @@
 
 import itertools
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import IO
@@ -13,7 +12,7 @@ from mtpipe.errors import UserError
 from mtpipe.files import Block, StrPath
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import log
-from mtpipe.text.clean import KEPT
+from mtpipe.text.clean import KEPT, Cleaner
 from mtpipe.wordalign.aligner import Aligner
 from mtpipe.wordalign.corpus import Corpus, joined
 from mtpipe.wordalign.decoding import scores
@@ -32,9 +31,9 @@ Texts = Iterator[tuple[bytes, bytes]]
 
 
 def drop_low_scores(
-    texts: Texts, model: StrPath | None, strictness: float, counts: Counter[str], threads: int
+    texts: Texts, model: StrPath | None, strictness: float, cleaner: Cleaner, threads: int
 ) -> Texts:
-    """Filter the output of `clean`, at `strictness` deviations above the shuffled pairs."""
+    """Filter the output of `cleaner`, at `strictness` deviations above the shuffled pairs."""
     aligner = Aligner.load(model, threads) if model else None
     with tempfile.TemporaryFile() as sources, tempfile.TemporaryFile() as targets:
         start = untrained_model(Settings())
@@ -50,10 +49,8 @@ def drop_low_scores(
         sources.seek(0)
         targets.seek(0)
         for found in ordered_map(partial(scores, scorer), corpus, threads):
-            good = (found >= cut_off).tolist()
-            if dropped := good.count(False):
-                counts.update({KEPT: -dropped, "low score": dropped})
-            yield _chosen_lines(sources, good), _chosen_lines(targets, good)
+            verdicts = [KEPT if good else "low score" for good in (found >= cut_off).tolist()]
+            yield cleaner.review(_lines(sources, len(found)), _lines(targets, len(found)), verdicts)
 
 
 def _copied(texts: Texts, sources: IO[bytes], targets: IO[bytes]) -> Iterator[tuple[Block, ...]]:
@@ -63,8 +60,8 @@ def _copied(texts: Texts, sources: IO[bytes], targets: IO[bytes]) -> Iterator[tu
         yield Block(source, 0), Block(target, 0)
 
 
-def _chosen_lines(file: IO[bytes], chosen: list[bool]) -> bytes:
-    return b"".join(itertools.compress(itertools.islice(file, len(chosen)), chosen))
+def _lines(file: IO[bytes], count: int) -> list[bytes]:
+    return [line[:-1] for line in itertools.islice(file, count)]
 
 
 def _cut_off(scorer: Scorer, corpus: Corpus, strictness: float, threads: int) -> float:
