@@ -25,7 +25,7 @@ def compare(bench: Bench, corpus: str, source: str, target: str) -> None:
     inputs = aligned(bench, corpus, source, target)
     ours = bench.time_ours(f"mt-phrases {inputs} -o phrases --smoothing none --threads 1")
     moses = bench.time(
-        f"""rm -rf phrases-moses
+        f"""rm -rf phrases-moses; mkdir -p phrases-moses/model
         train-model.perl -root-dir phrases-moses -corpus {corpus} -f {source} -e {target} \
           -alignment-file {corpus}.{source}-{target} -alignment links -first-step 4 -last-step 7 \
           -max-phrase-length 7 -reordering msd-bidirectional-fe -cores 1 >&2"""

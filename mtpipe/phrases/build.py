@@ -4,7 +4,6 @@ Occurrences are sorted by target phrase and counted, which gives the distinct pa
 pairs are sorted by source phrase, which gives c(f) and the order of the lines.
 """
 
-import io
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from xopen import xopen
 
 from mtpipe.files import atomic_path
 from mtpipe.parallel import ordered_map
 from mtpipe.phrases import reordering, smoothing
+from mtpipe.phrases.compression import GzipMember
 from mtpipe.phrases.corpus import Batch, Corpus
 from mtpipe.phrases.counting import PAIR, count_pairs
 from mtpipe.phrases.extraction import OCCURRENCE, batch_alignment, extract
@@ -141,17 +140,15 @@ class _Builder:
         return rows
 
     def _compress(self, rows: Rows) -> list[bytes]:
-        """A gzip member for each table. Members can be joined, so threads share this work too."""
+        """A gzip member for each table."""
         scores = np.empty((len(rows.pairs), 0))
         if self.orient:
             scores = reordering.probabilities(rows.pairs["orientations"])
-        members = [io.BytesIO() for _ in TABLES]
-        with ExitStack() as stack:
-            streams = [stack.enter_context(xopen(m, "wb", format="gz", threads=0)) for m in members]
-            for chunks in table_lines(self.corpus, rows, scores):
-                for stream, chunk in zip(streams, chunks):
-                    stream.write(chunk.data)
-        return [member.getvalue() for member in members]
+        members = [GzipMember() for _ in TABLES]
+        for chunks in table_lines(self.corpus, rows, scores):
+            for member, chunk in zip(members, chunks):
+                member.write(chunk.data)
+        return [member.finish() for member in members]
 
     def _map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> Iterable[R]:
         results = ordered_map(function, items, self.threads)
