@@ -73,13 +73,15 @@ class Menus:
         if word not in self._copies:
             dropped = self._settings.drop_unknown and not re.search(rb"[0-9]", word)
             entry = b"\n" if dropped else word + b" \n\0\0"
-            self._copies[word] = self._menu([self._option(entry, 0.0, unknown=True)])
+            self._copies[word] = self._menu([self._option(entry, None)])
         return self._copies[word]
 
-    def _option(self, entry: bytes, logprob: float, unknown: bool = False) -> int:
+    def _option(self, entry: bytes, logprob: float | None) -> int:
+        """As in Moses, the first table's scores share the probability equally."""
         columns = self._first_columns
-        scores = frozen(np.full(len(columns), logprob / len(columns), np.float32))
-        return add_option(self._features, self.store, as_array(entry), columns[0], scores, unknown)
+        shares = [] if logprob is None else [logprob / len(columns)] * len(columns)
+        scores = frozen(np.array(shares, np.float32))
+        return add_option(self._features, self.store, as_array(entry), columns[0], scores)
 
     def _menu(self, options: list[int]) -> int:
         return add_menu(self.store, np.array(options)) if options else NONE

@@ -103,87 +103,108 @@ def _add_best_rows(
     source: np.uint64,
     ranking: Array,
 ) -> None:
-    """Moses's table limit: keep the rows with the best estimates."""
-    first_run, end_run = bucket_of(table, source)
-    count = first_row = 0
-    for run in range(first_run, end_run):
-        first, end = rows_of(table, run, source)
-        first_row = first_row if count else first
-        for row in range(first, end):
-            estimate: float = _draft_row(table, place.column, features, store, row)
-            count = _insert(ranking[: place.limit], count, estimate, row)
+    count, first_row = _rank_rows(table, place, features, store, source, ranking[: place.limit])
     for choice in ranking[:count]:
         row = int(np.int64(choice.item))
-        _draft_row(table, place.column, features, store, row)
+        _draft_row(table, place.column, features, store, row, -np.inf)
         values = store.values[store.sizes[0].options]
         reordering.look_up(features.reordering, source, table.targets[row], row - first_row, values)
-        _accept(features, store)
+        start, end = entry_of(table, row)
+        _accept(features, store, table.entries[start:end])
 
 
-@kernel(forceinline=False)
+@kernel
+def _rank_rows(
+    table: Table,
+    place: np.record,
+    features: PhraseFeatures,
+    store: Options,
+    source: np.uint64,
+    ranking: Array,
+) -> tuple[int, int]:
+    """Moses's table limit: keep the rows with the best estimates. Also returns the first row."""
+    first_run, end_run = bucket_of(table, source)
+    rows = count = first_row = 0
+    for run in range(first_run, end_run):
+        first, end = rows_of(table, run, source)
+        first_row, rows = (first_row if rows else first), rows + end - first
+    for run in range(first_run, end_run):
+        first, end = rows_of(table, run, source)
+        for row in range(first, end):
+            estimate: float = 0.0
+            if rows > len(ranking):
+                floor = ranking[-1].score if count == len(ranking) else -np.inf
+                estimate = _draft_row(table, place.column, features, store, row, floor)
+            count = _insert(ranking, count, estimate, row)
+    return count, first_row
+
+
+@kernel
 def _draft_row(
-    table: Table, column: int, features: PhraseFeatures, store: Options, row: int
+    table: Table, column: int, features: PhraseFeatures, store: Options, row: int, floor: float
 ) -> float:
     start, end = entry_of(table, row)
-    return _draft(features, store, table.entries[start:end], column, table.scores[row], False)
+    return _draft(features, store, table.entries[start:end], column, table.scores[row], floor)
 
 
 @kernel
 def _draft(
-    features: PhraseFeatures,
-    store: Options,
-    entry: Array,
-    column: int,
-    scores: Array,
-    unknown: bool,
+    features: PhraseFeatures, store: Options, entry: Array, column: int, scores: Array, floor: float
 ) -> float:
-    """Write an option into the first free place, and return its estimate."""
+    """Score an option in the first free place. It may be abandoned once it is below the floor."""
     sizes = store.sizes[0]
-    first_byte = store.entry_starts[sizes.options]
-    if (
-        sizes.options == len(store.options)
-        or first_byte + len(entry) > len(store.entries)
-        or sizes.words + len(entry) > len(store.words)
-    ):
+    if sizes.options == len(store.options) or sizes.words + len(entry) > len(store.words):
         raise Full
     option, values = store.options[sizes.options], store.values[sizes.options]
-    for i, byte in enumerate(entry):
-        store.entries[first_byte + i] = byte
-    store.entry_starts[sizes.options + 1] = first_byte + len(entry)
     text_bytes, option.words = _measure(entry)
-    option.first_word, option.unknown = sizes.words, unknown
+    option.first_word, option.unknown = sizes.words, len(scores) == 0
 
     values[:] = 0
     for i, score in enumerate(scores):
         values[column + i] = score
     penalties.score_alone(features.penalties, option, values)
-    words = store.words[sizes.words :]
-    language_model.score_alone(features.language_models, entry[:text_bytes], words, values)
-    estimate = 0.0
-    for i, value in enumerate(values):
-        estimate += features.weights[i] * value
-    option.estimate = estimate
-    return estimate
+    estimate = _weighted(features.weights, values)
+    text, words = entry[:text_bytes], store.words[sizes.words :]
+    option.estimate = estimate + language_model.score_alone(
+        features.language_models, text, words, values, floor - estimate
+    )
+    return option.estimate
+
+
+@kernel
+def _weighted(weights: Array, values: Array) -> float:
+    total = 0.0
+    for i in range(len(values)):
+        total += weights[i] * values[i]
+    return total
 
 
 @kernel
 def _measure(entry: Array) -> tuple[int, int]:
     """The bytes and the words of the entry's text."""
-    words = 0
+    size = words = 0
     for i, byte in enumerate(entry):
         if byte == LF:
-            return i, words
+            return size, words
+        size = i + 1 if byte == SPACE else size
         words += byte == SPACE
     raise DamagedTable
 
 
 @kernel
-def _accept(features: PhraseFeatures, store: Options) -> None:
+def _accept(features: PhraseFeatures, store: Options, entry: Array) -> None:
+    """Keep the option that was drafted last."""
     sizes = store.sizes[0]
     option, values = store.options[sizes.options], store.values[sizes.options]
-    reordering.weigh(features.reordering, features.weights, values, option)
-    if not abs(option.estimate + option.backward.sum() + option.forward.sum()) < np.inf:
+    if not abs(_weighted(features.weights, values)) < 1e30:
         raise DamagedTable
+    reordering.weigh(features.reordering, features.weights, values, option)
+    first_byte = store.entry_starts[sizes.options]
+    if first_byte + len(entry) > len(store.entries):
+        raise Full
+    for i, byte in enumerate(entry):
+        store.entries[first_byte + i] = byte
+    store.entry_starts[sizes.options + 1] = first_byte + len(entry)
     sizes.options += 1
     sizes.words += option.words
 
@@ -222,16 +243,11 @@ def _insert(ranking: Array, count: int, score: float, item: int) -> int:
 
 @compiled
 def add_option(
-    features: PhraseFeatures,
-    store: Options,
-    entry: Array,
-    column: int,
-    scores: Array,
-    unknown: bool,
+    features: PhraseFeatures, store: Options, entry: Array, column: int, scores: Array
 ) -> int:
-    """An option that comes from the input and not from a table."""
-    _draft(features, store, entry, column, scores, unknown)
-    _accept(features, store)
+    """An option that comes from the input. With no scores, it is that of an unknown word."""
+    _draft(features, store, entry, column, scores, -np.inf)
+    _accept(features, store, entry)
     return store.sizes[0].options - 1
 
 

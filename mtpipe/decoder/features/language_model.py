@@ -23,7 +23,13 @@ EMPTY_STATE = CACHE_ROWS
 LN_10 = math.log(10)
 
 STEP = record(("query", "u8"), ("state_key", "u8"), ("logprob", "f4"), ("state_words", "i4"))
-PLACE = record(("column", "i4"), ("unknown_column", "i4"), ("weight", "f8"))
+PLACE = record(
+    ("column", "i4"),
+    ("unknown_column", "i4"),  # for the count of words that the model lacks
+    ("weight", "f8"),
+    ("unknown_weight", "f8"),
+    ("only_falls", "?"),  # no word can add to the score
+)
 
 
 class LanguageModels(NamedTuple):
@@ -38,8 +44,9 @@ def load(config: Config, models: dict[str, LanguageModel]) -> LanguageModels:
     features = config.of_kind(LM)
     places = np.empty(len(features), PLACE)
     for i, feature in enumerate(features):
-        column, *unknown = config.columns[feature.name]
-        places[i] = column, (*unknown, config.spare_column)[0], config.weight(column)
+        columns = [*config.columns[feature.name], config.spare_column][:2]
+        places[i] = *columns, *map(config.weight, columns), False
+    places["only_falls"] = all((places["weight"] >= 0) & (places["unknown_weight"] <= 0))
     return with_room(tuple(models[feature.name] for feature in features), places, 0)
 
 
@@ -84,20 +91,31 @@ def _describe(state: Array, step: np.record) -> None:
 
 
 @kernel
-def score_alone(lms: LanguageModels, text: Array, words: Array, values: Array) -> None:
-    """Fill in the words of an option with this text, and score them with no context."""
+def score_alone(
+    lms: LanguageModels, text: Array, words: Array, values: Array, floor: float
+) -> float:
+    """Fill in an option's words, and return their score with no context.
+
+    Gives up once that is below the floor, if more words could only lower it.
+    """
+    score = 0.0
     for model in range(len(lms.models)):
         place = lms.places[model]
         state, start, count = np.uint64(EMPTY_STATE), 0, 0
-        for end, byte in enumerate(text):
-            if byte == SPACE:
-                word = words[count, model]
-                word.id = word_id(lms.models[model], text, start, end)
-                state = _step(lms, model, state, word.id)
-                word.logprob, word.state_key = lms.steps[state].logprob, lms.steps[state].state_key
-                values[place.column] += word.logprob
-                values[place.unknown_column] += word.id == UNKNOWN_WORD
-                start, count = end + 1, count + 1
+        while start < len(text) and (score >= floor or not place.only_falls):
+            end = start
+            while text[np.uint64(end)] != SPACE:
+                end += 1
+            word = words[count, model]
+            word.id = word_id(lms.models[model], text, start, end)
+            state = _step(lms, model, state, word.id)
+            word.logprob, word.state_key = lms.steps[state].logprob, lms.steps[state].state_key
+            unknown = word.id == UNKNOWN_WORD
+            values[place.column] += word.logprob
+            values[place.unknown_column] += unknown
+            score += place.weight * word.logprob + place.unknown_weight * unknown
+            start, count = end + 1, count + 1
+    return score
 
 
 @kernel
