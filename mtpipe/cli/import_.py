@@ -1,5 +1,7 @@
 import itertools
 import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
@@ -7,6 +9,10 @@ from mtpipe.cli.command import command, encoding_option
 from mtpipe.cli.filtering import files_argument, text_files
 from mtpipe.formats.suffixes import SUFFIXES, format_of
 from mtpipe.progress import log, progress
+
+if TYPE_CHECKING:
+    from mtpipe.files import TextFile
+    from mtpipe.formats.units import Unit
 
 
 @command(
@@ -65,8 +71,9 @@ def main(
     """Turn translation memories, catalogues, tables and test sets into line-parallel text.
 
     TMX, XLIFF, PO, MO, TSV, CSV and WMT XML give pairs, in the file's own direction unless -s and
-    -t say otherwise. HTML, SRT, WebVTT and WMT SGML give their text. With -s and -t, SGML and plain
-    text files are taken two by two. What was skipped, and why, goes to stderr.
+    -t say otherwise. HTML, SRT, WebVTT and WMT SGML give their text. With -s and -t, these and
+    line-parallel text files are taken two by two, source first; pages and subtitles are aligned.
+    What was skipped, and why, goes to stderr.
     """
     from mtpipe.formats.corpus_writer import write_lines, write_parallel
     from mtpipe.formats.importing import Importer, Options
@@ -75,7 +82,7 @@ def main(
     chosen = columns.split(",") if columns else []
     if chosen and len(chosen) != (len(languages) or 2):
         raise click.UsageError("--columns takes two columns, or one with -l")
-    importer = Importer(languages, Options(format, chosen, translator, assume or ()))
+    importer = Importer(languages, Options(format, chosen, translator, assume or (), _aligned))
     rows = iter(progress(importer.rows(text_files(files, encoding)), "importing", "lines"))
     first = list(itertools.islice(rows, 1))  # settles the languages
     rows, paired = itertools.chain(first, rows), bool(first) and len(first[0]) == 2
@@ -102,6 +109,12 @@ def _languages(source: str | None, target: str | None, language: str | None) -> 
     if source and source == target:
         raise click.UsageError("-s and -t are the same")
     return tuple(filter(None, (source, target, language)))
+
+
+def _aligned(files: list["TextFile"], languages: tuple[str, ...]) -> Iterator["Unit"]:
+    from mtpipe.sentalign.units import aligned_units
+
+    return aligned_units(files, languages)
 
 
 def _not_inputs(paths: list[str], inputs: tuple[str, ...]) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from mtpipe.errors import UserError
@@ -24,6 +24,7 @@ class Options(NamedTuple):
     columns: Sequence[str] = ()
     translator: str | None = None
     assume: Sequence[str] = ()  # languages in place of those that the files name
+    align: Callable[[list[TextFile], Row], Iterator[Unit]] | None = None  # for two documents
 
 
 class Importer:
@@ -162,7 +163,9 @@ def _paired_units(
 
         return sgml_units([read_sgml(file, options.translator) for file in files])
     if format != "text":
-        raise files[0].error("documents do not match line by line; use mt-align-sentences")
+        if options.align is None or any(format_of(file.path) != format for file in files):
+            raise files[0].error(f"only files named *.{format} can be aligned; rename it")
+        return options.align(files, languages)
     codes = [_language_suffix(file, languages) for file in files]
     lines = enumerate(parallel_lines(*files), 1)
     return (Unit(list(map(Variant, codes, pair)), line) for line, pair in lines)

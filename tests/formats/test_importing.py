@@ -284,6 +284,15 @@ def test_a_corpus_survives_tmx(tmp_path):
     assert run("mt-import", "--format", "tmx", "-l", "en", stdin=memory).stdout == '"x"\nz\n'
 
 
+def test_two_subtitle_files_are_aligned(tmp_path):
+    cue = "00:00:{0:02},000 --> 00:00:{0:02},900\n{1}\n\n".format
+    for name, words in {"de.srt": "Raum {} ist frei.", "en.srt": "Room {} is free."}.items():
+        numbers = (n for n in range(20) if (name, n) != ("de.srt", 7))
+        (tmp_path / name).write_text("".join(cue(2 * n, words.format(n)) for n in numbers))
+    result = run("mt-import", "-s", "de", "-t", "en", "de.srt", "en.srt", cwd=tmp_path)
+    assert result.stdout.splitlines()[10] == "Raum 11 ist frei.\tRoom 11 is free."
+
+
 def test_a_failure_leaves_no_file_and_inputs_are_safe(tmp_path):
     (tmp_path / "a.tmx").write_text(tmx(*[{"en": "a", "de": "b"}] * 2000))
     (tmp_path / "b.tmx").write_text("<tmx>")
