@@ -33,11 +33,14 @@ def multi30k(bench: Bench) -> str:
 
 
 def europarl(bench: Bench) -> str:
-    """100,000 pairs and Moses's initial weights; 5,000 held-out lines."""
+    """100,000 pairs, fast_align's links and Moses's initial weights; 5,000 held-out lines."""
+    bench.require("fast_align")
     corpora.europarl(bench)
     bench.prepare(
         "europarl-model",
-        f"""mt-align-words europarl.100k.{{fr,en}} > europarl.links
+        f"""paste europarl.100k.{{fr,en}} | sed 's/\\t/ ||| /' > europarl.joined
+        mt-symmetrize --method grow-diag-final-and <(fast_align -i europarl.joined -d -o -v) \
+          <(fast_align -i europarl.joined -d -o -v -r) > europarl.links
         {_train("europarl")}
         sed 's/.wbe-msd-bidirectional-fe.gz/.gz/; /^.weight/,$d' {REFERENCE}/moses.ini \
           | cat - <(echo '{INITIAL_WEIGHTS}') > europarl/moses.ini
