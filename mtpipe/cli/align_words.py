@@ -1,11 +1,13 @@
+import os
 from collections.abc import Iterable
 
 import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
+from mtpipe.errors import UserError
 from mtpipe.wordalign.settings import LINK_CHOICES, METHODS, THRESHOLD, Decoding
 
-_MODEL = click.Path(exists=True, dir_okay=False)
+_FILE = click.Path(exists=True, dir_okay=False)
 
 
 @command(
@@ -15,11 +17,11 @@ _MODEL = click.Path(exists=True, dir_okay=False)
 @click.argument("source", type=INPUT)
 @click.argument("target", type=INPUT, required=False)
 @click.option("--save", type=click.Path(dir_okay=False), metavar="MODEL", help="Save the model.")
-@click.option("--model", type=_MODEL, metavar="MODEL", help="Align with this model; do not train.")
+@click.option("--model", type=_FILE, metavar="MODEL", help="Align with this model; do not train.")
 @click.option(
     "--continue",
     "start",
-    type=_MODEL,
+    type=_FILE,
     metavar="MODEL",
     help="Train on the input, adding to what this model has learnt.",
 )
@@ -31,7 +33,7 @@ _MODEL = click.Path(exists=True, dir_okay=False)
 )
 @click.option(
     "--dictionary",
-    type=INPUT,
+    type=_FILE,
     metavar="FILE",
     help="Known translations to start from: source, target and an optional weight, tab-separated.",
 )
@@ -94,6 +96,9 @@ def main(
     decoding = Decoding(links or ("forward" if form == "a3" else "posterior"), threshold)
     if form == "a3" and decoding.links not in ("forward", "reverse"):
         raise click.UsageError("an A3 file holds one direction: --links forward or reverse")
+    for path in filter(None, (save, output)):  # before training, not after
+        if not os.path.isdir(os.path.dirname(path) or "."):
+            raise UserError("its folder does not exist; create that first", path)
 
     from mtpipe.files import TextFile, write_chunks
     from mtpipe.formats.bitext import read_bitext

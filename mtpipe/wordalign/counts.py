@@ -36,10 +36,11 @@ class WordCounts(NamedTuple):
 class Counts(NamedTuple):
     pairs: Array
     words: tuple[WordCounts, ...]  # source, target
+    dictionary: Array  # more pairs, which say nothing of how frequent or often linked words are
 
 
 _NO_WORDS = WordCounts(np.zeros(0), np.zeros((0, LANES), np.float32))
-NO_COUNTS = Counts(np.zeros(0, PAIR), (_NO_WORDS, _NO_WORDS))
+NO_COUNTS = Counts(np.zeros(0, PAIR), (_NO_WORDS, _NO_WORDS), np.zeros(0, PAIR))
 
 _SUM = np.dtype(
     (np.record, [("source", "i4"), ("target", "i4"), ("count", "f8"), ("squares", "f8")])

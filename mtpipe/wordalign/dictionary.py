@@ -1,4 +1,4 @@
-"""A bilingual dictionary as counts that training starts from and keeps."""
+"""A bilingual dictionary as a prior: each entry counts as one link, or as its weight."""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from mtpipe.files import TextFile
-from mtpipe.wordalign.counts import PAIR, SIDES, Counts
+from mtpipe.wordalign.counts import PAIR, SIDES
 from mtpipe.wordalign.model import Model
 
-_ENTRY_COUNT = 2.0  # an entry weighs as much as this many links in the corpus
 _MAX_WEIGHT = 1e6
 _MAX_WORDS = 20
 
@@ -17,14 +16,11 @@ _MAX_WORDS = 20
 def with_dictionary(model: Model, file: TextFile) -> Model:
     entries = list(_word_pairs(file))
     pairs = np.zeros(len(entries), PAIR)  # with no squares, nothing is left out of their counts
-    pairs["count"] = [_ENTRY_COUNT * weight for _, _, weight in entries]
-    sides = []
-    for side, (vocabulary, known) in enumerate(zip(model.vocabularies, model.counts.words)):
+    pairs["count"] = [weight for _, _, weight in entries]
+    for side, vocabulary in enumerate(model.vocabularies):
         pairs[SIDES[side]] = vocabulary.add(entry[:2][side].encode() for entry in entries)
-        sides.append(known.padded(len(vocabulary)))
-        np.add.at(sides[-1].frequency, pairs[SIDES[side]], pairs["count"])
-    pairs = np.concatenate((model.counts.pairs, pairs[pairs["count"] > 0]), dtype=PAIR)
-    return model._replace(counts=Counts(pairs, tuple(sides)))
+    pairs = np.concatenate((model.counts.dictionary, pairs[pairs["count"] > 0]), dtype=PAIR)
+    return model._replace(counts=model.counts._replace(dictionary=pairs))
 
 
 def _word_pairs(file: TextFile) -> Iterator[tuple[str, str, float]]:

@@ -19,7 +19,7 @@ from mtpipe.wordalign.counts import SIDES, Counts, PairSums
 from mtpipe.wordalign.forms import Forms
 from mtpipe.wordalign.settings import Settings
 from mtpipe.wordalign.table import insert, new_table
-from mtpipe.wordalign.units import LEVELS, Units, find_units, tally_units, unit_key
+from mtpipe.wordalign.units import LEVELS, UNSEEN, Units, find_units, tally_units, unit_key
 from mtpipe.wordalign.vectors import LANES, load, splat, store, total
 
 _SMALLEST_COUNT = 0.01  # that the table keeps
@@ -51,17 +51,21 @@ class Weights(NamedTuple):
 
 
 def estimate(counts: Counts, forms: Sequence[Forms], settings: Settings, threads: int) -> Weights:
-    pairs = counts.pairs
-
     def tally_side(side: int) -> tuple[Units, Array]:
-        links = np.bincount(pairs[SIDES[side]], pairs["count"], len(forms[side].keys))
-        return tally_units(side, counts.words[side], links, forms[side])
+        return tally_units(counts, side, forms[side])
 
     sides, word_units = zip(*ordered_map(tally_side, range(2), threads))
 
     def count_level(level: int) -> tuple[Array, Array]:
-        sums = PairSums()
-        sums.add(pairs, [units[:, level] for units in word_units])
+        sums, numbers = PairSums(), [units[:, level] for units in word_units]
+        sums.add(counts.pairs, numbers)
+        if level:  # not for frequency classes
+            sums.add(counts.dictionary, numbers)
+            # A dictionary is never complete, so it must not count against other translations.
+            for name, known, units in zip(SIDES, sides, numbers):
+                np.subtract.at(
+                    known.kept, units[counts.dictionary[name]], counts.dictionary["count"]
+                )
         return _leave_out(sums.pairs(), sides, settings.leave_out)
 
     levels = list(ordered_map(count_level, reversed(range(LEVELS)), threads))
@@ -101,16 +105,17 @@ def _describe(words: Array, units: Array, known: Units, settings: Settings) -> N
     for n, word in enumerate(words):
         for level in range(LEVELS):
             unit = units[n, level]
-            left_out = max(known.linked[unit] - known.kept[unit], 0.0)
+            kept = max(known.kept[unit], 0.0)
+            left_out = max(known.linked[unit] - kept, 0.0)
             prior = settings.backoff_prior + settings.backoff_share * left_out
             word.key[level] = unit_key(known, unit)
-            word.trust[level] = 1 / (known.kept[unit] + prior)
-            word.backoff[level] = prior / (known.kept[unit] + prior)
+            word.trust[level] = 1 / (kept + prior)
+            word.backoff[level] = prior / (kept + prior)
             word.rarity[level] = known.tokens / max(known.frequency[unit], 1.0)
         rate = _link_rate(units[n], known, settings.link_prior)
         word.null = settings.null * (1 - rate) / (1 - known.link_rate)
         word.fertility = (rate / known.link_rate) ** settings.fertility
-        word.seen = known.frequency[unit] > 0
+        word.seen = unit != UNSEEN
         prior_jumps = splat(settings.jump_prior) * load(known.average_jumps, 0)
         jumps = load(known.jumps[unit], 0) + prior_jumps
         store(word.jumps, 0, jumps / splat(total(jumps)))

@@ -9,6 +9,7 @@ import numpy as np
 from mtpipe.hashing import SEED, mix
 from mtpipe.jit import compiled
 from mtpipe.ragged import Array, Ragged
+from mtpipe.text.escapes import unescape
 from mtpipe.vocabulary import LF
 
 STEM_LETTERS = (3, 5)
@@ -26,7 +27,7 @@ class Forms(NamedTuple):
 
 def word_forms(spellings: Ragged) -> Forms:
     lines = np.insert(spellings.values, spellings.starts[1:], LF).tobytes().decode()
-    folded = unicodedata.normalize("NFD", lines.casefold())
+    folded = unicodedata.normalize("NFD", unescape(lines).casefold())
     plain = _code_points(_ACCENTS.sub("", folded))
     initials = plain[np.flatnonzero(np.roll(plain, 1) == LF)]
     forms = Forms(

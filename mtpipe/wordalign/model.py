@@ -18,6 +18,7 @@ from mtpipe.wordalign.settings import Settings
 from mtpipe.wordalign.vectors import LANES
 
 _KIND, _VERSION = "word-aligner", 1
+_MAX_COUNT = 1e18
 
 
 class Model(NamedTuple):
@@ -31,7 +32,7 @@ def untrained_model(settings: Settings) -> Model:
 
 
 def save_model(model: Model, path: StrPath) -> None:
-    stored = {"pairs": model.counts.pairs}
+    stored = {"pairs": model.counts.pairs, "dictionary": model.counts.dictionary}
     for side, vocabulary, words in zip(SIDES, model.vocabularies, model.counts.words):
         stored[f"{side}.words"] = np.frombuffer(b" ".join(vocabulary.words()), np.uint8)
         stored[f"{side}.frequency"] = words.frequency
@@ -43,7 +44,8 @@ def load_model(path: StrPath) -> Model:
     stored, settings = arrays.load(path, _KIND, _VERSION)
     try:
         vocabularies, words = zip(*(_load_side(stored, side) for side in SIDES))
-        return Model(vocabularies, Counts(stored["pairs"].copy(), words), _checked(settings))
+        pairs, dictionary = (_load_pairs(stored[name], words) for name in ("pairs", "dictionary"))
+        return Model(vocabularies, Counts(pairs, words, dictionary), _checked(settings))
     except (ValueError, KeyError, TypeError) as error:
         raise UserError("truncated or damaged; copy or train it again", path) from error
 
@@ -52,24 +54,28 @@ def _load_side(stored: dict[str, Array], side: str) -> tuple[Vocabulary, WordCou
     vocabulary = Vocabulary()
     text = stored[f"{side}.words"].tobytes().decode().encode()
     size = len(vocabulary.encode(text + b"\n").values)
-    pairs, frequency, jumps = stored["pairs"], stored[f"{side}.frequency"], stored[f"{side}.jumps"]
-    if not (
-        (pairs.dtype, pairs.ndim) == (PAIR, 1)
-        and (len(vocabulary), frequency.shape, jumps.shape) == (size, (size,), (size, LANES))
-        and _within(pairs[side], size)
-        and all(_within(values, 1e18) for values in (frequency, jumps, pairs["count"]))
-        and _within(pairs["squares"], 1e18)
-    ):
+    frequency, jumps = stored[f"{side}.frequency"], stored[f"{side}.jumps"]
+    if (len(vocabulary), frequency.shape, jumps.shape) != (size, (size,), (size, LANES)):
         raise ValueError("arrays do not fit together")
+    _check_below(_MAX_COUNT, frequency, jumps)
     return vocabulary, WordCounts(frequency.astype(np.float64), jumps.astype(np.float32))
 
 
-def _within(values: Array, limit: float) -> bool:
-    return not values.size or bool(values.min() >= 0 and values.max() < limit)
+def _load_pairs(pairs: Array, sides: tuple[WordCounts, ...]) -> Array:
+    if (pairs.dtype, pairs.ndim) != (PAIR, 1):
+        raise ValueError("not a list of pairs")
+    _check_below(_MAX_COUNT, pairs["count"], pairs["squares"])
+    for side, words in zip(SIDES, sides):
+        _check_below(len(words.frequency), pairs[side])
+    return pairs
 
 
 def _checked(stored: Any) -> Settings:
     settings = Settings(**stored)
-    if not all(0 <= value < 1000 for value in settings):
-        raise ValueError("impossible settings")
+    _check_below(1000, np.array(settings, np.float64))
     return settings
+
+
+def _check_below(limit: float, *numbers: Array) -> None:
+    if not all(((values >= 0) & (values < limit)).all() for values in numbers):
+        raise ValueError("a number is out of range")

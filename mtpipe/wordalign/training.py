@@ -108,4 +108,4 @@ def _add_up(start: Model, batches: Iterable[Expected]) -> Counts:
         for words, sentences, jumps in zip(sides, expected.batch, expected.jumps):
             np.add.at(words.frequency, sentences.values, 1.0)
             add_rows(words.jumps, sentences.values[: len(jumps)], jumps)
-    return Counts(sums.pairs(), sides)
+    return Counts(sums.pairs(), sides, start.counts.dictionary)

@@ -11,14 +11,14 @@ import numpy as np
 from mtpipe.hashing import ABSENT, SEED, find, find_or_add, mix, new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
-from mtpipe.wordalign.counts import WordCounts, add_rows
+from mtpipe.wordalign.counts import SIDES, Counts, add_rows
 from mtpipe.wordalign.forms import STEM_LETTERS, Forms
 from mtpipe.wordalign.hmm import FAR, MIN_JUMP
 from mtpipe.wordalign.vectors import LANES
 
 LEVELS = len(STEM_LETTERS) + 2
 _CLASSES = 64  # units below this number are frequency classes
-_UNSEEN = _CLASSES
+UNSEEN = _CLASSES
 _CLASS_WIDTH = 1.5  # in log frequency
 # Counts to start from, falling away from a step of one word forwards.
 _INITIAL_JUMPS = 10 * np.append((1.0 + abs(np.arange(FAR) + MIN_JUMP - 1)) ** -1.5, 0.5)
@@ -38,10 +38,14 @@ class Units(NamedTuple):
     link_rate: float  # links per token
 
 
-def tally_units(side: int, words: WordCounts, links: Array, forms: Forms) -> tuple[Units, Array]:
+def tally_units(counts: Counts, side: int, forms: Forms) -> tuple[Units, Array]:
     """Sum the words' counts by unit. Also returns each word's units."""
+    words, name = counts.words[side], SIDES[side]
+    links = np.bincount(counts.pairs[name], counts.pairs["count"], len(forms.keys))
+    seen = words.frequency > 0
+    seen[counts.dictionary[name]] = True
     numbers, units = new_index(forms.keys.size), np.empty((len(links), LEVELS), np.int32)
-    size = _number_units(forms.keys, words.frequency, numbers, units)
+    size = _number_units(forms.keys, seen, numbers, units)
     _classify(units, np.bincount(units[:, -1], words.frequency, size), forms)
     frequency, linked = (
         np.bincount(units.ravel(), np.repeat(values, LEVELS), size).astype(np.float64)
@@ -59,11 +63,11 @@ def tally_units(side: int, words: WordCounts, links: Array, forms: Forms) -> tup
 
 
 @compiled
-def _number_units(keys: Array, frequency: Array, numbers: Array, units: Array) -> int:
-    size = _UNSEEN + 1
+def _number_units(keys: Array, seen: Array, numbers: Array, units: Array) -> int:
+    size = UNSEEN + 1
     for word in range(len(keys)):
         for level in range(1, LEVELS):
-            unit = find_or_add(numbers, keys[word, level - 1], size) if frequency[word] else _UNSEEN
+            unit = find_or_add(numbers, keys[word, level - 1], size) if seen[word] else UNSEEN
             units[word, level] = unit
             size += unit == size
     return size
@@ -82,7 +86,7 @@ def _find_units(keys: Array, numbers: Array, units: Array) -> None:
     for word in range(len(keys)):
         for level in range(1, LEVELS):
             unit = find(numbers, keys[word, level - 1])
-            units[word, level] = _UNSEEN if unit == ABSENT else unit
+            units[word, level] = UNSEEN if unit == ABSENT else unit
 
 
 def _classify(units: Array, frequency: Array, forms: Forms) -> None:

@@ -7,14 +7,14 @@ from benchmarks import corpora
 from benchmarks.measure import Bench
 
 
-def run(bench: Bench, size: str = "all") -> None:
+def run(bench: Bench) -> None:
     corpora.europarl(bench)
-    sources, targets = (_lines(bench, f"europarl.{size}.{language}") for language in ("fr", "en"))
+    sources, targets = (_lines(bench, f"europarl.all.{language}") for language in ("fr", "en"))
     swapped, starts = targets.copy(), range(0, len(targets) - 1, 2)
     for line in random.Random(0).sample(starts, len(starts) // 10):
         swapped[line], swapped[line + 1] = targets[line + 1], targets[line]
     (bench.work / "swapped.en").write_bytes(b"".join(swapped))
-    bench.run(f"mt-clean --by-score --ratio 1000 europarl.{size}.fr swapped.en kept.fr kept.en")
+    bench.run("mt-clean --by-score --ratio 1000 europarl.all.fr swapped.en kept.fr kept.en")
     kept = set(zip(_lines(bench, "kept.fr"), _lines(bench, "kept.en")))
     counts = Counter(
         (new == old, (s, new) in kept) for s, new, old in zip(sources, swapped, targets)
