@@ -1,4 +1,4 @@
-"""How hard to search: our own setting, and what Moses's search flags come to."""
+"""How hard to search: our own setting, -effort, and what Moses's search flags come to."""
 
 import math
 import os
@@ -6,20 +6,48 @@ import os
 from mtpipe.decoder.bucket_queue import BUCKETS
 from mtpipe.decoder.config import LM, TABLE, Config
 from mtpipe.decoder.search import Beam
-from mtpipe.decoder.settings import Settings
+from mtpipe.decoder.settings import MAX_EFFORT, Settings
+
+# At effort 1. The widths are in units of `_scale`.
+POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 400, 50, 5.0, 4.0
+N_BEST_WIDENING = 3  # or short sentences would not fill their lists
+_LONGEST_QUEUE = 25.0
 
 
-def choose_beam(settings: Settings, config: Config) -> Beam:
-    scale = _scale(config)
+def choose_beam(settings: Settings, config: Config, n_best: int) -> Beam:
+    effort, scale = max(_effort(settings), n_best / 200), _scale(config)
     if "BEAM" in os.environ:
         p, s, a, b = map(float, os.environ["BEAM"].split())
-        return Beam(int(p), int(s), a * scale, b * scale, (BUCKETS - 1) / (min(a, 20) * scale))
-    if not settings.stack:
-        return Beam(400, 100, 3 * scale, 3 * scale, (BUCKETS - 1) / (3 * scale))
-    return Beam(settings.stack * 30, settings.stack, math.inf, math.inf, BUCKETS / 20 / scale)
+        return Beam(int(p), int(s), a * scale, b * scale, BUCKETS / (1.5 * a * scale))
+    widening = effort**0.2 * (N_BEST_WIDENING if n_best > 1 else 1)
+    ratio = settings.beam_threshold
+    least = -math.log(ratio) if ratio else math.inf
+    pop_width, stack_width = (max(least, w * widening * scale) for w in (POP_WIDTH, STACK_WIDTH))
+    return Beam(
+        round(POP_LIMIT * effort),
+        round(STACK_SIZE * effort**0.8),
+        pop_width,
+        stack_width,
+        BUCKETS / min(1.5 * pop_width, _LONGEST_QUEUE * scale),
+    )
+
+
+def _effort(settings: Settings) -> float:
+    """At least as accurate as Moses with the same flags; docs/benchmarks.md has the curves."""
+    cube = (settings.cube_pruning_pop_limit or 1000) / 200
+    plain = (settings.stack or 200) / 20
+    if settings.search_algorithm:
+        efforts = [cube if settings.search_algorithm == "1" else plain]
+    else:
+        efforts = [cube] * bool(settings.cube_pruning_pop_limit) + [plain] * bool(settings.stack)
+    return min(max(0.1, *efforts, settings.effort), MAX_EFFORT) if efforts else settings.effort or 1
 
 
 def _scale(config: Config) -> float:
     """The score of one nat in every table and model. Widths in this unit suit any weights."""
-    features = config.of_kind(LM) + config.of_kind(TABLE)
-    return sum(abs(config.weights[c]) for f in features for c in config.columns[f.name]) or 1.0
+    lms, tables = (
+        sum(abs(config.weights[c]) for f in config.of_kind(kind) for c in config.columns[f.name])
+        for kind in (LM, TABLE)
+    )
+    # The surprises come from the language models, so light tables must not narrow the beam.
+    return lms + max(tables, 1.6 * lms) or 1.0

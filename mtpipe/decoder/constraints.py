@@ -24,7 +24,6 @@ class Constraints(NamedTuple):
 def constrain(
     size: int, limit: int, walls: Iterable[int] = (), zones: Iterable[tuple[int, int]] = ()
 ) -> Constraints:
-    limit = WINDOW if limit < 0 else min(limit, WINDOW)
     reach = np.full(size, limit)
     zones = sorted(zones, key=lambda zone: zone[1] - zone[0])
     rows = [(*zone, NONE) for zone in zones]

@@ -44,11 +44,12 @@ class Decoder:
     def _translations(
         self, lines: bytes, request: Request
     ) -> tuple[list[Translations], list[Markup]]:
-        if not hasattr(self._local, "worker"):
-            self._local.worker = Worker(self.model, self.config, self.settings)
+        workers = vars(self._local).setdefault("workers", {})
+        if request not in workers:
+            workers[request] = Worker(self.model, self.config, self.settings, request)
         source = read_source(lines, self.settings)
         try:
-            translations = self._local.worker.translate(source, request) if source.markup else []
+            translations = workers[request].translate(source) if source.markup else []
         except DamagedTable:
             raise self.config.ini.error("a table is damaged; run mt-compile again") from None
         return translations, source.markup

@@ -7,9 +7,9 @@ goes on the many segmentations of one string. Derivation i is the best one of hy
 import numpy as np
 
 from mtpipe.decoder.options import Full, Options
-from mtpipe.decoder.records import NONE
+from mtpipe.decoder.records import DERIVATION, NONE
 from mtpipe.decoder.stack import Graph
-from mtpipe.hashing import SEED, find_or_add, mix
+from mtpipe.hashing import SEED, find_or_add, mix, new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
 from mtpipe.vocabulary import LF
@@ -18,8 +18,23 @@ UNSOUGHT = -2  # as `next`; NONE means that there is none
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
+def n_best(
+    graph: Graph, store: Options, goal: int, size: int, distinct: bool
+) -> tuple[Array, Array]:
+    """All the derivations made on the way, and which of them are the goal's, best first."""
+    found, room = np.empty(size, np.int64), goal + 32 * size
+    while True:
+        derivations, seen = np.empty(room, DERIVATION), new_index(room)
+        try:
+            return derivations, found[
+                : _find(graph, store, goal, derivations, seen, distinct, found)
+            ]
+        except Full:
+            room *= 4
+
+
 @compiled
-def best_derivations(
+def _find(
     graph: Graph,
     store: Options,
     goal: int,
@@ -28,10 +43,6 @@ def best_derivations(
     distinct: bool,
     found: Array,
 ) -> int:
-    """Put the goal's best derivations into `found`, and return how many there are.
-
-    `seen` is an empty index with room for all the derivations.
-    """
     newest = np.empty(goal + 1, np.int32)  # each hypothesis's last derivation so far
     waiting = np.empty(len(graph.stacks), np.int32)
     derivations[0].text_key, derivations[0].score = SEED, 0

@@ -14,7 +14,7 @@ from mtpipe.parallel import usable_cores
 
 MODEL_SECTIONS = ("feature", "weight", "mapping", "input-factors", "output-factors", "description")
 XML_MODES = ("pass-through", "ignore", "inclusive", "exclusive", "constraint")
-MAX_BEAM = 100_000
+MAX_EFFORT = 250
 
 
 class Values(NamedTuple):
@@ -57,7 +57,7 @@ def _threads(text: str) -> int:
 
 
 _SWITCH, _FILE, _TEXT = Values("", _switch), Values("FILE", str), Values("TEXT", str)
-_COUNT, _SIZE = _number(int, 0), _number(int, 1, MAX_BEAM)
+_COUNT, _SIZE = _number(int, 0), _number(int, 1, 100_000)
 
 
 def _flag(default: Any, values: Values, help: str, *aliases: str) -> Any:
@@ -86,13 +86,15 @@ class Settings:
     drop_unknown: bool = _flag(False, _SWITCH, "Drop unknown words that have no digit.", "du")
 
     effort: float = _flag(
-        0, _number(float, 0.05, 100), "Widen or narrow the search by this factor. Default: 1."
+        0,
+        _number(float, 0.05, MAX_EFFORT),
+        "Widen or narrow the search by this factor. Default: 1.",
     )
     search_algorithm: str = _flag("", _choice("0", "1"), "Match Moses's plain or cube search.")
     stack: int = _flag(0, _SIZE, "Match Moses's plain search with this stack size.", "s")
     cube_pruning_pop_limit: int = _flag(0, _SIZE, "Match cube pruning with this limit.", "cbp")
     beam_threshold: float = _flag(
-        -1, _number(float, 0, 1), "Keep hypotheses within this ratio of the best; 0 for all.", "b"
+        1, _number(float, 0, 1), "Keep hypotheses within this ratio of the best; 0 for all.", "b"
     )
     minimum_bayes_risk: bool = _flag(False, _SWITCH, "Choose by expected BLEU.", "mbr")
     mbr_size: int = _flag(200, _number(int, 1, 10_000), "Candidates for -mbr. Default: 200.")

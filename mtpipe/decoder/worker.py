@@ -6,21 +6,21 @@ import numpy as np
 
 from mtpipe.decoder.beam import choose_beam
 from mtpipe.decoder.config import Config
-from mtpipe.decoder.constraints import constrain
+from mtpipe.decoder.constraints import Constraints, constrain
+from mtpipe.decoder.coverage import WINDOW
 from mtpipe.decoder.features import distortion, language_model, penalties, reordering
 from mtpipe.decoder.menus import Menus
 from mtpipe.decoder.model import Model
-from mtpipe.decoder.nbest import best_derivations
+from mtpipe.decoder.nbest import n_best
 from mtpipe.decoder.options import Full, PhraseFeatures
-from mtpipe.decoder.records import DERIVATION, NONE
+from mtpipe.decoder.records import NONE, PHRASE
 from mtpipe.decoder.search import new_sentence, new_workspace, search
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.source import Source
 from mtpipe.decoder.stack import new_graph
 from mtpipe.decoder.translations import Phrase, Translations, describe, trace, unpack
 from mtpipe.formats.xml_input import Markup
-from mtpipe.hashing import new_index
-from mtpipe.ragged import Array, Ragged, concatenate
+from mtpipe.ragged import Array, Ragged, offsets
 
 
 class Request(NamedTuple):
@@ -32,8 +32,10 @@ class Request(NamedTuple):
 
 
 class Worker:
-    def __init__(self, model: Model, config: Config, settings: Settings) -> None:
-        self._settings, self._beam = settings, choose_beam(settings, config)
+    def __init__(self, model: Model, config: Config, settings: Settings, request: Request) -> None:
+        self._request, self._beam = request, choose_beam(settings, config, request.size)
+        limit = settings.distortion_limit
+        self._limit = WINDOW if limit < 0 else min(limit, WINDOW)
         self._distortion = distortion.load(config)
         self._features = PhraseFeatures(
             np.array([*config.weights, 0.0]),
@@ -42,22 +44,23 @@ class Worker:
             language_model.load(config, model.language_models),
         )
         self._menus = Menus(model, config, settings, self._features)
-        self._room: tuple[int, ...] = (0, 0, 0)
+        self._words = self._longest = -1
 
-    def translate(self, source: Source, request: Request) -> list[Translations]:
+    def translate(self, source: Source) -> list[Translations]:
         menus = self._look_up(source)
-        self._make_room(int(menus.lengths().max()), menus.values.shape[1], request.size > 1)
-        paths = [self._paths(menus.row(i), line, request) for i, line in enumerate(source.markup)]
-        together = concatenate(paths)
-        text, values, scores = describe(
-            self._features, self._distortion, self._menus.store, *together
-        )
+        self._make_room(int(menus.lengths().max()), menus.values.shape[1])
+        paths = [self._paths(menus.row(i), markup) for i, markup in enumerate(source.markup)]
+        # Joined as bytes, since NumPy is slow to concatenate records.
+        phrases = np.frombuffer(b"".join(own.values.tobytes() for own in paths), PHRASE)
+        starts = offsets(np.concatenate([own.starts[1:] - own.starts[:-1] for own in paths]))
+        store = self._menus.store
+        text, values, scores = describe(self._features, self._distortion, store, phrases, starts)
         texts, totals, values = text.tobytes().split(b"\n"), scores.tolist(), values[:, :-1]
         results, first = [], 0
         for own in paths:
             rows, first = slice(first, first + own.rows), first + own.rows
-            phrases = self._phrases(own) if request.phrases else []
-            results.append(Translations(texts[rows], totals[rows], values[rows], phrases))
+            details = self._phrases(own) if self._request.phrases else []
+            results.append(Translations(texts[rows], totals[rows], values[rows], details))
         return results
 
     def _look_up(self, source: Source) -> Ragged:
@@ -69,37 +72,36 @@ class Worker:
                 self._menus.clear(enlarge)
                 enlarge = True
 
-    def _make_room(self, words: int, longest: int, arcs: int) -> None:
-        room = tuple(map(max, self._room, (words + 1, longest, arcs)))
-        if room != self._room:
-            words, longest, arcs = self._room = room
-            limit = constrain(0, self._settings.distortion_limit).limit
-            self._work = new_workspace(self._beam, limit, longest)
-            self._graph = new_graph(words, self._beam.stack_size, self._beam.pop_limit * arcs)
+    def _make_room(self, words: int, longest: int) -> None:
+        """For a sentence of that many words, whose longest phrase has that many."""
+        beam = self._beam
+        if longest > self._longest:
+            self._longest = longest
+            self._work = new_workspace(beam, self._limit, longest)
+        if words > self._words:
+            self._words = words = max(words + 1, 100)
+            self._unconstrained = constrain(words, self._limit)
+            self._graph = new_graph(
+                words, beam.stack_size, beam.pop_limit * (self._request.size > 1)
+            )
             models, places, *_ = self._features.language_models
             lms = language_model.with_room(models, places, len(self._graph.hypotheses))
             self._features = self._features._replace(language_models=lms)
 
-    def _paths(self, menus: Array, markup: Markup, request: Request) -> Ragged:
+    def _paths(self, menus: Array, markup: Markup) -> Ragged:
         """The phrases of each of a sentence's translations."""
-        goal = self._search(menus, markup, self._settings.distortion_limit)
+        constraints = self._unconstrained
+        if markup.walls or markup.zones:
+            constraints = constrain(len(menus), self._limit, markup.walls, markup.zones)
+        goal = self._search(menus, constraints)
         if goal == NONE:  # the monotone order always satisfies walls and zones
-            goal = self._search(menus, markup, 0)
-        if request.size == 1:
+            goal = self._search(menus, constrain(len(menus), 0))
+        if self._request.size == 1:
             return Ragged(*trace(self._graph.hypotheses, np.array([goal])))
-        found, capacity = np.empty(request.size, np.int64), goal + 16 * request.size
-        while True:
-            derivations, seen = np.empty(capacity, DERIVATION), new_index(capacity)
-            try:
-                count = best_derivations(
-                    self._graph, self._menus.store, goal, derivations, seen, request.distinct, found
-                )
-                return Ragged(*trace(derivations, found[:count]))
-            except Full:
-                capacity *= 4
+        return Ragged(*trace(*n_best(self._graph, self._menus.store, goal, *self._request[:2])))
 
-    def _search(self, menus: Array, markup: Markup, limit: int) -> int:
-        sentence = new_sentence(menus, constrain(len(menus), limit, markup.walls, markup.zones))
+    def _search(self, menus: Array, constraints: Constraints) -> int:
+        sentence = new_sentence(menus, constraints)
         lms, store = self._features.language_models, self._menus.store
         return search(sentence, store, self._distortion, lms, self._beam, self._work, self._graph)
 

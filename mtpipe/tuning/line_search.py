@@ -14,19 +14,26 @@ from mtpipe.tuning.pool import Candidates
 
 FLAT = np.float32(1e-4)  # slopes that differ by less are the same but for rounding
 NARROW = 1e-5  # an interval like this would not survive writing the weights down
-BEYOND = 0.1  # how far to go into an interval that has no end
 _NEVER = np.float32(1e30)
 _LOW_HALF = 0xFFFFFFFF
 
 
-def best_step(candidates: Candidates, scores: Array, slopes: Array) -> tuple[float, float]:
-    """The middle of the best interval, the nearest one in a tie, and its BLEU."""
-    steps, changes, leftmost = _corners(candidates.starts, scores, slopes)
-    return _sweep(candidates.statistics, leftmost, steps, changes, np.argsort(steps))
+def best_step(
+    candidates: Candidates, scores: Array, slopes: Array, bounds: tuple[float, float]
+) -> tuple[float, float]:
+    """The middle of the best interval, the nearest one in a tie, and its BLEU.
+
+    The bounds lie on either side of 0. A weight that changes nothing within them stays.
+    """
+    steps, changes, leftmost = _corners(candidates.starts, scores, slopes, bounds)
+    step, bleu = _sweep(candidates.statistics, leftmost, steps, changes, np.argsort(steps), bounds)
+    return (step if len(steps) else 0.0), bleu
 
 
 @compiled
-def _corners(starts: Array, scores: Array, slopes: Array) -> tuple[Array, Array, Array]:
+def _corners(
+    starts: Array, scores: Array, slopes: Array, bounds: tuple[float, float]
+) -> tuple[Array, Array, Array]:
     """Each corner's step and (left, right) candidates; each sentence's leftmost candidate."""
     steps, changes = np.empty(2 * len(scores), np.float32), np.empty((2 * len(scores), 2), np.int32)
     leftmost, count = np.empty(len(starts) - 1, np.int32), 0
@@ -38,7 +45,7 @@ def _corners(starts: Array, scores: Array, slopes: Array) -> tuple[Array, Array,
             line, reached = top, np.float32(0)
             while True:
                 step, successor = _next_corner(own_scores, own_slopes, line, sign)
-                if step >= _NEVER:
+                if step >= abs(bounds[1 - side]):
                     break
                 reached = max(reached, step)  # rounding must not put corners out of order
                 steps[count] = sign * reached
@@ -77,17 +84,22 @@ def _next_corner(
 
 @compiled
 def _sweep(
-    statistics: Array, leftmost: Array, steps: Array, changes: Array, order: Array
+    statistics: Array,
+    leftmost: Array,
+    steps: Array,
+    changes: Array,
+    order: Array,
+    bounds: tuple[float, float],
 ) -> tuple[float, float]:
     total = np.zeros(STATISTICS, np.int64)
     for candidate in leftmost:
         for i in range(STATISTICS):
             total[i] += statistics[candidate, i]
-    best_bleu, best, left = -1.0, 0.0, -np.inf
+    best_bleu, best, left = -1.0, 0.0, bounds[0]
     for place in range(len(order) + 1):
-        right = steps[order[place]] if place < len(order) else np.inf
+        right = steps[order[place]] if place < len(order) else bounds[1]
         if right - left > NARROW:
-            bleu, step = corpus_bleu(total), _inside(left, right)
+            bleu, step = corpus_bleu(total), (left + right) / 2
             if bleu > best_bleu or (bleu == best_bleu and abs(step) < abs(best)):
                 best_bleu, best = bleu, step
         if place < len(order):
@@ -96,10 +108,3 @@ def _sweep(
                 total[i] += statistics[new, i] - statistics[old, i]
         left = right
     return best, best_bleu
-
-
-@kernel
-def _inside(left: float, right: float) -> float:
-    if left == -np.inf:
-        return min(0.0, right - BEYOND)
-    return max(0.0, left + BEYOND) if right == np.inf else (left + right) / 2

@@ -1,6 +1,5 @@
 """The tuning loop: decode the dev set, pool the n-best lists, optimise, and again."""
 
-import os
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,9 +17,7 @@ from mtpipe.ragged import Array
 from mtpipe.tuning import mert
 from mtpipe.tuning.pool import Pool
 
-MIN_PROMISE = float(
-    os.environ.get("PROMISE", 0.1)
-)  # BLEU points over the best round, which the pool must offer for another round
+MIN_PROMISE = 0.1  # BLEU points over the best round, which the pool must offer for another round
 
 
 class Schedule(NamedTuple):

@@ -28,7 +28,7 @@ def entries(text):
     ],
 )
 def test_ten_best_lists(tmp_path, name, ini, limit):
-    flags = f"-stack 1000 -beam-threshold 0 -distortion-limit {limit} -t -n-best-factor 1000"
+    flags = f"-stack 5000 -beam-threshold 0 -distortion-limit {limit} -t -n-best-factor 1000"
     n_best = ["-n-best-list", tmp_path / "list", 10, "distinct"]
     best = run("mt-decode", "-f", SMALL / ini, "-i", SMALL / "input.de", *flags.split(), *n_best)
     ours = entries((tmp_path / "list").read_text())

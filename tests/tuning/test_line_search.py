@@ -31,7 +31,8 @@ def test_no_step_beats_the_one_found(seed):
         for a, b in itertools.combinations(rows, 2)
         if slopes[a] != slopes[b]
     )
-    ends = [crossings[0] - 1, *crossings, crossings[-1] + 1]
-    step, bleu = best_step(Candidates(None, statistics, starts), scores, slopes)
+    low, high = bounds = (-1e4, 1e4) if seed % 3 else (-0.5, 1.5)
+    ends = [low, *(step for step in crossings if low < step < high), high]
+    step, bleu = best_step(Candidates(None, statistics, starts), scores, slopes, bounds)
     assert bleu == pytest.approx(max(bleu_at((a + b) / 2) for a, b in itertools.pairwise(ends)))
     assert bleu == pytest.approx(bleu_at(step))

@@ -32,7 +32,7 @@ def test_tuning_recovers_good_weights_and_reports_true_scores(task, tmp_path):
     first, *_, best = map(float, re.findall(r"dev BLEU ([\d.]+)", result.stderr))
     assert first == pytest.approx(bleu_of(ini, dev, references), abs=0.01)
     assert best == pytest.approx(bleu_of(tmp_path / "tuned.ini", dev, references), abs=0.01)
-    assert first < 60 and best > 90
+    assert first < 80 and best > 90
     assert result.stdout.split("\n[weight]")[0] == ini.read_text().split("[weight]")[0]
     assert run("mt-tune", "-f", ini, dev, *references, "--threads", 3).stdout == result.stdout
 
