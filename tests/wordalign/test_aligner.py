@@ -12,6 +12,7 @@ from mtpipe.wordalign.corpus import Corpus
 from mtpipe.wordalign.model import untrained_model
 from mtpipe.wordalign.settings import LINK_CHOICES, METHODS
 from mtpipe.wordalign.training import Pass, train
+from tests.support import ROOT
 from tests.wordalign.toy import error_rate, toy_corpus
 
 PAIRS, GOLD = toy_corpus(600)
@@ -174,3 +175,10 @@ def test_damaged_model_is_refused(tmp_path, name, damage):
     )
     with pytest.raises(UserError, match="model: truncated or damaged"):
         Aligner.load(tmp_path / "model")
+
+
+def test_documented_example(tmp_path, monkeypatch):
+    page = (ROOT / "docs/word-alignment.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(page.split("```python")[1].split("```")[0], names := {})
+    assert names["found"].links == [(0, 0), (1, 1)]
