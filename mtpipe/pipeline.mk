@@ -2,7 +2,9 @@
 #
 # mt-make checks the settings and inputs, then runs these rules inside the work folder, so that
 # no target has a user's path in its name. For each input, such as train.de, it passes the quoted
-# files as FILES.train.de and a checksum of their text as SUM.train.de.
+# files as FILES.train.de and a checksum of their text as SUM.train.de. IMPORTS names
+# the corpora that are not yet text, such as train2, each with its MEMORY.train2 or DOCUMENTS.train2
+# and SUM.train2; NEEDS.train.de lists the files made from them. HELD names the sets to hold out.
 #
 # Keep to GNU Make 3.81, which macOS ships: a step with several outputs is a pattern rule.
 
@@ -24,9 +26,11 @@ SHELL = bash -e -o pipefail
 .SUFFIXES:
 
 mt = $(PYTHON) -P -m mtpipe mt-$(1)$(if $(QUIET), --quiet)
-copy = $(PYTHON) -P -m mtpipe.system.inputs $(ENCODING)
+gather = $(PYTHON) -P -m mtpipe.system.inputs $(ENCODING)
+held_out = $(PYTHON) -P -m mtpipe.system.held_out
 threads = $(if $(THREADS),--threads $(THREADS))
 memory = $(if $(MEMORY),--memory $(MEMORY))
+both = $(foreach name,$(1),$(name).$(SRC) $(name).$(TGT))
 language = $(patsubst .%,%,$(suffix $@))
 
 # Even after SIGKILL, a file under its own name is whole.
@@ -38,18 +42,69 @@ stamp = stamps/$(1).$(firstword $(shell printf %s '$(subst ','\'',$(strip $(2)))
 stamps/%:
 	@mkdir -p stamps && rm -f $(basename $@).* && touch $@
 
+#### Gather every input as plain text
+
+import_flags = -s $(SRC) -t $(TGT) --encoding $(ENCODING) $(IMPORT_FLAGS)
+sentalign_flags = --split $(SRC) $(TGT) --encoding $(ENCODING) --min-score 0.5 $(SENTALIGN_FLAGS)
+
+define import_memory
+$(call mt,import) $(import_flags) $(MEMORY.$*) -o imported/$*
+endef
+define import_documents
+$(call mt,align-docs) --encoding $(ENCODING) $(DOCUMENTS.$*) > imported/$*.pairs.tsv
+@test -s imported/$*.pairs.tsv || { echo 'no documents translate each other' >&2; false; }
+$(call mt,align-sentences) $(threads) $(sentalign_flags) --pairs imported/$*.pairs.tsv \
+	--parallel $(call both,imported/$*)
+endef
+
+imported/%.$(SRC) imported/%.$(TGT):
+	$(start)
+	$(if $(MEMORY.$*),$(import_memory),$(import_documents))
+$(foreach corpus,$(IMPORTS),$(eval $(call both,imported/$(corpus)): $(call stamp,$(corpus), \
+	$(SUM.$(corpus)) $(if $(MEMORY.$(corpus)),$(import_flags),$(sentalign_flags)))))
+
+given = $(if $(DEV),dev) $(if $(TEST),test)
+avoided = $(if $(filter overlap,$(DROP)),$(given))
+sets = $(given) $(HELD)
+whole = $(if $(strip $(HELD) $(avoided)),all,train)
+gathered = $(call both,$(whole) $(given)) $(if $(MONO),mono.$(TGT))
+input = $(1:all.%=train.%)
+
+$(addprefix texts/,$(gathered)):
+	$(start)
+	$(gather) $(FILES.$(call input,$(@F))) $(save)
+$(foreach text,$(gathered),$(eval texts/$(text): $(NEEDS.$(call input,$(text))) \
+	$(call stamp,$(text),$(SUM.$(call input,$(text))))))
+
+ifeq ($(whole),all)
+cut = $(call both,train $(HELD))
+split = split $(SRC) $(TGT) $(HOLD_OUT) '$(HELD)' '$(strip $(avoided))'
+
+# The same stamps as above, so that a file is made anew when it changes from one rule to the other.
+$(addprefix texts/,$(cut)): $(foreach text,$(cut),$(call stamp,$(text),$(split)))
+$(addprefix %/,$(cut)): $(addprefix %/,$(call both,all $(avoided)))
+	$(held_out) $(split) $(if $(QUIET),> /dev/null,>&2)
+endif
+
+# $(call if_none,SET,COMMAND) ends a recipe with COMMAND if TRAIN was too small to give that set.
+if_none = $(if $(filter $(1),$(HELD)),test -s texts/$(1).$(SRC) || { $(2) $(save); exit; };)
+
+overlap = $(if $(strip $(given)),texts/overlap.txt)
+texts/overlap.txt: $(patsubst %,texts/%.$(SRC),train $(given)) $(call stamp,overlap,$(SRC) $(given))
+	$(held_out) overlap $(SRC) $(given) $(save)
+
 #### Prepare
 
-texts = train.$(SRC) train.$(TGT) $(if $(MONO),mono.$(TGT)) $(if $(DEV),dev.$(SRC) dev.$(TGT))
+texts = $(call both,train $(filter dev,$(sets))) $(if $(MONO),mono.$(TGT))
 prepared = $(addprefix prepared/,$(texts))
 clean = clean/train.$(SRC) clean/train.$(TGT)
 prepare: $(prepared) $(clean)
 
 ifeq ($(PREPARE),none)
-read = $(copy)
+read = cat
 else
 read = $(call mt,tokenize) -l $(language) --plain-apostrophes \
-	$(if $(filter lower,$(CASE)),--lowercase) --encoding $(ENCODING) $(threads)
+	$(if $(filter lower,$(CASE)),--lowercase) $(threads)
 endif
 
 ifeq ($(PREPARE) $(CASE),standard true)
@@ -69,24 +124,23 @@ else
 read_into = prepared
 endif
 
-$(addprefix $(read_into)/,$(texts)):
+$(addprefix $(read_into)/,$(texts)): $(read_into)/%: texts/% $(call stamp,prepare,$(PREPARE) $(CASE))
 	$(start)
-	$(read) $(FILES.$(@F)) $(save)
-$(foreach text,$(texts),$(eval \
-	$(read_into)/$(text): $(call stamp,$(text),$(SUM.$(text)) $(PREPARE) $(CASE))))
+	$(read) $< $(save)
 
-clean_flags = --min-words $(MIN_WORDS) --max-words $(MAX_WORDS) --ratio $(RATIO) $(CLEAN_FLAGS)
+clean_flags = --min-words $(MIN_WORDS) --max-words $(MAX_WORDS) --ratio $(RATIO) \
+	$(addprefix --,$(sort $(filter-out overlap,$(DROP)))) $(CLEAN_FLAGS)
 $(clean): $(call stamp,clean,$(SRC) $(TGT) $(clean_flags))
 clean/%.$(SRC) clean/%.$(TGT): prepared/%.$(SRC) prepared/%.$(TGT)
 	$(start)
-	$(call mt,clean) $(clean_flags) prepared/$*.$(SRC) prepared/$*.$(TGT) $(clean)
+	$(call mt,clean) $(threads) --dropped clean/dropped.tsv $(clean_flags) $(call both,prepared/$*) $(clean)
 
 #### Train
 
 align: model/links
 model/links: $(clean) $(call stamp,align,$(ALIGN_FLAGS))
 	$(start)
-	@test -s $< || { echo 'cleaning left no pairs; see MIN_WORDS, MAX_WORDS and RATIO' >&2; false; }
+	@test -s $< || { echo 'cleaning left no pairs; see DROP and clean/dropped.tsv' >&2; false; }
 	$(call mt,align-words) $(threads) $(ALIGN_FLAGS) $(clean) $(save)
 
 reordering = $(filter-out none,$(REORDERING))
@@ -144,7 +198,7 @@ tune_flags = --seed $(SEED) $(TUNE_FLAGS)
 
 tune: model/tuned.ini
 model/tuned.ini: model/moses.ini $(models) $(dev) $(call stamp,tune,$(tune_flags))
-	$(call mt,tune) $(threads) $(tune_flags) -f $< $(dev) $(save)
+	$(call if_none,dev,cat $<) $(call mt,tune) $(threads) $(tune_flags) -f $< $(dev) $(save)
 
 #### The system: assembled aside and then swapped in, so that it never mixes two builds
 
@@ -167,21 +221,23 @@ system/moses.ini: $(weights) $(system_files) $(call stamp,system,$(description) 
 score_flags = -m bleu -m chrf $(if $(filter none,$(PREPARE)),--tokenize none) \
 	$(if $(filter lower,$(CASE)),--lowercase) $(SCORE_FLAGS)
 
-all: system $(if $(TEST),score)
+all: system $(overlap) $(if $(filter test,$(sets)),score)
+	$(if $(DRY_RUN),,$(if $(overlap),@cat $(overlap) >&2))
 translate: test/output.$(TGT)
 score: test/score.txt
 	$(if $(DRY_RUN),,@cat $<)
 
-test/source.$(SRC): $(call stamp,source,$(SUM.test.$(SRC)))
-test/reference.$(TGT): $(call stamp,reference,$(SUM.test.$(TGT)))
+test/source.$(SRC): texts/test.$(SRC)
+test/reference.$(TGT): texts/test.$(TGT)
 test/source.$(SRC) test/reference.$(TGT):
 	$(start)
-	$(copy) $(FILES.test.$(language)) $(save)
+	cat $< $(save)
 
 test/output.$(TGT): test/source.$(SRC) system/moses.ini
 	$(call mt,translate) $(threads) system < $< $(save)
 
 test/score.txt: test/output.$(TGT) test/reference.$(TGT) $(call stamp,score,$(score_flags))
+	$(call if_none,test,echo 'Not scored: TRAIN is too small to hold a test set out.') \
 	$(call mt,score) $(score_flags) test/reference.$(TGT) < $< $(save)
 
 endif

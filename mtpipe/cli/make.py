@@ -6,7 +6,7 @@ from mtpipe.cli.command import Command
 from mtpipe.system.settings import SETTINGS
 
 TARGETS = {
-    "prepare": "Tokenise, truecase and clean the corpora.",
+    "prepare": "Import, hold out, tokenise, truecase and clean the corpora.",
     "align": "Align the words.",
     "phrases": "Build the phrase and reordering tables.",
     "lm": "Build the language model.",
@@ -14,7 +14,7 @@ TARGETS = {
     "system": "Assemble WORK/system, for mt-translate.",
     "translate": "Translate TEST.",
     "score": "Score that translation.",
-    "all": "The system, and its score if there is a TEST. The default.",
+    "all": "The system, and its score on TEST. The default.",
 }
 
 
@@ -44,7 +44,7 @@ class MakeCommand(Command):
 @click.argument("arguments", nargs=-1, metavar="[NAME=VALUE]... [TARGET]...")
 @click.pass_context
 def main(context: click.Context, arguments: tuple[str, ...]) -> None:
-    """Build a translation system from parallel text, with GNU Make.
+    """Build a translation system from parallel text, memories or documents, with GNU Make.
 
     Run it again after changing a setting or an input, and only what depends on that is rebuilt.
     Make's own options, such as -j, -n, -q and -k, are passed on.

@@ -12,11 +12,13 @@ from pathlib import Path
 
 from mtpipe.errors import UserError
 from mtpipe.progress import log
-from mtpipe.system.inputs import Checker, Input, find_inputs
-from mtpipe.system.settings import Request, is_assignment, read_request
+from mtpipe.system.corpora import Corpus
+from mtpipe.system.inputs import Checker, find_inputs, input_variables
+from mtpipe.system.settings import Request, held_out, is_assignment, read_request
 
 PIPELINE = Path(__file__).resolve().parent.parent / "pipeline.mk"
-FOLDERS = ("tokenized", "prepared", "clean", "model", "system", "test")  # that the rules overwrite
+# that the rules overwrite
+FOLDERS = ("imported", "texts", "tokenized", "prepared", "clean", "model", "system", "test")
 
 
 def build(arguments: Sequence[str]) -> int:
@@ -24,11 +26,12 @@ def build(arguments: Sequence[str]) -> int:
     request = read_request(arguments)
     work = Path(os.path.expanduser(request.settings["WORK"]))
     checker = Checker(request.settings["ENCODING"], work / "stamps" / "inputs.json")
-    inputs = find_inputs(request.settings, checker)
+    inputs = find_inputs(request.settings)
     _check_work(work, inputs)
+    variables = _variables(request) | input_variables(inputs, request.settings, checker)
     options = [argument for argument in arguments if not is_assignment(argument)]
     make = ["make", "--no-print-directory", "-f", str(PIPELINE), *options]
-    make += [f"{name}={value.replace('$', '$$')}" for name, value in _variables(request, inputs)]
+    make += [f"{name}={value.replace('$', '$$')}" for name, value in variables.items()]
     if quiet := "--quiet" in options:
         make.append("QUIET=yes")
     if paths := os.environ.get("PYTHONPATH"):
@@ -36,41 +39,48 @@ def build(arguments: Sequence[str]) -> int:
     if request.dry_run:
         with tempfile.TemporaryDirectory() as empty:
             return subprocess.call(make, cwd=work if work.is_dir() else empty, close_fds=False)
-    if not request.settings["DEV"] and not quiet:
+    if not request.settings["DEV"] and variables["HOLD_OUT"] == "0" and not quiet:
         log.info("there is no DEV, so the weights will not be tuned")
     (work / "stamps").mkdir(parents=True, exist_ok=True)
     _lock(work)
     checker.remember()
     os.chdir(work)
-    for folder in ("clean", "model"):  # what files.atomic_path leaves when it is killed
+    for folder in (
+        "imported",
+        "texts",
+        "clean",
+        "model",
+    ):  # what files.atomic_path leaves when it is killed
         for leftover in Path(folder).glob("." + "[0-9a-f]" * 8 + ".*"):
             leftover.unlink()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execvp("make", make)
 
 
-def _variables(request: Request, inputs: dict[str, list[Input]]) -> list[tuple[str, str]]:
+def _variables(request: Request) -> dict[str, str]:
     variables = request.settings | {
         "CHECKED": "yes",
+        "HELD": " ".join(held_out(request.settings)),
         "PYTHON": shlex.quote(sys.executable),
         "DRY_RUN": "yes" if request.dry_run else "",
     }
     if variables["PREPARE"] == "none":
         variables["CASE"] = "keep"
-    for name, files in inputs.items():
-        variables[f"FILES.{name}"] = shlex.join(str(Path(file.path).absolute()) for file in files)
-        variables[f"SUM.{name}"] = " ".join(file.checksum for file in files)
-    return list(variables.items())
+    return variables
 
 
-def _check_work(work: Path, inputs: dict[str, list[Input]]) -> None:
+def _check_work(work: Path, inputs: dict[str, list[Corpus]]) -> None:
     """Refuse to overwrite what an earlier build did not make."""
+    paths = [path for corpora in inputs.values() for corpus in corpora for path in corpus.paths]
+    for path in paths:
+        if work.resolve().is_relative_to(Path(path).resolve()):
+            raise UserError("WORK would be read as documents; choose one outside this", path)
     for folder in (work / name for name in FOLDERS):
         if folder.exists() and not (work / "stamps").is_dir():
             raise UserError("a build would overwrite this; choose another WORK", folder)
-        for file in (file for files in inputs.values() for file in files):
-            if Path(file.path).resolve().is_relative_to(folder.resolve()):
-                raise UserError("a build could overwrite this; move it out of WORK", file.path)
+        for path in paths:
+            if Path(path).resolve().is_relative_to(folder.resolve()):
+                raise UserError("a build could overwrite this; move it out of WORK", path)
 
 
 def _lock(work: Path) -> None:

@@ -1,21 +1,20 @@
-"""The corpora of a build: finding their files, and checking them before any work starts."""
+"""Checking the corpora of a build before any work starts, and describing them to pipeline.mk."""
 
 import hashlib
 import json
 import os
 import shlex
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, write_chunks
+from mtpipe.system.corpora import TEXT, Corpus, find_corpora
 
-COMPRESSIONS = ("", ".gz", ".bz2", ".xz", ".zst")
 
-
-class Input(NamedTuple):
-    path: str
+class Content(NamedTuple):
     lines: int
     checksum: str  # of the text, so that moving, touching or compressing it changes nothing
 
@@ -28,75 +27,87 @@ class Checker:
         self._known = json.loads(memory.read_bytes()) if memory.is_file() else {}
         self._seen: dict[str, tuple[int, str]] = {}
 
-    def check(self, path: str) -> Input:
-        status = os.stat(path)
-        # Unlike the modification time, the change time cannot be set back.
-        key = f"{status.st_ino} {status.st_size} {status.st_ctime_ns} {self._encoding} {path}"
-        self._seen[key] = self._known.get(key) or self._read(path)
-        return Input(path, *self._seen[key])
+    def check_texts(self, paths: list[str]) -> list[str]:
+        """The checksums of line-parallel files."""
+        sides = [self._check(TextFile(path, self._encoding)) for path in paths]
+        for path, side in zip(paths, sides):
+            if not side.lines:
+                raise UserError("is empty; give a file with a sentence on each line", path)
+        if len({side.lines for side in sides}) > 1:
+            sizes = ", ".join(f"{path} has {side.lines}" for path, side in zip(paths, sides))
+            raise UserError(f"unequal line counts: {sizes}; the files must be line-parallel")
+        return [side.checksum for side in sides]
+
+    def check_others(self, paths: list[str]) -> str:
+        """One checksum for files, and for the names and bytes of all that shows in folders."""
+        digest = hashlib.sha256()
+        for side, top in enumerate(map(Path, paths)):
+            for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
+                name = path.relative_to(top)
+                if path.is_file() and not any(part.startswith(".") for part in name.parts):
+                    checksum = self._check(TextFile(path, None)).checksum
+                    digest.update(os.fsencode(f"{side} {name} {checksum}\n"))
+        return digest.hexdigest()
 
     def remember(self) -> None:
         write_chunks([json.dumps(self._seen).encode()], self._memory)
 
-    def _read(self, path: str) -> tuple[int, str]:
-        digest, lines = hashlib.sha256(), 0
-        try:
-            for block in TextFile(path, self._encoding).blocks():
-                digest.update(block.data)
-                lines += block.data.count(b"\n")
-        except UserError as error:
-            raise UserError(str(error).replace("--encoding", "ENCODING= (--encoding)")) from None
-        if not lines:
-            raise UserError("is empty; give a file with a sentence on each line", path)
-        return lines, digest.hexdigest()
+    def _check(self, file: TextFile) -> Content:
+        status = os.stat(file.path)
+        # Unlike the modification time, the change time cannot be set back.
+        key = f"{status.st_ino} {status.st_size} {status.st_ctime_ns} {file.encoding} {file}"
+        self._seen[key] = self._known.get(key) or _read(file)
+        return Content(*self._seen[key])
 
 
-def find_inputs(settings: dict[str, str], checker: Checker) -> dict[str, list[Input]]:
-    """The checked files behind each text, by names such as train.de."""
-    both = [settings["SRC"], settings["TGT"]]
-    languages = {"TRAIN": both, "DEV": both, "TEST": both, "MONO": both[1:]}
-    corpora = [
-        (name, [_find(name, prefix, language) for language in languages[name]])
-        for name in languages
-        for prefix in _prefixes(name, settings[name], languages[name])
-    ]
-    inputs: dict[str, list[Input]] = {}
-    for name, paths in corpora:
-        sides = [checker.check(path) for path in paths]
-        if len({side.lines for side in sides}) > 1:
-            sizes = ", ".join(f"{side.path} has {side.lines}" for side in sides)
-            raise UserError(f"unequal line counts: {sizes}; the files must be line-parallel")
-        for language, side in zip(languages[name], sides):
-            inputs.setdefault(f"{name.lower()}.{language}", []).append(side)
-    return inputs
-
-
-def _prefixes(name: str, value: str, languages: list[str]) -> list[str]:
-    """One prefix, which may hold spaces, or else several, quoted as in the shell."""
-    if not value:
-        return []
-    if any(_existing(name, value, language) for language in languages):
-        return [value]
+def _read(file: TextFile) -> Content:
+    digest, lines = hashlib.sha256(), 0
     try:
-        prefixes = shlex.split(value)
-    except ValueError:
-        return [value]
-    return prefixes if any(_existing(name, p, languages[0]) for p in prefixes) else [value]
+        for data in (block.data for block in file.blocks()) if file.encoding else file.chunks():
+            digest.update(data)
+            lines += data.count(b"\n")
+    except UserError as error:
+        raise UserError(str(error).replace("--encoding", "ENCODING= (--encoding)")) from None
+    return Content(lines, digest.hexdigest())
 
 
-def _existing(name: str, prefix: str, language: str) -> str | None:
-    prefix = os.path.expanduser(prefix)
-    paths = [f"{prefix}.{language}{suffix}" for suffix in COMPRESSIONS]
-    return next(filter(os.path.isfile, paths + [prefix] * (name == "MONO")), None)
+def find_inputs(settings: dict[str, str]) -> dict[str, list[Corpus]]:
+    return {
+        name.lower(): list(find_corpora(name, settings[name], _languages(name.lower(), settings)))
+        for name in ("TRAIN", "DEV", "TEST", "MONO")
+    }
 
 
-def _find(name: str, prefix: str, language: str) -> str:
-    if path := _existing(name, prefix, language):
-        return path
-    remedy = f"{name} takes the name of plain or compressed files, up to the .{language}"
-    raise UserError(f"there is no such file; {remedy}", f"{prefix}.{language}")
+def input_variables(
+    inputs: dict[str, list[Corpus]], settings: dict[str, str], checker: Checker
+) -> dict[str, str]:
+    """The variables that the head of pipeline.mk describes."""
+    words: defaultdict[str, list[str]] = defaultdict(list)
+    for part, corpora in inputs.items():
+        languages = _languages(part, settings)
+        for number, (kind, paths) in enumerate(corpora, 1):
+            files = [str(Path(path).absolute()) for path in paths]
+            if kind == TEXT:
+                checksums = checker.check_texts(paths)
+            else:
+                name = f"{part}{number}"
+                checksums = [checker.check_others(paths)] * len(languages)
+                words["IMPORTS"].append(name)
+                words[f"{kind.upper()}.{name}"] = files
+                words[f"SUM.{name}"] = checksums[:1]
+                files = [f"imported/{name}.{language}" for language in languages]
+            for language, file, checksum in zip(languages, files, checksums):
+                words[f"FILES.{part}.{language}"].append(file)
+                words[f"SUM.{part}.{language}"].append(checksum)
+                words[f"NEEDS.{part}.{language}"] += [file] * (kind != TEXT)
+    return {name: shlex.join(values) for name, values in words.items()}
 
 
-if __name__ == "__main__":  # ENCODING FILE...: how the Makefile copies checked text
-    files = [TextFile(path, sys.argv[1]) for path in sys.argv[2:]]
-    write_chunks(block.data for file in files for block in file.blocks())
+def _languages(part: str, settings: dict[str, str]) -> list[str]:
+    return [settings["TGT"]] if part == "mono" else [settings["SRC"], settings["TGT"]]
+
+
+if __name__ == "__main__":  # ENCODING FILE...: how the Makefile gathers checked text
+    # The user's files come by absolute paths. The others were imported, and are UTF-8.
+    texts = [TextFile(p, sys.argv[1] if os.path.isabs(p) else "utf-8") for p in sys.argv[2:]]
+    write_chunks(block.data for text in texts for block in text.blocks())

@@ -38,9 +38,20 @@ class Setting(NamedTuple):
 SETTINGS = {
     "SRC": Setting("", "Source language, and suffix of its files.", LANGUAGE),
     "TGT": Setting("", "Target language.", LANGUAGE),
-    "TRAIN": Setting("", "Prefixes of the training corpora: p stands for p.de or p.de.gz."),
-    "DEV": Setting("", "Prefix of the text to tune on."),
-    "TEST": Setting("", "Prefix of the text to translate and score."),
+    "TRAIN": Setting(
+        "",
+        "Training corpora: a prefix p for p.de or p.de.gz; a TMX, XLIFF, PO, TSV or CSV file; "
+        "a folder of documents in de/ and en/; or two folders.",
+    ),
+    "DEV": Setting("", "Corpus to tune on; held out of TRAIN if not set."),
+    "TEST": Setting(
+        "", "Corpus to translate and score; held out of TRAIN if DEV is not set either."
+    ),
+    "HOLD_OUT": Setting(
+        "1000",
+        "Most pairs in a held-out set; 0 holds none out.",
+        Values("0|[1-9][0-9]{0,4}", "from 0 to 99999"),
+    ),
     "MONO": Setting("", "Prefixes or files of more target text for the language model."),
     "WORK": Setting("work/$(SRC)-$(TGT)", "Folder to build in.", Values(".+", "a folder")),
     "CONFIG": Setting("", "A file of settings, in make's syntax."),
@@ -57,6 +68,11 @@ SETTINGS = {
     "RATIO": Setting(
         "9", "Cleaning: greatest length ratio.", Values(r"[1-9][0-9]*(\.[0-9]+)?", "1 or more")
     ),
+    "DROP": Setting(
+        "$(if $(filter none,$(PREPARE)),,duplicates copies)",
+        "Cleaning: any of duplicates, copies, and overlap with a given DEV and TEST.",
+        Values(r"((duplicates|copies|overlap)( +|$))*", "any of duplicates, copies and overlap"),
+    ),
     "PHRASE_LENGTH": Setting(
         "7", "Most words in a phrase.", Values("[1-9]|[12][0-9]|3[012]", "from 1 to 32")
     ),
@@ -72,7 +88,9 @@ SETTINGS = {
     ),
     "TABLE_LIMIT": Setting("20", "Translations tried for each phrase; 0 is all.", NUMBER),
     "TUNE": Setting(
-        "$(if $(DEV),yes,no)", "yes or no; yes if there is a DEV.", _one_of("yes", "no")
+        "$(if $(DEV)$(filter-out 0,$(HOLD_OUT)),yes,no)",
+        "yes or no; yes if a DEV is given or can be held out.",
+        _one_of("yes", "no"),
     ),
     "SEED": Setting("1", "Seed for tuning.", NUMBER),
     "THREADS": Setting(
@@ -83,6 +101,8 @@ SETTINGS = {
         "Memory for mt-phrases and mt-lm, such as 8G.",
         Values(r"(?i)([0-9]+(\.[0-9]+)?[KMGT]B?)?", "a size such as 8G"),
     ),
+    "IMPORT_FLAGS": Setting("", "More options for mt-import."),
+    "SENTALIGN_FLAGS": Setting("", "More options for mt-align-sentences."),
     "CLEAN_FLAGS": Setting("", "More options for mt-clean."),
     "ALIGN_FLAGS": Setting("", "More options for mt-align-words."),
     "PHRASES_FLAGS": Setting("", "More options for mt-phrases."),
@@ -132,6 +152,13 @@ def read_request(arguments: Sequence[str]) -> Request:
     return Request(settings, goals, "n" in switches or "q" in switches)
 
 
+def held_out(settings: dict[str, str]) -> list[str]:
+    """The sets to take from TRAIN. Whoever gives a DEV has split their data, and loses none."""
+    if settings["DEV"] or settings["HOLD_OUT"] == "0":
+        return []
+    return ["dev"] * (settings["TUNE"] == "yes") + ["test"] * (not settings["TEST"])
+
+
 def is_assignment(argument: str) -> bool:
     return "=" in argument and not argument.startswith("-")
 
@@ -166,9 +193,10 @@ def _check(settings: dict[str, str], goals: list[str]) -> None:
         raise UserError("MIN_WORDS is above MAX_WORDS; change one")
     if settings["RECIPE"] == "moses" and int(settings["LM_ORDER"]) > MOSES_MAX_ORDER:
         raise UserError(f"Moses loads no order above {MOSES_MAX_ORDER}; lower LM_ORDER")
-    if not settings["DEV"] and (settings["TUNE"] == "yes" or "tune" in goals):
+    held = held_out(settings)
+    if not (settings["DEV"] or "dev" in held) and (settings["TUNE"] == "yes" or "tune" in goals):
         raise UserError("tuning needs held-out text; give DEV=prefix")
-    if not settings["TEST"] and {"translate", "score"} & set(goals):
+    if not (settings["TEST"] or "test" in held) and {"translate", "score"} & set(goals):
         raise UserError("there is nothing to translate; give TEST=prefix")
     try:
         "".encode(settings["ENCODING"])

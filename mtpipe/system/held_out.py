@@ -1,0 +1,100 @@
+"""Setting dev and test sets aside, and keeping their sentences out of the training text.
+
+The pairs held out are those whose sources have the lowest hashes. That does not depend on the
+corpus's order, and mostly stays the same as the corpus grows. A hash's last bit decides between
+dev and test, so no sentence ever moves from one to the other.
+"""
+
+import heapq
+import sys
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+
+from mtpipe.files import TextFile, output, parallel_blocks, write_chunks
+from mtpipe.text.clean import Cleaner, content_rules, wording
+
+PARTS = ("dev", "test")
+MIN_SOURCES = 200
+_SHARE = 20  # a set has a twentieth of the different sources,
+_SMALL_SET = 50  # or up to a tenth, to reach this size
+_MAX_WORDS = 80
+
+Pair = tuple[bytes, bytes]
+
+
+def choose(pairs: Iterable[Pair], most: int) -> dict[str, list[Pair]]:
+    """Dev and test sets of up to `most` pairs each. They are empty if the corpus is tiny."""
+    enough = max(_SHARE * most, MIN_SOURCES)
+    lowest: dict[bytes, Pair] = {}
+    ceiling = b"\xff" * 9
+    for pair in pairs:
+        key = blake2b(source := wording(pair[0]), digest_size=8).digest()
+        if key <= ceiling and source != wording(pair[1]) and _is_sentence_pair(pair):
+            lowest[key] = min(pair, lowest.get(key, pair))
+            if len(lowest) > 2 * enough:
+                lowest = dict(heapq.nsmallest(enough, lowest.items()))
+                ceiling = max(lowest)
+    count = len(lowest) if len(lowest) >= MIN_SOURCES else 0
+    size = min(most, max(count // _SHARE, min(_SMALL_SET, count // 10)))
+    return {
+        part: [lowest[key] for key in sorted(lowest) if key[-1] % 2 == bit][:size]
+        for bit, part in enumerate(PARTS)
+    }
+
+
+def _is_sentence_pair(pair: Pair) -> bool:
+    return all(0 < len(side.split()) <= _MAX_WORDS for side in pair)
+
+
+def _files(part: str, languages: Iterable[str]) -> list[TextFile]:
+    return [TextFile(f"texts/{part}.{language}") for language in languages]
+
+
+def _pairs(files: list[TextFile]) -> Iterator[Pair]:
+    for source, target in parallel_blocks(*files):
+        yield from zip(source.data.split(b"\n")[:-1], target.data.split(b"\n"))
+
+
+def split(languages: list[str], most: int, held: list[str], given: list[str]) -> str:
+    """Cut texts/all into the `held` sets and texts/train, which also avoids the `given` sets."""
+    whole = _files("all", languages)
+    sets = choose(_pairs(whole), most) if held else {}
+    for part in held:
+        for side, file in enumerate(_files(part, languages)):
+            write_chunks((pair[side] + b"\n" for pair in sets[part]), file.path)
+    avoided = [file for part in held + given for file in _files(part, languages)]
+    cleaner = Cleaner(content_rules(False, avoided, False))
+    source_file, target_file = _files("train", languages)
+    with output(source_file.path) as sources, output(target_file.path) as targets:
+        for source, target in cleaner.clean(parallel_blocks(*whole)):
+            sources.write(source)
+            targets.write(target)
+    if held and not sets[held[0]]:
+        return f"under {MIN_SOURCES} different sentences are too few to hold any out"
+    sizes = [f"{len(sets[part])} pairs for {part.upper()}" for part in held]
+    return "; ".join([*sizes, f"TRAIN {cleaner.summary()}"])
+
+
+def overlap_warnings(language: str, parts: list[str]) -> Iterator[str]:
+    """A line for each set of which over a hundredth is in the training text."""
+    sets = {
+        part: [wording(line.encode()) for line in _files(part, [language])[0].lines() if line]
+        for part in parts
+    }
+    unseen = set().union(*sets.values())
+    for block in _files("train", [language])[0].blocks():
+        unseen.difference_update(map(wording, block.data.split(b"\n")))
+    for part, sentences in sets.items():
+        if 100 * (seen := sum(line not in unseen for line in sentences)) > len(sentences):
+            yield (
+                f"mt-make: {seen} of the {len(sentences)} sentences of {part.upper()} are also in "
+                "TRAIN, which flatters the system; add overlap to DROP to train without them"
+            )
+
+
+if __name__ == "__main__":  # as pipeline.mk calls it, in the work folder
+    match sys.argv[1:]:
+        case ["split", source, target, most, held, given]:
+            print("mt-make:", split([source, target], int(most), held.split(), given.split()))
+        case ["overlap", source, *parts]:
+            sys.stdout.writelines(line + "\n" for line in overlap_warnings(source, parts))
