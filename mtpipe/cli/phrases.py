@@ -44,9 +44,15 @@ def _threshold(context: click.Context, parameter: click.Parameter, text: str | N
 )
 @click.option(
     "--reordering",
-    type=click.Choice(["wbe", "none"]),
+    type=click.Choice(["wbe", "hier", "none"]),
     default="wbe",
-    help="The reordering model: Moses's wbe-msd-bidirectional-fe, or no reordering table.",
+    help="The reordering model: Moses's wbe-msd-bidirectional-fe or "
+    "hier-msd-bidirectional-fe, or no reordering table.",
+)
+@click.option(
+    "--count-features",
+    is_flag=True,
+    help="Add two scores that mark rare pairs: exp(1/count), and e if the count is 1, else 1.",
 )
 @click.option(
     "--top",

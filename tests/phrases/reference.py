@@ -70,26 +70,37 @@ def spans(words, max_length):
                 yield range(start, end)
 
 
-def occurrences(corpus, max_length):
+def blocks(source, target, links, max_length):
+    """The spans of all consistent pairs."""
+    for f in spans(source, max_length):
+        touching = {(i, j) for i, j in links if i in f}
+        for e in spans(target, max_length):
+            if touching and touching == {(i, j) for i, j in links if j in e}:
+                yield f, e
+
+
+def occurrences(corpus, max_length, hierarchical):
     """(source phrase, target phrase, links within them, orientations)"""
     for source, target, links in corpus:
         around = {*links, (-1, -1), (len(source), len(target))}
-        for f in spans(source, max_length):
-            touching = {(i, j) for i, j in links if i in f}
-            for e in spans(target, max_length):
-                if touching and touching == {(i, j) for i, j in links if j in e}:
-                    left, right, before, after = f[0] - 1, f.stop, e[0] - 1, e.stop
-                    yield (
-                        tuple(source[i] for i in f),
-                        tuple(target[j] for j in e),
-                        frozenset((i - f[0], j - e[0]) for i, j in touching),
-                        orientation((left, before) in around, (right, before) in around),
-                        orientation((right, after) in around, (left, after) in around),
-                    )
+        large = list(blocks(source, target, links, len(source) + len(target))) * hierarchical
+        ends, starts = {(f[-1], e[-1]) for f, e in large}, {(f[0], e[-1]) for f, e in large}
+        for f, e in blocks(source, target, links, max_length):
+            before = (f[0] - 1, e[0] - 1), (f.stop, e[0] - 1)
+            after = (f.stop, e.stop), (f[0] - 1, e.stop)
+            yield (
+                tuple(source[i] for i in f),
+                tuple(target[j] for j in e),
+                frozenset((i - f[0], j - e[0]) for i, j in links if i in f),
+                orientation(*before, around, ends, starts),
+                orientation(*after, around, starts, ends),
+            )
 
 
-def orientation(monotone, swap):
-    return {(True, False): 0, (False, True): 1}.get((monotone, swap), 2)
+def orientation(in_order, swapped, links, monotone_corners, swap_corners):
+    if in_order in monotone_corners or (in_order in links and swapped not in links):
+        return 0
+    return 1 if swapped in swap_corners or (swapped in links and in_order not in links) else 2
 
 
 def lexicon(corpus):
@@ -118,11 +129,11 @@ def flip(links):
     return [(j, i) for i, j in links]
 
 
-def tables(corpus, max_length=7):
+def tables(corpus, max_length=7, hierarchical=False):
     """Unsmoothed phrase and reordering tables, as `read_table` gives them."""
     direct, inverse = lexicon(corpus), lexicon([(e, f, flip(links)) for f, e, links in corpus])
     pairs, source_counts, target_counts = defaultdict(list), Counter(), Counter()
-    for f, e, *details in occurrences(corpus, max_length):
+    for f, e, *details in occurrences(corpus, max_length, hierarchical):
         pairs[f, e].append(details)
         source_counts[f] += 1
         target_counts[e] += 1

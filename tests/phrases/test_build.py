@@ -1,4 +1,5 @@
 import gzip
+import math
 
 import pytest
 
@@ -29,6 +30,23 @@ def test_equals_the_obvious_version(seed, max_length, tmp_path):
         build(corpus, tmp_path, max_length=max_length), tables(corpus, max_length)
     ):
         assert_same(ours, expected)
+
+
+@pytest.mark.parametrize("seed, max_length", list(enumerate([1, 2, 3, 7, 7])))
+def test_hierarchical_reordering_equals_the_obvious_version(seed, max_length, tmp_path):
+    corpus = random_corpus(seed, sentences=100)
+    corpus += [(f, e, [(len(f) - 1 - i, j) for i, j in links]) for f, e, links in corpus[:50]]
+    ours = build(corpus, tmp_path, max_length=max_length, reordering="hier")[1]
+    assert_same(ours, tables(corpus, max_length, hierarchical=True)[1])
+    assert ours != build(corpus, tmp_path, max_length=max_length)[1]
+
+
+def test_count_features(tmp_path):
+    corpus, expected = random_corpus(1), []
+    for f, e, scores, rest in build(corpus, tmp_path, top=2)[0]:
+        count = int(rest.split()[-3])
+        expected.append((f, e, [*scores, math.exp(1 / count), math.exp(count == 1)], rest))
+    assert_same(build(corpus, tmp_path, top=2, count_features=True)[0], expected)
 
 
 def test_ties_between_links_go_as_in_moses(tmp_path):

@@ -1,5 +1,6 @@
 import codecs
 import gzip
+import hashlib
 import shlex
 import subprocess
 
@@ -35,6 +36,16 @@ def test_agrees_with_moses(smoothing, tmp_path):
     expected = SMALL / "reordering-table.wbe-msd-bidirectional-fe.gz"
     ours = tmp_path / "reordering-table.gz"
     assert gzip.decompress(ours.read_bytes()) == gzip.decompress(expected.read_bytes())
+
+
+@needs_shared
+def test_hierarchical_reordering_agrees_with_moses(tmp_path):
+    links = SMALL / "symmetrised/symal/grow-diag-final-and"
+    texts = SMALL / "corpus.de", SMALL / "corpus.en"
+    run("mt-phrases", *texts, links, "-o", tmp_path, "--reordering", "hier")
+    ours = gzip.decompress((tmp_path / "reordering-table.gz").read_bytes())
+    # Of the table from Moses's `extract --model hier-msd` and lexical-reordering-score.
+    assert hashlib.sha256(ours).hexdigest().startswith("d425e549edadf32c6cd9d76a207972fb")
 
 
 def test_options(folder):
