@@ -1,0 +1,1 @@
+"""Word classes and other tags: inducing them, and attaching them to text as a factor."""
