@@ -16,6 +16,7 @@ from typing import NamedTuple, cast
 
 from xopen import xopen
 
+from mtpipe.compression import GzipWriter
 from mtpipe.errors import UserError
 
 BLOCK_BYTES = 1 << 20
@@ -173,6 +174,9 @@ def output(path: StrPath = "-") -> Iterator[BufferedIOBase]:
     elif os.path.abspath(path).startswith(_DESCRIPTORS) or _is_special(path):
         with open(path, "ab") as device:
             yield device
+    elif os.fspath(path).endswith(".gz"):
+        with atomic_path(path) as temporary, open(temporary, "wb") as file, GzipWriter(file) as gz:
+            yield gz
     else:
         with atomic_path(path) as temporary, xopen(temporary, "wb", threads=0) as stream:
             yield cast(BufferedIOBase, stream)

@@ -1,5 +1,6 @@
 import gzip
 import os
+import random
 
 import pytest
 
@@ -75,3 +76,13 @@ def test_failed_write_keeps_the_old_file(tmp_path):
         raise UserError("bad input")
     assert gzip.decompress(path.read_bytes()) == b"old\n"
     assert os.listdir(tmp_path) == ["out.gz"]
+
+
+@pytest.mark.parametrize("size", [0, 5, 700_000])
+def test_gzip_output_depends_only_on_the_data(size, tmp_path):
+    data = bytes(random.Random(1).choices(b"ab \n", k=size))
+    for step in (13, 5000, 10**6):
+        chunks = [data[start : start + step] for start in range(0, size, step)]
+        files.write_chunks([b"", *chunks], tmp_path / f"{step}.gz")
+    [packed] = {path.read_bytes() for path in tmp_path.iterdir()}
+    assert gzip.decompress(packed) == data

@@ -7,15 +7,16 @@ pairs are sorted by source phrase, which gives c(f) and the order of the lines.
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from mtpipe.compression import GzipWriter
 from mtpipe.files import atomic_path
 from mtpipe.parallel import ordered_map
 from mtpipe.phrases import reordering, smoothing
-from mtpipe.phrases.compression import GzipMember
 from mtpipe.phrases.corpus import Batch, Corpus
 from mtpipe.phrases.counting import PAIR, count_pairs
 from mtpipe.phrases.extraction import OCCURRENCE, batch_alignment, extract
@@ -147,11 +148,12 @@ class _Builder:
         scores = np.empty((len(rows.pairs), 0))
         if self.orient:
             scores = reordering.probabilities(rows.pairs["orientations"])
-        members = [GzipMember() for _ in TABLES]
-        for chunks in table_lines(self.corpus, rows, scores):
-            for member, chunk in zip(members, chunks):
-                member.write(chunk.data)
-        return [member.finish() for member in members]
+        members = BytesIO(), BytesIO()
+        with GzipWriter(members[0]) as phrases, GzipWriter(members[1]) as orders:
+            for phrase_lines, order_lines in table_lines(self.corpus, rows, scores):
+                phrases.write(phrase_lines)
+                orders.write(order_lines)
+        return [member.getvalue() for member in members]
 
     def _map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> Iterable[R]:
         results = ordered_map(function, items, self.threads)
