@@ -27,7 +27,9 @@ def find_corpora(setting: str, value: str, languages: list[str]) -> Iterator[Cor
             yield Corpus(
                 TEXT, [name if os.path.isfile(name) else _missing(setting, name, *languages)]
             )
-        elif os.path.isfile(name) and format_of(name) in MEMORY_FORMATS:
+        elif format_of(name) in MEMORY_FORMATS and not os.path.isdir(name):
+            if not os.path.isfile(name):
+                raise UserError(f"there is no such file; check {setting}", name)
             yield Corpus(MEMORY, [name])
         elif folders := _folders(name, languages):
             yield Corpus(DOCUMENTS, folders)
