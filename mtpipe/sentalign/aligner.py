@@ -9,131 +9,103 @@ import numpy as np
 from mtpipe.formats.beads import Bead
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
-from mtpipe.ragged import Array, Ragged, offsets
+from mtpipe.ragged import Array
 from mtpipe.sentalign.band import band_around, find_anchors
-from mtpipe.sentalign.estimate import Priors, estimate, gale_church
-from mtpipe.sentalign.lattice import choose, spans
-from mtpipe.sentalign.lexicon import Lexicon, Stems, evidence, learn, prepare
-from mtpipe.sentalign.lexicon import Settings as LS
-from mtpipe.sentalign.model import SHAPES, Model
+from mtpipe.sentalign.corpus import Corpus, build_corpus, part
+from mtpipe.sentalign.estimate import Start, estimate, gale_church, starts
+from mtpipe.sentalign.lattice import Path, choose, is_paired, spans
+from mtpipe.sentalign.lexicon import Lexicon, evidence, learn
+from mtpipe.sentalign.model import Model
 from mtpipe.sentalign.search import CANDIDATE, candidates
-from mtpipe.sentalign.sentences import Document, describe
-from mtpipe.sentalign.stems import Words
+from mtpipe.sentalign.sentences import Document
 
-Pair = tuple[Document, Document]
+MAX_ROUNDS = 10
+SETTLED = 0.99  # the share of beads that a last round leaves as they were
+WORDS_WEIGHT = 0.7  # under 1, since the words of a sentence are not independent
+SURE = 0.5  # the least confidence in a bead that is learned from
+STRONG = 3.0  # a bead's score that chance seldom gives
+CONVINCING = 0.85  # the share of strong beads that makes another start needless
 
-
-class Settings(NamedTuple):
-    rounds: int = 5
-    letters: tuple[int, ...] = (4, 6)
-    weight: float = 0.7
-    sure: float = 0.5
-    lexicon: LS = LS()
-    priors: Priors = Priors()
-
-
-class _Job(NamedTuple):
-    """One pair of documents, and its alignment so far."""
-
-    source: range
-    target: range
-    beads: Array
-    confidences: Array
+_NO_PATH = Path(np.zeros(0, CANDIDATE), np.zeros(0), 0.0)
 
 
 def align(
-    pairs: Sequence[Pair],
+    pairs: Sequence[tuple[Document, Document]],
     dictionary: Sequence[tuple[str, str]] = (),
     length_only: bool = False,
     threads: int = 1,
-    settings: Settings = Settings(),  # noqa: B008
 ) -> list[list[Bead]]:
     """The beads of each pair of documents. What is learned from one pair serves them all."""
-    full = [pair for pair in pairs if all(document.sentences for document in pair)]
-    jobs = iter(_train(full, dictionary, length_only, threads, settings) if full else ())
-    return [
-        list(_beads(next(jobs)))
-        if source.sentences and target.sentences
-        else [Bead([i], []) for i in range(len(source.sentences))]
+    beads = [
+        [Bead([i], []) for i in range(len(source.sentences))]
         + [Bead([], [j]) for j in range(len(target.sentences))]
+        if not (source.sentences and target.sentences)
+        else []
         for source, target in pairs
     ]
+    full = [n for n, pair in enumerate(pairs) if all(document.sentences for document in pair)]
+    if full:
+        corpus = build_corpus([pairs[n] for n in full], dictionary)
+        for n, rows, path in zip(full, corpus.pairs, _best_paths(corpus, length_only, threads)):
+            beads[n] = list(_beads(path, *rows))
+    return beads
 
 
-def _train(
-    pairs: list[Pair],
-    dictionary: Sequence[tuple[str, str]],
-    length_only: bool,
-    threads: int,
-    settings: Settings,
-) -> list[_Job]:
-    documents = [pair[side].sentences for side in (0, 1) for pair in pairs]
-    starts = offsets([len(document) for document in documents]).tolist()
-    ranges = list(map(range, starts, starts[1:]))
-    jobs = [
-        _Job(source, target, np.zeros(0, CANDIDATE), np.zeros(0))
-        for source, target in zip(ranges, ranges[len(pairs) :])
-    ]
-    words = Words([text for texts in (*documents, *dictionary) for text in texts])
-    sentences = describe(pairs, words.lengths()[: starts[-1]])
-    views = [_view(words, size, sentences.sources, starts[-1]) for size in settings.letters]
-    if length_only:
-        settings, views = settings._replace(weight=0.0), views[:1]
-    previous = None
-    for _ in progress(range(settings.rounds), "aligning", "rounds"):
-        beads = np.concatenate([job.beads for job in jobs])
-        if previous is not None and _settled(previous, beads):
+def _best_paths(corpus: Corpus, length_only: bool, threads: int) -> list[Path]:
+    """Self-training can settle on a wrong alignment, so a doubtful one gets rivals."""
+    results = []
+    for start in starts(corpus.sentences):
+        paths = _train(corpus, start, length_only, threads)
+        results.append((start.plausibility + sum(path.score for path in paths), paths))
+        beads = np.concatenate([path.beads for path in paths])
+        if length_only or np.mean(beads["score"] > STRONG) > CONVINCING:
             break
-        previous = beads
-        sure = np.concatenate([job.confidences for job in jobs]) > settings.sure
-        sure = spans(beads[sure & SHAPES[beads["kind"]].all(1) & (not length_only)])
-        model = (
-            gale_church(sentences) if length_only else estimate(sentences, beads, settings.priors)
-        )
-        lexicons = list(
-            ordered_map(partial(learn, beads=sure, settings=settings.lexicon), views, threads)
-        )
-        jobs = list(ordered_map(partial(_realign, model, views, lexicons, settings), jobs, threads))
-    return jobs
+    return max(results, key=lambda result: result[0])[1]
 
 
-def _view(words: Words, letters: int, sources: int, sentences: int) -> Stems:
-    """The lines after the sentences are a dictionary's, source and target in turn."""
-    stems, size = words.stems(letters)
-    entries = stems.starts[sentences:-1].reshape(-1, 2)
-    single = (stems.lengths()[sentences:].reshape(-1, 2) == 1).all(1)
-    return prepare(_part(stems, range(sentences)), size, sources, stems.values[entries[single]])
+class _Round(NamedTuple):
+    corpus: Corpus
+    model: Model
+    lexicons: list[Lexicon]  # one for each view
+    weight: float
 
 
-def _part(stems: Ragged, rows: range) -> Ragged:
-    starts = stems.starts[rows.start : rows.stop + 1]
-    return Ragged(stems.values[starts[0] : starts[-1]], starts - starts[0])
+def _train(corpus: Corpus, start: Start, length_only: bool, threads: int) -> list[Path]:
+    paths, beads, sure = [_NO_PATH] * len(corpus.pairs), _NO_PATH.beads, _NO_PATH.beads
+    for _ in progress(range(MAX_ROUNDS), "aligning", "rounds"):
+        lexicons = list(ordered_map(partial(learn, beads=spans(sure)), corpus.views, threads))
+        if length_only:
+            this = _Round(corpus, gale_church(corpus.sentences, start), lexicons, 0.0)
+        else:
+            this = _Round(corpus, estimate(corpus.sentences, beads, start), lexicons, WORDS_WEIGHT)
+        paths = list(ordered_map(partial(_realign, this), zip(corpus.pairs, paths), threads))
+        previous, beads = beads, np.concatenate([path.beads for path in paths])
+        old, new = (some["i"].astype(np.int64) << 32 | some["j"] for some in (previous, beads))
+        if np.isin(new, old, assume_unique=True).mean() > SETTLED:
+            break
+        if not length_only:
+            confidences = np.concatenate([path.confidences for path in paths])
+            sure = beads[is_paired(beads) & (confidences > SURE)]
+    return paths
 
 
-def _settled(previous: Array, beads: Array) -> bool:
-    old, new = (some["i"].astype(np.int64) << 32 | some["j"] for some in (previous, beads))
-    return bool(np.isin(new, old).mean() > 0.995)
+def _realign(this: _Round, job: tuple[tuple[range, range], Path]) -> Path:
+    (source, target), previous = job
+    corner, views, lexicons = (source.start, target.start), this.corpus.views, this.lexicons
+    stems = views[-1].sentences
+    anchors = find_anchors(part(stems, source), part(stems, target), lexicons[-1])
+    cells = np.concatenate([[corner], spans(previous.beads)[:, 1::2]]) - corner
+    band = band_around(anchors, cells if len(previous.beads) else None)
+    beads = candidates(this.model, band, corner, views[0].sentences, lexicons[0], this.weight)
+    paired = is_paired(beads)
+    sides = spans(beads[paired])
+    for view, lexicon in zip(views, lexicons) if this.weight else ():
+        scores = evidence(view.sentences, sides, lexicon)
+        beads["score"][paired] += this.weight / len(views) * scores
+    return choose(beads, this.model.transitions)
 
 
-def _realign(
-    model: Model, views: list[Stems], lexicons: list[Lexicon], settings: Settings, job: _Job
-) -> _Job:
-    corner, stems = (job.source.start, job.target.start), views[0].sentences
-    source, target = (_part(views[-1].sentences, rows) for rows in (job.source, job.target))
-    anchors = find_anchors(source, target, lexicons[-1])
-    path = np.concatenate([[corner], spans(job.beads)[:, 1::2]]) - corner
-    band = band_around(anchors, path if len(job.beads) else None)
-    beads = candidates(model, band, corner, stems, lexicons[0], settings.weight)
-    if settings.weight:
-        paired = SHAPES[beads["kind"]].all(1)
-        sides = spans(beads[paired])
-        for view, known in zip(views, lexicons):
-            scores = evidence(view.sentences, sides, known, settings.lexicon)
-            beads["score"][paired] += settings.weight / len(views) * scores
-    return _Job(job.source, job.target, *choose(beads, model.transitions))
-
-
-def _beads(job: _Job) -> Iterator[Bead]:
-    bounds = spans(job.beads) - np.repeat([job.source.start, job.target.start], 2)
-    for (a, b, c, d), confidence in zip(bounds.tolist(), job.confidences.tolist()):
+def _beads(path: Path, source: range, target: range) -> Iterator[Bead]:
+    bounds = spans(path.beads) - np.repeat([source.start, target.start], 2)
+    for (a, b, c, d), confidence in zip(bounds.tolist(), path.confidences.tolist()):
         yield Bead(range(a, b), range(c, d), confidence)

@@ -6,13 +6,15 @@ from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array, Ragged, offsets
 
 CANDIDATES = 8  # for each source stem
+SIGNIFICANCE = 6.0  # the least G²
 
 
-def distinct(rows: Ragged, size: int) -> tuple[Ragged, Array]:
-    """Each row's different values in order, and how often it has each. All are below `size`."""
-    keys, counts = np.unique(row_numbers(rows) * size + rows.values, return_counts=True)
+def distinct(rows: Ragged, size: int) -> Ragged:
+    """Each row's different values, in order. All are below `size`."""
+    keys = np.sort(row_numbers(rows) * size + rows.values)
+    keys = keys[np.diff(keys, prepend=-1) > 0]
     starts = np.searchsorted(keys, np.arange(rows.rows + 1) * size)
-    return Ragged((keys % size).astype(np.int32), starts), counts
+    return Ragged((keys % size).astype(np.int32), starts)
 
 
 def row_numbers(rows: Ragged) -> Array:
@@ -26,14 +28,14 @@ def inverted(rows: Ragged, size: int) -> Ragged:
 
 
 def associated_pairs(
-    source: Ragged, target: Ragged, size: int, significance: float
+    source: Ragged, target: Ragged, size: int
 ) -> tuple[Array, Array]:
     """(source, target) stems that share parallel rows, and a first guess at their links."""
-    source, target = distinct(source, size)[0], distinct(target, size)[0]
+    source, target = distinct(source, size), distinct(target, size)
     rows, frequency = inverted(source, size), np.bincount(target.values, minlength=size)
     best = np.zeros((size, CANDIDATES), _CANDIDATE)
     _choose(rows, target, frequency, best)
-    stems, ranks = np.nonzero(best["score"] > significance)
+    stems, ranks = np.nonzero(best["score"] > SIGNIFICANCE)
     chosen = best[stems, ranks]
     dice = 2 * chosen["shared"] / (rows.lengths()[stems] + frequency[chosen["stem"]])
     return np.stack([stems, chosen["stem"]], 1), (chosen["shared"] - 1) * dice

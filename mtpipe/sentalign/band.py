@@ -13,10 +13,10 @@ from mtpipe.ragged import Array, Ragged, offsets
 from mtpipe.sentalign.associations import row_numbers
 from mtpipe.sentalign.lexicon import Lexicon
 
-MARGIN = 5  # sentences around a path
+MARGIN = 2  # sentences around a path, on each axis
 FEW = 3  # occurrences of a stem that may match in any order
-FREE_CELLS = 2_000_000  # a band may hold these, and
-CELLS_PER_SENTENCE = 25
+# The most cells in a band: a fixed number, and more for each sentence.
+CELLS, CELLS_PER_SENTENCE = 1_000_000, 20
 
 
 class Band(NamedTuple):
@@ -28,12 +28,13 @@ class Band(NamedTuple):
 
 def band_around(anchors: Array, path: Array | None) -> Band:
     """Both are rows of cells, in order from corner to corner."""
-    low, high = _cover(anchors, 3)  # three at a time, since an anchor may be wrong
+    # An anchor may be wrong, so span three at a time.
+    low, high = _cover(anchors, 3)
     if path is None:
         path = _line_through(anchors)
     core = _cover(path, 1)
     low, high = np.minimum(low, core[0]), np.maximum(high, core[1])
-    budget, reach = FREE_CELLS + CELLS_PER_SENTENCE * path[-1].sum(), path[-1, 1]
+    budget, reach = CELLS + CELLS_PER_SENTENCE * path[-1].sum(), path[-1, 1]
     while (high - low).sum() > budget and reach:
         reach = reach * 3 // 4
         low, high = np.maximum(low, core[0] - reach), np.minimum(high, core[1] + reach)
@@ -43,10 +44,10 @@ def band_around(anchors: Array, path: Array | None) -> Band:
 def _cover(cells: Array, stride: int) -> tuple[Array, Array]:
     """For each row, the first and last column near the rectangles between cells."""
     rows, last = np.arange(cells[-1, 0] + 1), len(cells) - 1
-    before = np.searchsorted(cells[:, 0], rows - MARGIN // 2, "left") - stride
-    after = np.searchsorted(cells[:, 0], rows + MARGIN // 2, "right") + stride - 1
-    low = cells[np.maximum(before, 0), 1] - MARGIN // 2
-    high = cells[np.minimum(after, last), 1] + MARGIN // 2
+    before = np.searchsorted(cells[:, 0], rows - MARGIN, "left") - stride
+    after = np.searchsorted(cells[:, 0], rows + MARGIN, "right") + stride - 1
+    low = cells[np.maximum(before, 0), 1] - MARGIN
+    high = cells[np.minimum(after, last), 1] + MARGIN
     return np.maximum(low, 0), np.minimum(high, cells[-1, 1])
 
 

@@ -11,50 +11,62 @@ from mtpipe.sentalign.model import LONGEST, NEVER, SHAPES, STATES, TABLE, Model
 from mtpipe.sentalign.sentences import ENDINGS, Sentences
 
 _SHAPES = np.array([0.82, 0, 0, 0.065, 0.065, 0.015, 0.01, 0.01, 3e-3, 3e-3, 2e-3, 2e-3, 1e-3])
-_TRANSITIONS = np.array([[0.98, 0.01, 0.01], [0.35, 0.6, 0.05], [0.4, 0, 0.6]])
-_VARIANCE = 3.0
+_MISMATCH = 1.7  # mean difference in length, over the root of the length
+_TAILS = 5  # degrees of freedom of that difference
 _CLOCK_WINDOW = 15  # beads
+# How many observations each prior is worth.
+_SHAPES_WEIGHT, _ENDINGS_WEIGHT, _TRANSITIONS_WEIGHT, _CLASS_WEIGHT = 50, 50, 20, 10
 
 
-class Priors(NamedTuple):
-    shapes: float = 50
-    transitions: float = 20
-    classes: float = 10
-    tails: float = 5
-    endings: float = 1.0
-    joins: float = 1.0
-    lone: float = 1.0
-    length: float = 1.0
-    spread: float = 0.9
+class Start(NamedTuple):
+    """What is assumed before there are any beads."""
+
+    ratio: float  # of target to source length
+    gap: float  # the probability that a run of lone sentences goes on
+
+    @property
+    def plausibility(self) -> float:
+        """Romanised translations differ in length by about a quarter."""
+        return -((np.log(self.ratio) / 0.25) ** 2) / 2
 
 
-def estimate(sentences: Sentences, beads: Array, priors: Priors) -> Model:
+def starts(sentences: Sentences) -> list[Start]:
+    """The documents are whole, however they were cut; or cut alike, with long parts missing."""
+    source, target = np.split(sentences.lengths, [sentences.sources])
+    means = target.mean() / source.mean()
+    return [Start(target.sum() / source.sum(), 0.6), Start(means, 0.6), Start(means, 0.9)]
+
+
+def estimate(sentences: Sentences, beads: Array, start: Start) -> Model:
     """`beads` are in order, and there may be none."""
     states = np.where(beads["kind"] < STATES, beads["kind"], 0)
     steps = np.bincount(states[:-1] * STATES + states[1:], minlength=STATES**2)
-    steps = steps.reshape(STATES, STATES) * (_TRANSITIONS > 0)
+    go, stop = start.gap, 1 - start.gap
+    # Lone source sentences come before lone target ones, so each alignment has one path.
+    usual = np.array([[0.98, 0.01, 0.01], [0.9 * stop, go, 0.1 * stop], [stop, 0, go]])
+    steps = steps.reshape(STATES, STATES) * (usual > 0)
     paired = spans(beads[states == 0])
     shapes = np.bincount(beads["kind"][states == 0], minlength=len(SHAPES))
-    lengths = _scaled_lengths(sentences, paired)
-    scores = _span_scores(sentences, lengths) * priors.length
-    scores += _boundary_scores(sentences, spans(beads), priors)
+    lengths = _scaled_lengths(sentences, paired, start.ratio)
+    scores = _span_scores(sentences, lengths)
+    scores += _boundary_scores(sentences, spans(beads))
     times, delay = _clock(sentences, paired)
     return Model(
-        _log_shares(steps + priors.transitions * _TRANSITIONS),
-        _log_shares(shapes + priors.shapes * _SHAPES),
+        _log_shares(steps + _TRANSITIONS_WEIGHT * usual),
+        _log_shares(shapes + _SHAPES_WEIGHT * _SHAPES),
         scores + _walls(sentences),
         lengths,
-        _mismatch(lengths, paired, priors) * priors.length,
+        _mismatch(lengths, paired),
         sentences.endings,
-        _agreement(sentences, paired, priors) * priors.endings,
+        _agreement(sentences, paired),
         times,
         delay,
     )
 
 
-def gale_church(sentences: Sentences) -> Model:
+def gale_church(sentences: Sentences, start: Start) -> Model:
     """The published model (1993), with the ratio of lengths taken from the documents."""
-    lengths = _scaled_lengths(sentences, np.zeros((0, 4), np.int64))
+    lengths = _scaled_lengths(sentences, np.zeros((0, 4), np.int64), start.ratio)
     mismatch = np.log([erfc(value / np.sqrt(2 * 6.8)) for value in TABLE])
     shapes = np.full(len(SHAPES), NEVER)
     shapes[[0, 3, 4, 5]] = np.log([0.89, 0.089, 0.089, 0.011])
@@ -82,10 +94,8 @@ def _sides(totals: Array, beads: Array) -> tuple[Array, Array]:
     return totals[beads[:, 1]] - totals[beads[:, 0]], totals[beads[:, 3]] - totals[beads[:, 2]]
 
 
-def _scaled_lengths(sentences: Sentences, paired: Array) -> Array:
+def _scaled_lengths(sentences: Sentences, paired: Array, guess: float) -> Array:
     source, target = np.split(sentences.lengths, [sentences.sources])
-    # Totals mislead if a part is missing, and means if one side is cut finer.
-    guess = np.median([1, target.sum() / source.sum(), target.mean() / source.mean()])
     seen = _sides(_running(sentences.lengths), paired)
     root = np.sqrt((seen[1].sum() + 200 * guess) / (seen[0].sum() + 200))
     return _running(np.concatenate([source * root, target / root]))
@@ -97,11 +107,11 @@ def _student(scale: float, tails: float) -> Array:
     return peak - (tails + 1) / 2 * np.log1p((TABLE / scale) ** 2 / tails)
 
 
-def _mismatch(lengths: Array, paired: Array, priors: Priors) -> Array:
+def _mismatch(lengths: Array, paired: Array) -> Array:
     source, target = _sides(lengths, paired)
     errors = np.abs(source - target) / np.sqrt((source + target) / 2)
-    scale = (errors.sum() + 10 * np.sqrt(_VARIANCE)) / (len(errors) + 10)
-    return _student(scale * priors.spread, priors.tails)
+    scale = (errors.sum() + 10 * _MISMATCH) / (len(errors) + 10)
+    return _student(0.9 * scale, _TAILS)
 
 
 def _span_scores(sentences: Sentences, lengths: Array) -> Array:
@@ -117,7 +127,7 @@ def _span_scores(sentences: Sentences, lengths: Array) -> Array:
     return scores
 
 
-def _boundary_scores(sentences: Sentences, beads: Array, priors: Priors) -> Array:
+def _boundary_scores(sentences: Sentences, beads: Array) -> Array:
     """How much likelier than usual sentences that end this way are to be joined, or left alone."""
     size = len(sentences.endings)
     target = np.arange(size) >= sentences.sources
@@ -132,18 +142,18 @@ def _boundary_scores(sentences: Sentences, beads: Array, priors: Priors) -> Arra
         joins, lone = np.zeros((2, size))
         short = np.digitize(sentences.lengths, [8, 20, 50])
         for side in (target, ~target):
-            joins[side] = _log_odds(classes[side], joined[side], priors) * priors.joins
-            lone[side] = _log_odds((sentences.endings * 4 + short)[side], alone[side], priors)
-        scores[1:, 0] = lone * priors.lone
+            joins[side] = _log_odds(classes[side], joined[side])
+            lone[side] = _log_odds((sentences.endings * 4 + short)[side], alone[side])
+        scores[1:, 0] = lone
         for span in range(2, LONGEST + 1):
             scores[span:, span] = scores[span - 1 : -1, span - 1] + joins[span - 2 : -1]
     return scores
 
 
-def _log_odds(classes: Array, events: Array, priors: Priors) -> Array:
+def _log_odds(classes: Array, events: Array) -> Array:
     """For each item, how its class changes the odds of the event."""
     usual = (events.sum() + 1) / (len(events) + 2)
-    weight = max(priors.classes, 1 / usual)
+    weight = max(_CLASS_WEIGHT, 1 / usual)
     rates = (np.bincount(classes, events) + weight * usual) / (np.bincount(classes) + weight)
     return np.log(rates / (1 - rates) * (1 - usual) / usual)[classes]
 
@@ -156,14 +166,14 @@ def _walls(sentences: Sentences) -> Array:
     return scores
 
 
-def _agreement(sentences: Sentences, paired: Array, priors: Priors) -> Array:
+def _agreement(sentences: Sentences, paired: Array) -> Array:
     """The pointwise mutual information of the two endings of a bead."""
     sides = np.split(sentences.endings, [sentences.sources])
     source, target = ((np.bincount(s, minlength=ENDINGS) + 0.1) / (len(s) + 1) for s in sides)
     expected = 0.4 * np.outer(source, target) + 0.6 * np.diag(np.minimum(source, target))
     keys = sentences.endings[paired[:, 1] - 1] * ENDINGS + sentences.endings[paired[:, 3] - 1]
     counts = np.bincount(keys, minlength=ENDINGS**2).reshape(ENDINGS, ENDINGS)
-    joint = counts + 5 * priors.classes * expected
+    joint = counts + _ENDINGS_WEIGHT * expected
     return np.log(joint * joint.sum() / np.outer(joint.sum(1), joint.sum(0)))
 
 

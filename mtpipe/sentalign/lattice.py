@@ -1,5 +1,7 @@
 """Posterior probabilities of candidate beads, and the path with the most beads likely right."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mtpipe.jit import compiled
@@ -9,29 +11,39 @@ from mtpipe.sentalign.model import SHAPES, STATES, state_after
 DOUBT = 0.3  # what each bead costs, so that two doubtful beads do not beat one likely bead
 
 
+class Path(NamedTuple):
+    beads: Array
+    confidences: Array  # their posteriors
+    score: float  # the log of the sum over all paths
+
+
+def is_paired(beads: Array) -> Array:
+    return SHAPES.all(1)[beads["kind"]]
+
+
 def spans(beads: Array) -> Array:
     """(source start, source end, target start, target end) rows."""
     sizes = SHAPES[beads["kind"]]
     return np.stack([beads["i"] - sizes[:, 0], beads["i"], beads["j"] - sizes[:, 1], beads["j"]], 1)
 
 
-def choose(beads: Array, transitions: Array) -> tuple[Array, Array]:
-    """The chosen beads, and their posteriors. Renumbers the cells of `beads`."""
+def choose(beads: Array, transitions: Array) -> Path:
+    """Renumbers the cells of `beads`."""
     cells = np.unique(np.concatenate([beads["start"], beads["end"]]))
     for field in ("start", "end"):
         beads[field] = np.searchsorted(cells, beads[field])
     posteriors = np.empty(len(beads))
-    _posteriors(beads, transitions, np.full((2, len(cells), STATES), -np.inf), posteriors)
+    total = _posteriors(beads, transitions, np.full((2, len(cells), STATES), -np.inf), posteriors)
     for side, field in enumerate("ij"):  # a sentence without a partner is the same bead anywhere
         alone = SHAPES[beads["kind"], 1 - side] == 0
         sentences = beads[field][alone] - beads[field].min()
         posteriors[alone] = np.bincount(sentences, posteriors[alone])[sentences]
     path = _best_path(beads, posteriors - DOUBT, np.full(len(cells), -np.inf))[::-1]
-    return beads[path], np.minimum(posteriors[path], 1)
+    return Path(beads[path], np.minimum(posteriors[path], 1), total)
 
 
 @compiled
-def _posteriors(beads: Array, transitions: Array, sums: Array, out: Array) -> None:
+def _posteriors(beads: Array, transitions: Array, sums: Array, out: Array) -> float:
     forward, backward = sums[0], sums[1]
     forward[0, 0] = 0
     for n, bead in enumerate(beads):
@@ -49,6 +61,7 @@ def _posteriors(beads: Array, transitions: Array, sums: Array, out: Array) -> No
         for before in range(STATES):
             rest = transitions[before, state] + bead.score + backward[bead.end, state]
             backward[bead.start, before] = np.logaddexp(backward[bead.start, before], rest)
+    return total
 
 
 @compiled

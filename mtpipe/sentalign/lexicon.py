@@ -15,19 +15,14 @@ from mtpipe.sentalign.associations import associated_pairs
 
 MAX_STEMS = 1000  # of one side of a bead; any more are not looked at
 MAX_REPEATS = 16  # likewise, of one stem
-MAX_BEADS = 40_000  # to learn from
-
-
-class Settings(NamedTuple):
-    iterations: int = 3
-    discount: float = 1.0
-    smoothing: float = 0.5
-    same: float = 2.0
-    slack: float = 0.1
-    flat: float = 0.3
-    reach: float = 0.2
-    words: float = 3.0
-    significance: float = 6.0
+MAX_BEADS = 30_000  # to learn from
+ITERATIONS = 3
+KNOWN = 2.0  # links credited to identical stems and to a dictionary's entries
+RAREST = 0.03  # links that a pair needs, as a share of its rarer stem
+LEAST_SLACK = 0.1
+# Links are likelier within a reach of the bead's diagonal: a share of its length, plus some stems.
+REACH, REACH_STEMS = 0.2, 3.0
+ANYWHERE = 0.3  # the share of links that ignore the diagonal
 
 
 class Lexicon(NamedTuple):
@@ -55,12 +50,12 @@ def prepare(sentences: Ragged, size: int, sources: int, dictionary: Array) -> St
     return Stems(sentences, frequency, np.unique(known, axis=0))
 
 
-def learn(stems: Stems, beads: Array, settings: Settings) -> Lexicon:
+def learn(stems: Stems, beads: Array) -> Lexicon:
     """Learn from (source start, source end, target start, target end) rows, if there are any."""
     size = stems.frequency.shape[1]
     beads = np.ascontiguousarray(beads[:: 1 + len(beads) // MAX_BEADS])
     sides = _side(stems.sentences, beads[:, :2]), _side(stems.sentences, beads[:, 2:])
-    found, strength = associated_pairs(*sides, size, settings.significance)
+    found, strength = associated_pairs(*sides, size)
     known = stems.known @ [size, 1]
     keys = np.union1d(found @ [size, 1], known)
     source, target = np.divmod(keys, size)
@@ -69,18 +64,18 @@ def learn(stems: Stems, beads: Array, settings: Settings) -> Lexicon:
     # A known pair is trusted if its stems are about as frequent as each other.
     own = stems.frequency[0, source], stems.frequency[1, target]
     balance = np.minimum(*own) / np.maximum(*own)
-    prior = np.isin(keys, known) * settings.same * balance
+    prior = np.isin(keys, known) * KNOWN * balance
     counts = np.zeros(len(keys))
     counts[np.searchsorted(keys, found @ [size, 1])] = strength
-    for _ in range(settings.iterations if len(beads) else 0):
-        lexicon = _estimate(stems, source, target, counts + prior, seen, settings)
+    for _ in range(ITERATIONS if len(beads) else 0):
+        lexicon = _estimate(stems, source, target, counts + prior, seen)
         tally = np.zeros((len(keys), 2))
-        _link_beads(stems.sentences, beads, lexicon, settings, tally)
+        _link_beads(stems.sentences, beads, lexicon, tally)
         # Without the bead that gave it most, a pair cannot vouch for its own only occurrence.
-        counts = tally[:, 0] - settings.discount * tally[:, 1]
+        counts = tally[:, 0] - tally[:, 1]
     counts += prior
-    kept = counts > 0.05
-    return _estimate(stems, source[kept], target[kept], counts[kept], seen, settings)
+    kept = counts > np.maximum(0.05, RAREST * np.minimum(seen[0, source], seen[1, target]))
+    return _estimate(stems, source[kept], target[kept], counts[kept], seen)
 
 
 def _side(sentences: Ragged, spans: Array) -> Ragged:
@@ -90,16 +85,16 @@ def _side(sentences: Ragged, spans: Array) -> Ragged:
 
 
 def _estimate(
-    stems: Stems, source: Array, target: Array, counts: Array, seen: Array, settings: Settings
+    stems: Stems, source: Array, target: Array, counts: Array, seen: Array
 ) -> Lexicon:
     size = seen.shape[1]
-    trials = np.maximum(seen - settings.discount, 0) + settings.smoothing + 0.5
+    trials = np.maximum(seen, 1)
     linked = np.stack([np.bincount(side, counts, size) for side in (source, target)])
     trials = np.maximum(trials, linked)
     shares = counts / trials[0, source], counts / trials[1, target]
     chance = (stems.frequency + 1e-9) / (stems.frequency.sum(1, keepdims=True) + 1)
     lifts = np.sqrt(shares[0] / chance[1, target] * shares[1] / chance[0, source])
-    slack = 1 - (1 - settings.slack) * linked / trials
+    slack = 1 - (1 - LEAST_SLACK) * linked / trials
     targets = Ragged(target.astype(np.int32), offsets(np.bincount(source, minlength=size)))
     likeliest = np.full(size, -1)
     agreement = shares[0] * shares[1]
@@ -110,9 +105,9 @@ def _estimate(
     return Lexicon(targets, lifts.astype(np.float32), likeliest, *slack.astype(np.float32))
 
 
-def evidence(sentences: Ragged, beads: Array, lexicon: Lexicon, settings: Settings) -> Array:
+def evidence(sentences: Ragged, beads: Array, lexicon: Lexicon) -> Array:
     """The natural log of each bead's likelihood ratio, averaged over the two directions."""
-    return _link_beads(sentences, beads, lexicon, settings, np.zeros((0, 2)))
+    return _link_beads(sentences, beads, lexicon, np.zeros((0, 2)))
 
 
 _MATCH = np.dtype((np.record, [("source", "i4"), ("target", "i4"), ("pair", "i4"), ("lift", "f4")]))
@@ -120,7 +115,7 @@ _MATCH = np.dtype((np.record, [("source", "i4"), ("target", "i4"), ("pair", "i4"
 
 @compiled
 def _link_beads(
-    sentences: Ragged, beads: Array, lexicon: Lexicon, settings: Settings, tally: Array
+    sentences: Ragged, beads: Array, lexicon: Lexicon, tally: Array
 ) -> Array:
     """Also adds each pair's expected links, and the most from one place, to a `tally` if given."""
     scores = np.empty(len(beads), np.float64)
@@ -135,11 +130,11 @@ def _link_beads(
         found = matches[: _find_matches(source, target, lexicon, last, earlier, matches)]
         lifts[0, : len(source)] = 0
         lifts[1, : len(target)] = 0
-        reach = settings.reach + settings.words / (1 + min(len(source), len(target)))
+        reach = REACH + REACH_STEMS / (1 + min(len(source), len(target)))
         for match in found:
             place = (match.source + 0.5) / len(source)
             distance = abs(place - (match.target + 0.5) / len(target))
-            match.lift *= _nearness(distance, reach, settings.flat)
+            match.lift *= _nearness(distance, reach)
             lifts[0, match.source] += match.lift / len(target)
             lifts[1, match.target] += match.lift / len(source)
         forward = _log_ratio(source, lexicon.source_slack, lifts[0])
@@ -147,8 +142,9 @@ def _link_beads(
         if len(tally):
             for match in found:
                 # The lesser of the two directions' posteriors, so that they must agree.
-                rivals = lifts[0, match.source] * len(target), lifts[1, match.target] * len(source)
-                link = match.lift / max(rivals[0], rivals[1])
+                row = lifts[0, match.source] + lexicon.source_slack[source[match.source]]
+                column = lifts[1, match.target] + lexicon.target_slack[target[match.target]]
+                link = match.lift / max(row * len(target), column * len(source))
                 tally[match.pair, 0] += link
                 tally[match.pair, 1] = max(tally[match.pair, 1], link)
     return scores
@@ -176,19 +172,17 @@ def _find_matches(
 
 
 @kernel
-def _nearness(distance: float, reach: float, flat: float) -> float:
+def _nearness(distance: float, reach: float) -> float:
     """A weight that averages about 1 and favours links near the bead's diagonal."""
     area = reach - reach * reach / 3 if reach < 1 else 1 - 1 / (3 * reach)
-    return flat + (1 - flat) * max(0.0, 1 - distance / reach) / area
+    return ANYWHERE + (1 - ANYWHERE) * max(0.0, 1 - distance / reach) / area
 
 
 @kernel
 def _log_ratio(stems: Array, slack: Array, lifts: Array) -> float:
-    """Adds the slack to `lifts`."""
     total, product = 0.0, 1.0
     for place, stem in enumerate(stems):
-        lifts[place] += slack[stem]
-        product *= lifts[place]
+        product *= slack[stem] + lifts[place]
         if place % 32 == 31:  # one logarithm serves many stems
             total, product = total + np.log(product), 1.0
     return total + np.log(product)

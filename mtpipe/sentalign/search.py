@@ -11,8 +11,9 @@ from mtpipe.sentalign.band import Band
 from mtpipe.sentalign.lexicon import MAX_STEMS, Lexicon
 from mtpipe.sentalign.model import LONGEST, SHAPES, STATES, Model, bead_score, state_after
 
-BEAM = 12.0  # nats below the best path
+BEAM = 10.0  # nats below the best path
 BEADS_PER_SENTENCE = 40  # the beam narrows to keep within this
+_ROUNDING = 0.01
 
 # A bead ends in cell (i, j), which has the number `end`. Its score leaves out the lexicon.
 CANDIDATE = np.dtype(
@@ -29,18 +30,21 @@ def candidates(
     weight: float,
 ) -> Array:
     """Beads in order of their ends. `corner` holds the documents' first sentences."""
-    cells, rows = band.starts[-1], len(band.low)
-    words = np.zeros((cells, LONGEST), np.float32)
+    words = np.zeros((band.starts[-1], LONGEST), np.float32)
     if weight:
         _weigh_words(band, corner, stems, lexicon, weight, words)
-    forward, backward = np.full((2, cells, STATES), -np.inf)
+    forward = np.full((len(words), STATES), -np.inf)
     _forward(model, band, corner, words, forward)
-    found, beam = (
-        np.empty(BEADS_PER_SENTENCE * (rows + band.low[-1] + cells - band.starts[-2]), CANDIDATE),
-        BEAM,
-    )
-    while (size := _backward(model, band, corner, words, forward, backward, beam, found)) < 0:
-        backward[:], beam = -np.inf, beam / 2
+    widths = np.diff(band.starts)
+    sentences = len(widths) + band.low[-1] + widths[-1]
+    found, size, beam = np.empty(BEADS_PER_SENTENCE * sentences, CANDIDATE), -1, BEAM
+    while size < 0:
+        backward = np.full(((LONGEST + 1) * widths.max(), STATES), -np.inf)
+        size = _backward(model, band, corner, words, forward, backward, beam, found)
+        if beam > _ROUNDING:
+            beam /= 4
+        elif size < 0:  # countless ties, as when one line is repeated
+            found = np.empty(2 * len(found), CANDIDATE)
     return found[:size][::-1].copy()
 
 
@@ -147,22 +151,26 @@ def _backward(
     beam: float,
     found: Array,
 ) -> int:
-    """List the beads of paths within the beam. Returns how many, or -1 if they do not fit."""
-    backward[-1] = 0
+    """List the beads of paths within the beam. Returns how many, or -1 if they do not fit.
+
+    `backward` is a ring that holds the last few rows.
+    """
+    backward[(len(forward) - 1) % len(backward)] = 0
     floor, size = max(forward[-1, 0], forward[-1, 1], forward[-1, 2]) - beam, 0
     for row in range(len(band.low) - 1, -1, -1):
         for cell in range(band.starts[row + 1] - 1, band.starts[row] - 1, -1):
             column = band.low[row] + cell - band.starts[row]
+            onward = backward[cell % len(backward)]
             for shape in range(len(SHAPES)):
                 state = state_after(shape)
-                if forward[cell, state] + backward[cell, state] < floor:
+                if forward[cell, state] + onward[state] < floor:
                     continue
                 start = _start_cell(band, row, column, shape)
                 if start < 0:
                     continue
                 score = bead_score(model, corner[0] + row, corner[1] + column, shape)
                 rest = score + _word_score(words, cell, band.starts[row], shape)
-                rest += backward[cell, state]
+                rest += onward[state]
                 if _best_entry(model, forward, start, state) + rest < floor:
                     continue
                 if size == len(found):
@@ -170,7 +178,8 @@ def _backward(
                 bead, size = found[size], size + 1
                 bead.i, bead.j, bead.kind = corner[0] + row, corner[1] + column, shape
                 bead.start, bead.end, bead.score = start, cell, score
+                earlier = backward[start % len(backward)]
                 for before in range(STATES):
-                    score = rest + model.transitions[before, state]
-                    backward[start, before] = max(backward[start, before], score)
+                    earlier[before] = max(earlier[before], rest + model.transitions[before, state])
+            onward[:] = -np.inf
     return size

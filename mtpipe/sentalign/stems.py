@@ -4,7 +4,6 @@ Both languages share one numbering, so names, numbers and cognates match from th
 """
 
 import unicodedata
-from collections.abc import Iterable
 
 import numpy as np
 import regex
@@ -25,40 +24,44 @@ _BATCH = 4096  # lines
 
 
 class Words:
-    """The words of some lines. Whatever is worked out for a word is worked out once."""
+    """The tokens of some lines. Each different word is split and romanised only once."""
 
     def __init__(self, lines: list[str]) -> None:
         vocabulary = Vocabulary()
         batches = (join_lines(lines[at : at + _BATCH]) for at in range(0, len(lines), _BATCH))
-        self._lines = concatenate([vocabulary.encode(batch) for batch in batches])
-        self._tokens = [_tokens(word.decode()) for word in vocabulary.words()]
+        encoded = [vocabulary.encode(batch) for batch in batches]
+        numbers: dict[str, int] = {}
+        words = from_rows(
+            [numbers.setdefault(token, len(numbers)) for token in _tokens(word.decode())]
+            for word in vocabulary.words()
+        )
+        self._tokens = [anyascii(token).lower() or token for token in numbers]
+        self._lines = concatenate([_expand(batch, words) for batch in encoded])
 
     def lengths(self) -> Array:
         """Each line's length in romanised characters, without spaces."""
-        sizes = np.array([sum(map(len, tokens)) for tokens in self._tokens], np.int32)
+        sizes = np.array([len(token) for token in self._tokens], np.int32)
         return np.diff(offsets(sizes[self._lines.values])[self._lines.starts])
 
     def stems(self, letters: int) -> tuple[Ragged, int]:
         """A row of stems for each line, and how many different stems there are."""
         numbers: dict[str, int] = {}
-        words = from_rows(
-            [numbers.setdefault(stem, len(numbers)) for stem in _stems(tokens, letters)]
-            for tokens in self._tokens
-        )
-        stems = words.take(self._lines.values)
-        return Ragged(stems.values, stems.starts[self._lines.starts]), len(numbers)
+        stems = (token if token.isdigit() else _sounds(token)[:letters] for token in self._tokens)
+        stem_of = np.array([numbers.setdefault(stem, len(numbers)) for stem in stems], np.int32)
+        return Ragged(stem_of[self._lines.values], self._lines.starts), len(numbers)
 
 
 def _tokens(word: str) -> list[str]:
     if word.isascii() and word.isalpha():
         return [word.lower()]
-    tokens = _TOKEN.findall(unicodedata.normalize("NFC", word))
-    return [anyascii(token).lower() or token for token in tokens if not token.isspace()]
+    return _TOKEN.findall(unicodedata.normalize("NFC", word).lower())
 
 
-def _stems(tokens: list[str], letters: int) -> Iterable[str]:
-    for token in tokens:
-        if token.isdigit():
-            yield token
-        else:
-            yield token.replace("ph", "f").replace("th", "t").translate(_SOUNDS)[:letters]
+def _expand(lines: Ragged, words: Ragged) -> Ragged:
+    tokens = words.take(lines.values)
+    return Ragged(tokens.values, tokens.starts[lines.starts])
+
+
+def _sounds(token: str) -> str:
+    """Spelling without some differences that often part cognates."""
+    return token.replace("ph", "f").replace("th", "t").translate(_SOUNDS)
