@@ -1,44 +1,36 @@
-"""Sentence splitting beside Moses's script: speed, and boundaries found again in joined lines."""
+"""mt-align-sentences beside `hunalign -realign`, on 100,000 sentences a side of Europarl."""
 
-import re
-from itertools import accumulate
-
+from benchmarks import corpora
 from benchmarks.measure import Bench, report
-from mtpipe.files import TextFile, join_lines
 
-OURS = "mt-split-sentences --paragraphs blank -l {} < {} > sentences.out"
-PEER = "split-sentences.perl -q -l {} < {} > sentences.out"
-TESTS = {"en": "de-en.en", "de": "de-en.de", "fr": "fr-en.fr", "cs": "cs-en.cs"}
-PARAGRAPH = 10  # lines
+SENTENCES = 100_000
+DROPPED = {"fr": 53, "en": 59}  # every so many lines
 
 
 def run(bench: Bench) -> None:
-    """Needs Moses's scripts/ems/support among the peers."""
-    bench.require("split-sentences.perl")
-    for language, name in TESTS.items():
-        lines = TextFile(bench.data / f"wmt-news/newstest2014.{name}.gz").lines()
-        gold = [line for line in lines if re.search(r"[.!?]\W*$", line)]  # no headlines
-        paragraphs = [gold[n : n + PARAGRAPH] for n in range(0, len(gold), PARAGRAPH)]
-        text = join_lines(" ".join(paragraph) + "\n" for paragraph in paragraphs)
-        (bench.work / "sentences.in").write_bytes(text)
-        given = _ends(["".join(paragraph) for paragraph in paragraphs])
-        scores = []
-        for command in (OURS, PEER):
-            bench.run(command.format(language, "sentences.in"))
-            found = [
-                line for line in TextFile(bench.work / "sentences.out").lines() if line != "<P>"
-            ]
-            right, proposed = _ends(gold) - given, _ends(found) - given
-            scores.append(2 * len(right & proposed) / (len(right) + len(proposed)))
-        print(f"boundary F1, {language}: {scores[0]:.3f}; split-sentences.perl: {scores[1]:.3f}")
-    bench.prepare(
-        "sentences",
-        'gzip -dc "$DATA/europarl-fr-en/train.fr.gz" | sed -n 1,50000p | '
-        "paste -d ' ' - - - - - | sed G > sentences.fr",
+    bench.require("hunalign")
+    corpora.europarl(bench)
+    for language, step in DROPPED.items():
+        keep = f"awk 'NR % {step} && ++kept <= {SENTENCES}'"
+        bench.prepare(
+            f"sentences.{language}", f"{keep} europarl.all.{language} > sentences.{language}"
+        )
+    bench.run("mt-align-sentences <(head sentences.fr) <(head sentences.en) > sentences.ours")
+    ours = bench.time(
+        "mt-align-sentences --threads 1 --format ladder sentences.{fr,en} > sentences.ours"
     )
-    ours, peer = (bench.time(command.format("fr", "sentences.fr")) for command in (OURS, PEER))
-    report("mt-split-sentences, 50,000 sentences", ours, "split-sentences.perl", peer)
+    peer = bench.time("hunalign -realign /dev/null sentences.{fr,en} > sentences.peer")
+    report(f"{SENTENCES:,} sentences a side", ours, "hunalign -realign", peer)
+    found = (_recall(bench, name) for name in ("ours", "peer"))
+    print("true pairs found: {:.3f}; hunalign: {:.3f}".format(*found))
 
 
-def _ends(sentences: list[str]) -> set[int]:
-    return set(accumulate(len("".join(sentence.split())) for sentence in sentences))
+def _recall(bench: Bench, name: str) -> float:
+    source, target = (
+        [line for line in range(1, 2 * SENTENCES) if line % step][:SENTENCES]
+        for step in DROPPED.values()
+    )
+    ladder = (bench.work / f"sentences.{name}").read_text().splitlines()
+    rungs = [tuple(map(int, line.split()[:2])) for line in ladder]
+    single = [(i, j) for (i, j), end in zip(rungs, rungs[1:]) if end == (i + 1, j + 1)]
+    return sum(source[i] == target[j] for i, j in single) / len(set(source) & set(target))

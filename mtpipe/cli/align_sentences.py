@@ -47,7 +47,7 @@ from mtpipe.progress import log
 @click.option(
     "--dictionary",
     type=INPUT,
-    help="Known translations: `source TAB target` lines, or hunalign's `target @ source`.",
+    help="Known translations: `source TAB target` lines, as mt-align-words takes.",
 )
 @click.option("--word-aligner", type=INPUT, help="A model saved by mt-align-words, used likewise.")
 @click.option("--length-only", is_flag=True, help="Use Gale and Church's method alone.")
@@ -94,7 +94,7 @@ def main(
     from mtpipe.files import TextFile, join_lines, output, write_chunks
     from mtpipe.formats.beads import read_beads
     from mtpipe.sentalign.aligner import align
-    from mtpipe.sentalign.dictionary import aligner_entries, read_dictionary
+    from mtpipe.sentalign.dictionary import known_words
     from mtpipe.sentalign.output import Alignment, formatted, summary
     from mtpipe.sentalign.reading import read_document, read_pairs
     from mtpipe.sentalign.scoring import score, score_lines
@@ -102,18 +102,14 @@ def main(
     paths = list(read_pairs(TextFile(pairs))) if pairs else [(str(src), str(tgt))]
     if gold and len(gold) != len(paths):
         raise click.UsageError(f"{len(paths)} pairs of documents need as many --gold options")
-    entries = list(read_dictionary(TextFile(dictionary, encoding))) if dictionary else []
-    entries += aligner_entries(word_aligner) if word_aligner else []
+    entries = known_words(TextFile(dictionary, encoding) if dictionary else None, word_aligner)
     documents, numbers = [], []
     for pair in paths:
         files = (TextFile(path, encoding) for path in pair)
         source, target = map(read_document, files, split or (None, None))
         documents.append((source[0], target[0]))
         numbers.append((source[1], target[1]))
-    answers = [
-        list(read_beads(TextFile(path), *(max(side, default=-1) + 1 for side in sides)))
-        for path, sides in zip(gold, numbers)
-    ]
+    answers = [list(read_beads(TextFile(p), s[-1], t[-1])) for p, (s, t) in zip(gold, numbers)]
 
     beads = align(documents, entries, length_only, threads)
     alignments = list(map(Alignment, documents, numbers, beads))

@@ -36,12 +36,15 @@ def bead_lines(beads: Sequence[Bead]) -> Iterator[str]:
     return (f"{list(bead.source)}:{list(bead.target)}" for bead in beads)
 
 
-def ladder_lines(beads: Sequence[Bead]) -> Iterator[str]:
-    """A rung holds the numbers of lines before a bead; the last one closes the documents."""
-    source = target = 0
-    for bead in beads:
-        source, target = min(bead.source, default=source), min(bead.target, default=target)
-        yield f"{source}\t{target}\t{bead.confidence:.3f}"
-        source = max(bead.source, default=source - 1) + 1
-        target = max(bead.target, default=target - 1) + 1
-    yield f"{source}\t{target}\t0.000"
+def ladder_lines(beads: Sequence[Bead], sources: int, targets: int) -> Iterator[str]:
+    """A rung holds the numbers of lines before a bead. Lines in no bead get a rung of score 0."""
+    i = j = 0
+    for source, target, confidence in beads:
+        start = min(source, default=i), min(target, default=j)
+        if start != (i, j):
+            yield f"{i}\t{j}\t0.000"
+        yield f"{start[0]}\t{start[1]}\t{confidence:.3f}"
+        i, j = max(source, default=i - 1) + 1, max(target, default=j - 1) + 1
+    if (i, j) != (sources, targets):
+        yield f"{i}\t{j}\t0.000"
+    yield f"{sources}\t{targets}\t0.000"

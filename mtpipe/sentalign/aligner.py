@@ -9,12 +9,12 @@ import numpy as np
 from mtpipe.formats.beads import Bead
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
-from mtpipe.ragged import Array
 from mtpipe.sentalign.band import band_around, find_anchors
 from mtpipe.sentalign.corpus import Corpus, build_corpus, part
 from mtpipe.sentalign.estimate import Start, estimate, gale_church, starts
 from mtpipe.sentalign.lattice import Path, choose, is_paired, spans
-from mtpipe.sentalign.lexicon import Lexicon, evidence, learn
+from mtpipe.sentalign.learning import learn
+from mtpipe.sentalign.lexicon import Lexicon, evidence
 from mtpipe.sentalign.model import Model
 from mtpipe.sentalign.search import CANDIDATE, candidates
 from mtpipe.sentalign.sentences import Document
@@ -36,19 +36,18 @@ def align(
     threads: int = 1,
 ) -> list[list[Bead]]:
     """The beads of each pair of documents. What is learned from one pair serves them all."""
-    beads = [
-        [Bead([i], []) for i in range(len(source.sentences))]
-        + [Bead([], [j]) for j in range(len(target.sentences))]
-        if not (source.sentences and target.sentences)
-        else []
-        for source, target in pairs
-    ]
+    beads = [[] if s.sentences and t.sentences else _unpaired(s, t) for s, t in pairs]
     full = [n for n, pair in enumerate(pairs) if all(document.sentences for document in pair)]
     if full:
         corpus = build_corpus([pairs[n] for n in full], dictionary)
         for n, rows, path in zip(full, corpus.pairs, _best_paths(corpus, length_only, threads)):
             beads[n] = list(_beads(path, *rows))
     return beads
+
+
+def _unpaired(source: Document, target: Document) -> list[Bead]:
+    sources, targets = range(len(source.sentences)), range(len(target.sentences))
+    return [Bead([i], []) for i in sources] + [Bead([], [j]) for j in targets]
 
 
 def _best_paths(corpus: Corpus, length_only: bool, threads: int) -> list[Path]:
@@ -108,4 +107,4 @@ def _realign(this: _Round, job: tuple[tuple[range, range], Path]) -> Path:
 def _beads(path: Path, source: range, target: range) -> Iterator[Bead]:
     bounds = spans(path.beads) - np.repeat([source.start, target.start], 2)
     for (a, b, c, d), confidence in zip(bounds.tolist(), path.confidences.tolist()):
-        yield Bead(range(a, b), range(c, d), confidence)
+        yield Bead(list(range(a, b)), list(range(c, d)), confidence)

@@ -27,9 +27,7 @@ def inverted(rows: Ragged, size: int) -> Ragged:
     return Ragged(keys.astype(np.int32), offsets(np.bincount(rows.values, minlength=size)))
 
 
-def associated_pairs(
-    source: Ragged, target: Ragged, size: int
-) -> tuple[Array, Array]:
+def associated_pairs(source: Ragged, target: Ragged, size: int) -> tuple[Array, Array]:
     """(source, target) stems that share parallel rows, and a first guess at their links."""
     source, target = distinct(source, size), distinct(target, size)
     rows, frequency = inverted(source, size), np.bincount(target.values, minlength=size)
@@ -51,7 +49,7 @@ def _choose(rows: Ragged, target: Ragged, frequency: Array, best: Array) -> None
     total = len(target.starts) - 1
     for stem in range(len(best)):
         own = rows.values[rows.starts[stem] : rows.starts[stem + 1]]
-        for other in met[: count_values(target, own, shared, met)]:
+        for other in met[: _count_values(target, own, shared, met)]:
             both, shared[other] = shared[other], 0
             if both > 1 and both * total > len(own) * frequency[other]:
                 score = _g_squared(both, len(own), frequency[other], total)
@@ -64,7 +62,7 @@ def _choose(rows: Ragged, target: Ragged, frequency: Array, best: Array) -> None
 
 
 @kernel
-def count_values(table: Ragged, rows: Array, counts: Array, met: Array) -> int:
+def _count_values(table: Ragged, rows: Array, counts: Array, met: Array) -> int:
     """Count the values in these rows, and list in `met` the different ones."""
     size = 0
     for row in rows:

@@ -5,6 +5,7 @@ while its area stays proportional to the length of the documents.
 """
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -59,27 +60,34 @@ def _line_through(cells: Array) -> Array:
 
 
 def find_anchors(source: Ragged, target: Ragged, lexicon: Lexicon) -> Array:
-    """The longest chain of sentence pairs that share a rare word, with the two corners."""
-    pairs = lexicon.likeliest[source.values]
-    (stems, rows), (others, columns) = _by_stem(pairs, source), _by_stem(target.values, target)
-    first, start = np.searchsorted(stems, stems), np.searchsorted(others, stems)
-    own = np.searchsorted(stems, stems, "right") - first
-    theirs = np.searchsorted(others, stems, "right") - start
-    rank = np.arange(len(stems)) - first
+    """The longest chain of sentence pairs that share something rare, with the two corners."""
+    translated = lexicon.likeliest[source.values]
+    reachable = np.where(np.isin(target.values, translated, kind="table"), target.values, -1)
+    sides = (_terms(translated, row_numbers(source)), _terms(reachable, row_numbers(target)))
+    i, j = np.concatenate([_matches(*ours, *theirs) for ours, theirs in zip(*sides)], axis=1)
+    i, j = np.divmod(np.unique((i + 1) * target.rows - 1 - j), target.rows)
+    j = target.rows - 1 - j  # falling within a row, so that a chain takes one from it
+    chain = np.stack([i, j], 1)[_longest_rise(j.tolist())]
+    return np.concatenate([[(0, 0)], chain, [(source.rows, target.rows)]])
 
-    # Equally frequent stems match in order, and very rare ones in every way.
+
+def _terms(stems: Array, rows: Array) -> Iterator[tuple[Array, Array]]:
+    """The stems that have a translation, then pairs of them, each sorted and with its rows."""
+    stems, rows = stems[stems >= 0].astype(np.int64), rows[stems >= 0]
+    for terms in (stems, (stems[1:] * 1_000_003 + stems[:-1]) % (2**31 - 1)):
+        keys = np.sort(terms << 32 | rows[: len(terms)])
+        yield keys >> 32, keys & (2**32 - 1)
+
+
+def _matches(terms: Array, rows: Array, others: Array, columns: Array) -> Array:
+    """Equally frequent terms match in order, and very rare ones in every way."""
+    first, start = np.searchsorted(terms, terms), np.searchsorted(others, terms)
+    own = np.searchsorted(terms, terms, "right") - first
+    theirs = np.searchsorted(others, terms, "right") - start
     few = np.maximum(own, theirs) <= FEW
-    choices = [(~few & (own == theirs), rank)] + [(few & (k < theirs), k) for k in range(FEW)]
-    i = np.concatenate([rows[chosen] for chosen, _ in choices])
-    j = np.concatenate([columns[(start + k)[chosen]] for chosen, k in choices])
-    order = np.lexsort((-j, i))
-    chain = order[_longest_rise(j[order].tolist())]
-    return np.concatenate([[(0, 0)], np.stack([i, j], 1)[chain], [(source.rows, target.rows)]])
-
-
-def _by_stem(stems: Array, sentences: Ragged) -> tuple[Array, Array]:
-    keys = np.sort((stems.astype(np.int64) << 32 | row_numbers(sentences))[stems >= 0])
-    return keys >> 32, keys & (2**32 - 1)
+    choices = [(~few & (own == theirs), np.arange(len(terms)) - first)]
+    choices += [(few & (k < theirs), k) for k in range(FEW)]
+    return np.concatenate([[rows[at], columns[(start + k)[at]]] for at, k in choices], axis=1)
 
 
 def _longest_rise(values: list[int]) -> list[int]:

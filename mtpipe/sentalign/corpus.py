@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mtpipe.ragged import Ragged, offsets
-from mtpipe.sentalign.lexicon import Stems, prepare
+from mtpipe.sentalign.learning import Stems, prepare
 from mtpipe.sentalign.sentences import Document, Sentences, describe
 from mtpipe.sentalign.stems import Words
 

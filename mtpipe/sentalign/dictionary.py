@@ -1,33 +1,22 @@
 """Translations known beforehand, from a dictionary or a saved word aligner."""
 
-from collections.abc import Iterator
+import numpy as np
 
 from mtpipe.files import StrPath, TextFile
+from mtpipe.wordalign.dictionary import with_dictionary
+from mtpipe.wordalign.model import load_model, untrained_model
+from mtpipe.wordalign.settings import Settings
 
-_LEAST_DICE = 0.1  # links, over the mean frequency of the two words
-
-
-def read_dictionary(file: TextFile) -> Iterator[tuple[str, str]]:
-    """Lines of `source TAB target`, `source target` or `target @ source`; more may follow a tab."""
-    for number, line in enumerate(file.lines(), 1):
-        if "\t" in line:
-            sides = line.split("\t")[:2]
-        else:
-            sides = line.split(" @ ")[::-1] if " @ " in line else line.split()
-        if len(sides) == 2:
-            yield sides[0], sides[1]
-        elif sides:
-            raise file.error("not an entry; write a source word, a tab and a target word", number)
+_LEAST = 0.1  # of an entry's weight, and of a pair's links over the mean frequency of its words
 
 
-def aligner_entries(path: StrPath) -> list[tuple[str, str]]:
-    from mtpipe.wordalign.model import load_model
-
-    model = load_model(path)
-    pairs, (source, target) = model.counts.pairs, model.counts.words
-    frequency = source.frequency[pairs["source"]] + target.frequency[pairs["target"]]
-    pairs = pairs[2 * pairs["count"] > _LEAST_DICE * frequency]
+def known_words(dictionary: TextFile | None, aligner: StrPath | None) -> list[tuple[str, str]]:
+    model = load_model(aligner) if aligner else untrained_model(Settings())
+    counts = (with_dictionary(model, dictionary) if dictionary else model).counts
+    pairs, (source, target) = counts.pairs, counts.words
+    frequency = (source.frequency[pairs["source"]] + target.frequency[pairs["target"]]) / 2
+    linked = pairs[pairs["count"] > _LEAST * frequency]
+    pairs = np.concatenate([linked, counts.dictionary[counts.dictionary["count"] >= _LEAST]])
     sources, targets = (vocabulary.words() for vocabulary in model.vocabularies)
-    return [
-        (sources[s].decode(), targets[t].decode()) for s, t in pairs[["source", "target"]].tolist()
-    ]
+    numbers = pairs[["source", "target"]].tolist()
+    return [(sources[s].decode(), targets[t].decode()) for s, t in numbers]

@@ -87,7 +87,7 @@ def _log_shares(counts: Array) -> Array:
 
 
 def _running(values: Array) -> Array:
-    return np.concatenate([[0], np.cumsum(values)])
+    return np.concatenate([[0.0], np.cumsum(values)])
 
 
 def _sides(totals: Array, beads: Array) -> tuple[Array, Array]:

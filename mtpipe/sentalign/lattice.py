@@ -18,7 +18,7 @@ class Path(NamedTuple):
 
 
 def is_paired(beads: Array) -> Array:
-    return SHAPES.all(1)[beads["kind"]]
+    return (SHAPES.min(1) > 0)[beads["kind"]]
 
 
 def spans(beads: Array) -> Array:

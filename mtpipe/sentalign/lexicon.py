@@ -1,4 +1,4 @@
-"""A lexicon of stems, learned from beads, and the evidence that it gives for a bead.
+"""A lexicon of stems, and the evidence that it gives for a bead.
 
 A pair's lift is how many times likelier than by chance its stems are linked. A stem's slack is
 the share of its occurrences that have no link. Given the other side of a bead, a stem is then
@@ -10,16 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.jit import compiled, kernel
-from mtpipe.ragged import Array, Ragged, offsets
-from mtpipe.sentalign.associations import associated_pairs
+from mtpipe.ragged import Array, Ragged
 
 MAX_STEMS = 1000  # of one side of a bead; any more are not looked at
-MAX_REPEATS = 16  # likewise, of one stem
-MAX_BEADS = 30_000  # to learn from
-ITERATIONS = 3
-KNOWN = 2.0  # links credited to identical stems and to a dictionary's entries
-RAREST = 0.03  # links that a pair needs, as a share of its rarer stem
-LEAST_SLACK = 0.1
+MAX_MATCHES = 16 * MAX_STEMS  # likewise
 # Links are likelier within a reach of the bead's diagonal: a share of its length, plus some stems.
 REACH, REACH_STEMS = 0.2, 3.0
 ANYWHERE = 0.3  # the share of links that ignore the diagonal
@@ -33,95 +27,21 @@ class Lexicon(NamedTuple):
     target_slack: Array
 
 
-class Stems(NamedTuple):
-    """The sentences of both languages, and what is known before any learning."""
-
-    sentences: Ragged
-    frequency: Array  # (side, stem)
-    known: Array  # (source, target) rows: identical stems, and a dictionary's
-
-
-def prepare(sentences: Ragged, size: int, sources: int, dictionary: Array) -> Stems:
-    """The first `sources` sentences are the source's."""
-    sides = np.split(sentences.values, [sentences.starts[sources]])
-    frequency = np.stack([np.bincount(side, minlength=size) for side in sides])
-    known = np.concatenate([np.arange(size).repeat(2).reshape(-1, 2), dictionary])
-    known = known[(frequency[0, known[:, 0]] > 0) & (frequency[1, known[:, 1]] > 0)]
-    return Stems(sentences, frequency, np.unique(known, axis=0))
-
-
-def learn(stems: Stems, beads: Array) -> Lexicon:
-    """Learn from (source start, source end, target start, target end) rows, if there are any."""
-    size = stems.frequency.shape[1]
-    beads = np.ascontiguousarray(beads[:: 1 + len(beads) // MAX_BEADS])
-    sides = _side(stems.sentences, beads[:, :2]), _side(stems.sentences, beads[:, 2:])
-    found, strength = associated_pairs(*sides, size)
-    known = stems.known @ [size, 1]
-    keys = np.union1d(found @ [size, 1], known)
-    source, target = np.divmod(keys, size)
-    seen = np.stack([np.bincount(side.values, minlength=size) for side in sides])
-
-    # A known pair is trusted if its stems are about as frequent as each other.
-    own = stems.frequency[0, source], stems.frequency[1, target]
-    balance = np.minimum(*own) / np.maximum(*own)
-    prior = np.isin(keys, known) * KNOWN * balance
-    counts = np.zeros(len(keys))
-    counts[np.searchsorted(keys, found @ [size, 1])] = strength
-    for _ in range(ITERATIONS if len(beads) else 0):
-        lexicon = _estimate(stems, source, target, counts + prior, seen)
-        tally = np.zeros((len(keys), 2))
-        _link_beads(stems.sentences, beads, lexicon, tally)
-        # Without the bead that gave it most, a pair cannot vouch for its own only occurrence.
-        counts = tally[:, 0] - tally[:, 1]
-    counts += prior
-    kept = counts > np.maximum(0.05, RAREST * np.minimum(seen[0, source], seen[1, target]))
-    return _estimate(stems, source[kept], target[kept], counts[kept], seen)
-
-
-def _side(sentences: Ragged, spans: Array) -> Ragged:
-    bounds = sentences.starts[spans]
-    bounds[:, 1] = np.minimum(bounds[:, 1], bounds[:, 0] + MAX_STEMS)
-    return Ragged(sentences.values, bounds.ravel()).take(np.arange(0, bounds.size, 2))
-
-
-def _estimate(
-    stems: Stems, source: Array, target: Array, counts: Array, seen: Array
-) -> Lexicon:
-    size = seen.shape[1]
-    trials = np.maximum(seen, 1)
-    linked = np.stack([np.bincount(side, counts, size) for side in (source, target)])
-    trials = np.maximum(trials, linked)
-    shares = counts / trials[0, source], counts / trials[1, target]
-    chance = (stems.frequency + 1e-9) / (stems.frequency.sum(1, keepdims=True) + 1)
-    lifts = np.sqrt(shares[0] / chance[1, target] * shares[1] / chance[0, source])
-    slack = 1 - (1 - LEAST_SLACK) * linked / trials
-    targets = Ragged(target.astype(np.int32), offsets(np.bincount(source, minlength=size)))
-    likeliest = np.full(size, -1)
-    agreement = shares[0] * shares[1]
-    best = np.zeros(size)
-    np.maximum.at(best, source, agreement)
-    chosen = (agreement == best[source]) & (agreement > 0.04)
-    likeliest[source[chosen]] = target[chosen]
-    return Lexicon(targets, lifts.astype(np.float32), likeliest, *slack.astype(np.float32))
-
-
 def evidence(sentences: Ragged, beads: Array, lexicon: Lexicon) -> Array:
     """The natural log of each bead's likelihood ratio, averaged over the two directions."""
-    return _link_beads(sentences, beads, lexicon, np.zeros((0, 2)))
+    return link_beads(sentences, beads, lexicon, np.zeros((0, 2)))
 
 
 _MATCH = np.dtype((np.record, [("source", "i4"), ("target", "i4"), ("pair", "i4"), ("lift", "f4")]))
 
 
 @compiled
-def _link_beads(
-    sentences: Ragged, beads: Array, lexicon: Lexicon, tally: Array
-) -> Array:
+def link_beads(sentences: Ragged, beads: Array, lexicon: Lexicon, tally: Array) -> Array:
     """Also adds each pair's expected links, and the most from one place, to a `tally` if given."""
     scores = np.empty(len(beads), np.float64)
     last = np.zeros(len(lexicon.target_slack), np.int32)
     earlier = np.empty(MAX_STEMS + 1, np.int32)
-    matches = np.empty(MAX_STEMS * MAX_REPEATS, _MATCH)
+    matches = np.empty(MAX_MATCHES, _MATCH)
     lifts = np.empty((2, MAX_STEMS), np.float64)
     values, starts = sentences
     for n in range(len(beads)):

@@ -9,7 +9,7 @@ from mtpipe.sentalign.sentences import Document
 
 class Alignment(NamedTuple):
     documents: tuple[Document, Document]
-    numbers: tuple[list[int], list[int]]  # what each sentence is called in its file
+    numbers: tuple[list[int], list[int]]  # of each sentence in its file, and of the end
     beads: list[Bead]
 
     def numbered(self) -> list[Bead]:
@@ -29,9 +29,13 @@ def formatted(alignments: list[Alignment], format: str, least: float) -> Iterato
     for n, alignment in enumerate(alignments):
         if format == "text":
             yield from ("{}\t{}\t{:.3f}".format(*row) for row in alignment.translations(least))
+            continue
+        if n:
+            yield ""
+        if format == "beads":
+            yield from bead_lines(alignment.numbered())
         else:
-            yield from [""] * (n > 0)
-            yield from (bead_lines if format == "beads" else ladder_lines)(alignment.numbered())
+            yield from ladder_lines(alignment.numbered(), *(side[-1] for side in alignment.numbers))
 
 
 def summary(alignments: list[Alignment], least: float) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from mtpipe.progress import progress
 from mtpipe.ragged import Array, Ragged, offsets
-from mtpipe.sentalign.lexicon import learn, prepare
+from mtpipe.sentalign.learning import learn, prepare
 from mtpipe.sentalign.similarity import PAIR, compare
 from mtpipe.sentalign.stems import Words
 
@@ -41,10 +41,9 @@ def pair_documents(sources: Sequence[str], targets: Sequence[str]) -> list[Match
         pieces, beads = _pieces(texts, clear)
         lexicon = learn(stems._replace(sentences=pieces), beads)
         found = compare(texts, len(sources), lexicon.likeliest)
-        differences = lengths[found["source"]] - lengths[found["target"]]
-        usual = lengths[clear["source"]] - lengths[clear["target"]]
-        centre = np.median(usual) if len(usual) else 0
-        found["score"] *= np.exp(-np.abs(differences - centre) / (1 if len(usual) else 2))
+        # Lengths count for less until their usual ratio is known.
+        ratios, usual = (lengths[p["source"]] - lengths[p["target"]] for p in (found, clear))
+        found["score"] *= np.exp(-np.abs(ratios - np.median(usual) if len(usual) else ratios / 2))
         found = _compete(found, texts.rows)
         clear = found[found["score"] > CLEAR * found["rival"]]
     typical = np.median(clear["score"]) if len(clear) else 0

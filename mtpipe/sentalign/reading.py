@@ -22,7 +22,10 @@ _NOT_TEXT = re.compile(
 
 
 def read_document(file: TextFile, language: str | None = None) -> tuple[Document, list[int]]:
-    """A document, split into sentences if its language is given, and each sentence's number."""
+    """A document, split into sentences if its language is given, and each sentence's number.
+
+    One more number follows the last sentence's: that of the end.
+    """
     if language is None and (format_of(file.path) or "text") not in ("html", "srt", "vtt"):
         return _read_lines(file)
     sentences: list[str] = []
@@ -34,7 +37,7 @@ def read_document(file: TextFile, language: str | None = None) -> tuple[Document
         elif language:
             starts.append(len(sentences))
         sentences += parts
-    return Document(sentences, starts, times), list(range(len(sentences)))
+    return Document(sentences, starts, times), list(range(len(sentences) + 1))
 
 
 def _read_lines(file: TextFile) -> tuple[Document, list[int]]:
@@ -46,7 +49,7 @@ def _read_lines(file: TextFile) -> tuple[Document, list[int]]:
         else:
             sentences.append(" ".join(line.split()))
             numbers.append(number)
-    return Document(sentences, starts), numbers
+    return Document(sentences, starts), [*numbers, len(numbers) + len(starts)]
 
 
 def _share_time(cue: Paragraph, sentences: list[str]) -> list[tuple[float, float]]:

@@ -43,7 +43,7 @@ def _bags(texts: Ragged, sources: int, size: int) -> Ragged:
     _count(texts, bags, np.empty(size, np.int64), counts, places)
     rows, sides = row_numbers(bags), np.split(bags.values, [bags.starts[sources]])
     holders = np.stack([np.bincount(side, minlength=size) for side in sides])
-    shared, total = holders.all(0), holders.sum(0)
+    shared, total = holders.min(0) > 0, holders.sum(0)
     rarity = np.log((texts.rows + 2) / np.maximum(total, 2)) * np.where(shared, 1, UNSHARED)
     weights = np.log1p(counts) * rarity[bags.values]
     weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
