@@ -85,7 +85,9 @@ def _matches(terms: Array, rows: Array, others: Array, columns: Array) -> Array:
     own = np.searchsorted(terms, terms, "right") - first
     theirs = np.searchsorted(others, terms, "right") - start
     few = np.maximum(own, theirs) <= FEW
-    choices = [(~few & (own == theirs), np.arange(len(terms)) - first)]
+    choices: list[tuple[Array, Array | int]] = [
+        (~few & (own == theirs), np.arange(len(terms)) - first)
+    ]
     choices += [(few & (k < theirs), k) for k in range(FEW)]
     return np.concatenate([[rows[at], columns[(start + k)[at]]] for at, k in choices], axis=1)
 

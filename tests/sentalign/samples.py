@@ -23,7 +23,7 @@ def translations(size, seed=0, alphabet=LATIN):
 
 
 def riddle():
-    """Three sentences against two, all of one length, and the words that pair off the outer ones."""
+    """Three sentences against two, of one length, and the words that pair off the outer ones."""
     chance = random.Random(0)
     rows = [["".join(chance.choices(LATIN, k=7)) for _ in range(12)] for _ in range(5)]
     lines = [" ".join(row) for row in rows]
