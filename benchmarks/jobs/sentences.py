@@ -5,6 +5,7 @@ from benchmarks.measure import Bench, report
 
 SENTENCES = 100_000
 DROPPED = {"fr": 53, "en": 59}  # every so many lines
+PATIENCE = 240  # seconds; hunalign can take far longer once it has lost its way
 
 
 def run(bench: Bench) -> None:
@@ -19,10 +20,16 @@ def run(bench: Bench) -> None:
     ours = bench.time(
         "mt-align-sentences --threads 1 --format ladder sentences.{fr,en} > sentences.ours"
     )
-    peer = bench.time("hunalign -realign /dev/null sentences.{fr,en} > sentences.peer")
+    print(f"true pairs found: {_recall(bench, 'ours'):.3f}", flush=True)
+    peer = bench.time(
+        f"""timeout {PATIENCE} hunalign -realign /dev/null sentences.{{fr,en}} > sentences.peer \\
+              || {{ test $? = 124; : > sentences.peer; }}"""
+    )
     report(f"{SENTENCES:,} sentences a side", ours, "hunalign -realign", peer)
-    found = (_recall(bench, name) for name in ("ours", "peer"))
-    print("true pairs found: {:.3f}; hunalign: {:.3f}".format(*found))
+    if (bench.work / "sentences.peer").stat().st_size:
+        print(f"true pairs found by hunalign: {_recall(bench, 'peer'):.3f}")
+    else:
+        print(f"hunalign was stopped after {PATIENCE} s, so the ratio is a lower bound")
 
 
 def _recall(bench: Bench, name: str) -> float:

@@ -10,6 +10,7 @@ from mtpipe.ragged import Array
 
 _MARKS = ".?!:;,"
 _CLOSERS = " \"')]>"
+_MOST_BREAKS = 0.8  # for each sentence
 ENDINGS = len(_MARKS) + 2  # the last two: any other character, and the end of a paragraph
 
 
@@ -38,7 +39,7 @@ def describe(pairs: Sequence[tuple[Document, Document]], lengths: Array) -> Sent
     walls, times, at = np.zeros(len(texts), bool), np.full((len(texts), 2), np.nan), 0
     for document, partner in documents:
         size = len(document.sentences)
-        if any(document.paragraphs) and any(partner.paragraphs):
+        if _has_paragraphs(document) and _has_paragraphs(partner):
             walls[[at + start - 1 for start in document.paragraphs if 0 < start <= size]] = True
             walls[at + size - 1] = True
         if document.times and partner.times:
@@ -47,6 +48,13 @@ def describe(pairs: Sequence[tuple[Document, Document]], lengths: Array) -> Sent
     endings[walls] = ENDINGS - 1
     sources = sum(len(source.sentences) for source, _ in pairs)
     return Sentences(sources, lengths + 1.0, endings, continued, walls, times)
+
+
+def _has_paragraphs(document: Document) -> bool:
+    """A break after nearly every sentence is just layout, and must not keep sentences apart."""
+    size = len(document.sentences)
+    breaks = len({start for start in document.paragraphs if 0 < start < size})
+    return 0 < breaks < _MOST_BREAKS * size + 5
 
 
 def _ending(text: str) -> int:

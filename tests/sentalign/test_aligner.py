@@ -100,6 +100,12 @@ def test_times_tell_identical_subtitles_apart(offset, rate):
     assert [bead.source for bead in beads if bead.target] == [[n] for n in kept]
 
 
+def test_double_spacing_is_not_paragraphs():
+    source, target, gold = damaged(translations(100))
+    [beads] = align([(Document(source, range(len(source))), Document(target, range(len(target))))])
+    assert f1(beads, gold) > 0.95
+
+
 def test_threads_change_nothing():
     pairs = [tuple(map(Document, damaged(translations(80, seed))[:2])) for seed in range(4)]
     assert align(pairs) == align(pairs, threads=2) == align(pairs, threads=8)
