@@ -1,0 +1,1 @@
+"""Translating letter by letter: text as characters, and monotone links between them."""
