@@ -102,6 +102,8 @@ prepare: $(prepared) $(clean)
 
 ifeq ($(PREPARE),none)
 read = cat
+else ifeq ($(PREPARE),characters)
+read = $(call mt,characters split)
 else
 read = $(call mt,tokenize) -l $(language) --plain-apostrophes \
 	$(if $(filter lower,$(CASE)),--lowercase) $(threads)
@@ -137,11 +139,13 @@ clean/%.$(SRC) clean/%.$(TGT): prepared/%.$(SRC) prepared/%.$(TGT)
 
 #### Train
 
+aligner = $(if $(filter characters,$(PREPARE)),characters align,align-words)
+
 align: model/links
 model/links: $(clean) $(call stamp,align,$(ALIGN_FLAGS))
 	$(start)
 	@test -s $< || { echo 'cleaning left no pairs; see DROP and clean/dropped.tsv' >&2; false; }
-	$(call mt,align-words) $(threads) $(ALIGN_FLAGS) $(clean) $(save)
+	$(call mt,$(aligner)) $(threads) $(ALIGN_FLAGS) $(clean) $(save)
 
 reordering = $(filter-out none,$(REORDERING))
 tables = phrase-table $(if $(reordering),reordering-table)

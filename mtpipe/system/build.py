@@ -64,7 +64,7 @@ def _variables(request: Request) -> dict[str, str]:
         "PYTHON": shlex.quote(sys.executable),
         "DRY_RUN": "yes" if request.dry_run else "",
     }
-    if variables["PREPARE"] == "none":
+    if variables["PREPARE"] != "standard":
         variables["CASE"] = "keep"
     return variables
 

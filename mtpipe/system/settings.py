@@ -57,11 +57,15 @@ SETTINGS = {
     "CONFIG": Setting("", "A file of settings, in make's syntax."),
     "ENCODING": Setting("utf-8", "Encoding of all the corpora."),
     "PREPARE": Setting(
-        "standard", "none takes text as already prepared.", _one_of("standard", "none")
+        "standard",
+        "none takes text as already prepared; RECIPE=characters sets characters.",
+        _one_of("standard", "none", "characters"),
     ),
     "CASE": Setting("true", "true to truecase, lower, or keep.", _one_of("true", "lower", "keep")),
     "RECIPE": Setting(
-        "default", "moses builds a system that Moses loads too.", _one_of("default", "moses")
+        "default",
+        "moses builds a system that Moses loads too; characters, one that respells text.",
+        _one_of("default", "moses", "characters"),
     ),
     "MIN_WORDS": Setting("1", "Cleaning: fewest words on a side.", COUNT),
     "MAX_WORDS": Setting("80", "Cleaning: most words on a side.", COUNT),
@@ -111,9 +115,21 @@ SETTINGS = {
     "SCORE_FLAGS": Setting("", "More options for mt-score."),
 }
 MOSES_MAX_ORDER = 6
+CHARACTER_DEFAULTS = {
+    "PREPARE": "characters",
+    "MAX_WORDS": "999999",
+    "DROP": "",
+    "REORDERING": "none",
+    "DISTORTION_LIMIT": "0",
+    "LM_ORDER": "10",
+}
 
 _QUERY = (
     "".join(f"{name} = {setting.default}\n" for name, setting in SETTINGS.items())
+    + "".join(
+        f"{name} = $(if $(filter characters,$(RECIPE)),{value},{SETTINGS[name].default})\n"
+        for name, value in CHARACTER_DEFAULTS.items()
+    )
     + r"""
 space := $(subst ,, )
 -include $(subst $(space),\ ,$(CONFIG))
@@ -191,6 +207,8 @@ def _check(settings: dict[str, str], goals: list[str]) -> None:
         raise UserError("SRC and TGT are the same; give the two sides different suffixes")
     if int(settings["MIN_WORDS"]) > int(settings["MAX_WORDS"]):
         raise UserError("MIN_WORDS is above MAX_WORDS; change one")
+    if (settings["RECIPE"] == "characters") != (settings["PREPARE"] == "characters"):
+        raise UserError("characters is a whole recipe; give RECIPE=characters and no PREPARE")
     if settings["RECIPE"] == "moses" and int(settings["LM_ORDER"]) > MOSES_MAX_ORDER:
         raise UserError(f"Moses loads no order above {MOSES_MAX_ORDER}; lower LM_ORDER")
     held = held_out(settings)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from mtpipe.characters import symbols
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
 from mtpipe.decoder.source import BadLine
 from mtpipe.files import Block, TextFile
@@ -15,8 +16,11 @@ from mtpipe.text.filters import Filter
 def load_translator(folder: Path, threads: int) -> Filter:
     """A filter from source lines to translated lines, for use from any number of threads."""
     description = read_description(folder)
-    if description.prepare == "none":
-        return Decoder.load(folder / "moses.ini", threads=threads).translate
+    if description.prepare != "standard":
+        translate = Decoder.load(folder / "moses.ini", threads=threads).translate
+        if description.prepare == "characters":
+            return lambda data: symbols.join(translate(symbols.split(data)))
+        return translate
     from mtpipe.system.raw_text import RawText  # sacremoses is slow to import
 
     decoder = Decoder.load(folder / "moses.ini", threads=threads, xml_input="exclusive")
