@@ -20,7 +20,10 @@ class Bead(NamedTuple):
 
 def read_beads(file: TextFile, sources: int, targets: int) -> Iterator[Bead]:
     """The beads of two documents that have so many sentences."""
-    for number, line in enumerate(file.lines(), 1):
+    lines = list(file.lines())
+    if (sources or targets) and not any(map(str.strip, lines)):
+        raise file.error("holds no beads; write one on each line, as [8, 9]:[10]")
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         if not (match := _BEAD.fullmatch(line)):

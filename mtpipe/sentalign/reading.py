@@ -65,6 +65,8 @@ def read_pairs(file: TextFile) -> Iterator[tuple[str, str]]:
         for number, raw in enumerate(block.data.split(b"\n"), block.first_line):
             if not raw.strip():
                 continue
+            if b"\r" in raw:
+                raise file.error("holds a carriage return; end each line with LF", number)
             paths = os.fsdecode(raw).split("\t")[:2]
             if len(paths) < 2 or "\0" in "".join(paths):
                 raise file.error("not a pair; write source path, tab, target path in UTF-8", number)

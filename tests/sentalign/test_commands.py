@@ -78,6 +78,7 @@ def test_lists_of_pairs(files, tmp_path):
         "mt-align-sentences", "--pairs", "-", stdin="gone\tx"
     )
     assert "<stdin>:1: not a pair" in failure("mt-align-sentences", "--pairs", "-", stdin="a b")
+    assert "carriage return" in failure("mt-align-sentences", "--pairs", "-", stdin="a\tb\rc\td")
 
 
 def test_gold(files, tmp_path):
@@ -86,8 +87,12 @@ def test_gold(files, tmp_path):
         "strict\tprecision 0.667\trecall 0.667\tF1 0.667\n"
         "lax\tprecision 1.000\trecall 1.000\tF1 1.000\n"
     )
-    for line, cause in (("[4]:[3]", "out of range"), ("0 0", "not a bead")):
-        assert f"gold:1: {cause}" in failure(
+    for line, cause in (
+        ("[4]:[3]", "1: out of range"),
+        ("0 0", "1: not a bead"),
+        ("", " holds no"),
+    ):
+        assert f"gold:{cause}" in failure(
             "mt-align-sentences", *files, "--gold", write(gold, [line])
         )
 
