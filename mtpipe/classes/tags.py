@@ -3,6 +3,7 @@
 A factored token is `word|tag`, split at its last bar: a word may hold bars, but a tag may not.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 
 from mtpipe.files import TextFile, parallel_blocks
@@ -11,6 +12,7 @@ from mtpipe.text.escapes import escape
 
 UNKNOWN = b"UNK"  # the tag of words that are not listed
 _BAR, _SPACE = escape("|").encode(), escape(" ").encode()
+_QUOTED = re.compile(rb'"[^\t]+"\t"[^\t]+"')
 
 
 def format_classes(words: Iterable[bytes], classes: Iterable[int]) -> bytes:
@@ -28,6 +30,10 @@ def read_tags(file: TextFile) -> dict[bytes, bytes]:
             word, tag, *_ = (field.strip(b" ") for field in (line + b"\t").split(b"\t"))
             if not (word and tag):
                 raise file.error("lacks a word or a tag; write word, TAB, tag on each line", number)
+            if b"\r" in line.partition(b"\t")[2]:
+                raise file.error("lines end in CR alone; save it with LF or CRLF line ends", number)
+            if _QUOTED.match(line):
+                raise file.error("word and tag are in quotes; save it without quoting", number)
             tag = _spelled(tag).replace(b" ", _SPACE)
             conflicts += tags.setdefault(word, tag) != tag
     if not tags:

@@ -32,7 +32,14 @@ def test_apply(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "tags, message", [("a\t1\nb 2\n", "tags:2: lacks"), ("a\t\n", "tags:1:"), ("", "no words")]
+    "tags, message",
+    [
+        ("a\t1\nb 2\n", "tags:2: lacks"),
+        ("a\t\n", "tags:1:"),
+        ("", "no words"),
+        ("a\t1\rb\t2\r", "CR alone"),
+        ('"\t"\n"a"\t"1"\n', "tags:2: word and tag are in quotes"),
+    ],
 )
 def test_bad_classes(tags, message, tmp_path):
     (tmp_path / "tags").write_text(tags)
