@@ -21,6 +21,7 @@ from mtpipe.errors import UserError
 
 BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 16 << 20
+_CR_ALONE = "lines end in CR alone; save it with LF line ends, or pass it through tr '\\r' '\\n'"
 
 StrPath = str | os.PathLike[str]
 
@@ -40,6 +41,7 @@ class TextFile(NamedTuple):
 
     path: StrPath
     encoding: str | None = "utf-8"  # None for model files, whose words are just bytes
+    cr_ends_lines: bool = False  # in a file with no LF; a corpus like that is refused
 
     def __str__(self) -> str:
         return "<stdin>" if self.path == "-" else os.fspath(self.path)
@@ -61,12 +63,17 @@ class TextFile(NamedTuple):
         for chunk in self._recode(chunks):
             data = rest + chunk
             if len(data) > MAX_LINE_BYTES and data.find(b"\n", 0, MAX_LINE_BYTES) < 0:
-                raise self.error("line is over 16 MiB; put one sentence on each line", line)
+                cause = "line is over 16 MiB; put one sentence on each line"
+                raise self.error(_CR_ALONE if _has_cr_ends(data) else cause, line)
             end = data.rfind(b"\n") + 1
             data, rest = data[:end], data[end:]
             if data:
                 yield _normalise(data, line)
                 line += data.count(b"\n")
+        if line == 1 and self.cr_ends_lines:
+            rest = rest.replace(b"\r", b"\n").removesuffix(b"\n")
+        elif line == 1 and _has_cr_ends(rest):
+            raise self.error(_CR_ALONE)
         if rest and (line, rest) != (1, codecs.BOM_UTF8):
             yield _normalise(rest + b"\n", line)
 
@@ -101,6 +108,11 @@ class TextFile(NamedTuple):
                 raise self.error(f"holds a NUL byte, as UTF-16 would; {remedy}", line)
             line += data.count(b"\n")
             yield data
+
+
+def _has_cr_ends(line: bytes) -> bool:
+    """One CR may be a stray. More, with no LF, are how some Mac programs end lines."""
+    return line.count(b"\r") > 1
 
 
 def _normalise(data: bytes, first_line: int) -> Block:
@@ -157,6 +169,8 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
     final = Path(os.path.realpath(path))
     if not final.parent.is_dir():
         raise UserError("its folder does not exist; create that first", path)
+    if path == "-" or _is_special(path):
+        raise UserError("cannot go to a pipe, device or folder; name a plain file", path)
     temporary = final.with_name(f".{secrets.token_hex(4)}.{final.name}")
     try:
         yield temporary

@@ -2,11 +2,13 @@ import gzip
 import os
 import random
 
+import numpy as np
 import pytest
 
 from mtpipe import files
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, output, parallel_lines
+from mtpipe.formats import arrays
 
 
 def saved(tmp_path, data, name="text", **options):
@@ -86,3 +88,30 @@ def test_gzip_output_depends_only_on_the_data(size, tmp_path):
         files.write_chunks([b"", *chunks], tmp_path / f"{step}.gz")
     [packed] = {path.read_bytes() for path in tmp_path.iterdir()}
     assert gzip.decompress(packed) == data
+
+
+@pytest.mark.parametrize("lines", [2, files.MAX_LINE_BYTES // 4])
+def test_corpus_with_cr_line_ends_is_refused(tmp_path, lines):
+    with pytest.raises(UserError, match="text.*: lines end in CR alone"):
+        list(saved(tmp_path, b"a dog\r" * lines).lines())
+
+
+@pytest.mark.parametrize("data", [b"a\r\rb\r", b"a\r\rb"])
+def test_documents_may_have_cr_line_ends(tmp_path, data):
+    assert list(saved(tmp_path, data, cr_ends_lines=True).lines()) == ["a", "", "b"]
+
+
+def test_binary_file_never_replaces_a_pipe(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(UserError, match="name a plain file"):
+        arrays.save(tmp_path / "pipe", "test", 1, {})
+    assert (tmp_path / "pipe").is_fifo()
+
+
+def test_binary_file_loads_from_a_pipe(tmp_path):
+    arrays.save(tmp_path / "saved", "test", 1, {"a": np.arange(5)}, "settings")
+    reader, writer = os.pipe()
+    os.write(writer, (tmp_path / "saved").read_bytes())
+    os.close(writer)
+    loaded, settings = arrays.load(f"/dev/fd/{reader}", "test", 1)
+    assert (loaded["a"].tolist(), settings) == ([0, 1, 2, 3, 4], "settings")

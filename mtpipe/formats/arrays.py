@@ -71,22 +71,30 @@ def is_saved(path: StrPath, kind: str) -> bool:
 
 def load(path: StrPath, kind: str, version: int) -> tuple[dict[str, Array], Any]:
     """The read-only arrays and the settings. What the arrays hold is for the caller to check."""
-    with open(path, "rb") as file:
-        first = file.readline(100).split()
+    with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+        first = (magic := file.readline(100)).split()
         if len(first) != 3 or first[:2] != [b"mtpipe", kind.encode()]:
             raise UserError(f"not a {kind} file saved by mtpipe", path)
         if first[2] != b"%d" % version:
             raise UserError(f"format version is not {version}; upgrade mtpipe", path)
         try:
-            header = json.loads(file.readline(_MAX_HEADER_BYTES))
-            whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            data = memoryview(whole)[_aligned(file.tell()) :]
+            header = json.loads(line := file.readline(_MAX_HEADER_BYTES))
+            data = _body(file, len(magic) + len(line))
             if len(data) != header["bytes"]:
                 raise ValueError("wrong size")
             arrays = {name: _view(data, *place) for name, place in header["arrays"].items()}
             return arrays, header["settings"]
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError("truncated or damaged; copy or build it again", path) from error
+
+
+def _body(file: IO[bytes], position: int) -> memoryview:
+    """What follows the header: mapped, or read whole if the file is a pipe."""
+    if file.seekable():
+        whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return memoryview(whole)[_aligned(position) :]
+    file.read(_aligned(position) - position)
+    return memoryview(file.read())
 
 
 def _view(data: memoryview, description: Any, shape: list[int], offset: int) -> Array:

@@ -16,7 +16,7 @@ def declared_text(file: TextFile, declaration: re.Pattern[bytes]) -> bytes:
             data.decode()
         except UnicodeError:
             file = file._replace(encoding=_codec(match[1].decode()))
-    return b"".join(block.data for block in file.split([data]))
+    return b"".join(block.data for block in file._replace(cr_ends_lines=True).split([data]))
 
 
 def _codec(name: str) -> str:

@@ -27,4 +27,5 @@ def paragraphs(file: TextFile, format: str, layout: str = "auto") -> Iterator[Pa
     if format in ("srt", "vtt"):
         cues = read_cues(file, webvtt=format == "vtt")
         return (Paragraph(cue.text, cue.start, cue.end) for cue in cues if cue.text)
-    return map(Paragraph, plain_paragraphs(file.lines(), layout))
+    lines = file._replace(cr_ends_lines=True).lines()
+    return map(Paragraph, plain_paragraphs(lines, layout))

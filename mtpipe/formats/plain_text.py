@@ -22,7 +22,7 @@ def one_line(text: str) -> str:
 
 def saved_lines(file: TextFile) -> Iterator[str]:
     """The lines, even if only CR ends them, as some Mac programs save tables and subtitles."""
-    lines = file.lines()
+    lines = file._replace(cr_ends_lines=True).lines()
     head = list(itertools.islice(lines, 2))
     return itertools.chain(head[0].split("\r") if len(head) == 1 else head, lines)
 

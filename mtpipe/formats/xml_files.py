@@ -44,7 +44,8 @@ def _ends(file: TextFile, root: str, names: tuple[str, ...]) -> Iterator[Element
         load_dtd=False,
         no_network=True,
     )
-    chunks = file.chunks() if own_encoding else (block.data for block in file.blocks())
+    recoded = file._replace(cr_ends_lines=True).blocks()
+    chunks = file.chunks() if own_encoding else (block.data for block in recoded)
     try:
         parser.feed(_STALE_ENCODING.sub(b"", next(chunks, b"").lstrip(), count=1))
         for chunk in chunks:
