@@ -1,8 +1,7 @@
-import os
-
 import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
+from mtpipe.cli.paths import Output
 from mtpipe.progress import log
 
 
@@ -33,7 +32,7 @@ from mtpipe.progress import log
 @click.option(
     "--parallel",
     nargs=2,
-    type=click.Path(dir_okay=False),
+    type=Output(),
     metavar="OUT_SRC OUT_TGT",
     help="Write the text as two line-parallel files.",
 )
@@ -82,10 +81,6 @@ def main(
     """
     if bool(pairs) == bool(src) or bool(src) != bool(tgt):
         raise click.UsageError("give either SRC and TGT, or --pairs")
-    if [src, tgt, pairs, dictionary, word_aligner, *gold].count("-") > 1:
-        raise click.UsageError("only one input can be - (stdin)")
-    if parallel and os.path.realpath(parallel[0]) == os.path.realpath(parallel[1]) != os.devnull:
-        raise click.UsageError("OUT_SRC and OUT_TGT are the same file")
     if length_only and (dictionary or word_aligner):
         raise click.UsageError("--length-only uses no --dictionary or --word-aligner")
     if min_score and not parallel and (gold or format != "text"):

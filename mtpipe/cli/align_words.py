@@ -1,10 +1,9 @@
-import os
 from collections.abc import Iterable
 
 import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
-from mtpipe.errors import UserError
+from mtpipe.cli.paths import Output
 from mtpipe.wordalign.settings import LINK_CHOICES, METHODS, THRESHOLD, Decoding
 
 _FILE = click.Path(exists=True, dir_okay=False)
@@ -16,7 +15,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
 )
 @click.argument("source", type=INPUT)
 @click.argument("target", type=INPUT, required=False)
-@click.option("--save", type=click.Path(dir_okay=False), metavar="MODEL", help="Save the model.")
+@click.option("--save", type=Output(replaces="start"), metavar="MODEL", help="Save the model.")
 @click.option("--model", type=_FILE, metavar="MODEL", help="Align with this model; do not train.")
 @click.option(
     "--continue",
@@ -33,7 +32,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
 )
 @click.option(
     "--dictionary",
-    type=_FILE,
+    type=INPUT,
     metavar="FILE",
     help="Known translations to start from: source, target and an optional weight, tab-separated.",
 )
@@ -64,7 +63,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
     help="probabilities writes 0-1:0.97; scores puts the pair's score and a tab before its "
     "links; a3 is GIZA's format.",
 )
-@click.option("-o", "--output", default="-", type=click.Path(dir_okay=False), help="Write here.")
+@click.option("-o", "--output", default="-", type=Output(), help="Write here.")
 @encoding_option
 @threads_option
 def main(
@@ -96,9 +95,6 @@ def main(
     decoding = Decoding(links or ("forward" if form == "a3" else "posterior"), threshold)
     if form == "a3" and decoding.links not in ("forward", "reverse"):
         raise click.UsageError("an A3 file holds one direction: --links forward or reverse")
-    for path in filter(None, (save, output)):  # before training, not after
-        if not os.path.isdir(os.path.dirname(path) or "."):
-            raise UserError("its folder does not exist; create that first", path)
 
     from mtpipe.files import TextFile, write_chunks
     from mtpipe.formats.bitext import read_bitext

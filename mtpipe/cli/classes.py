@@ -2,12 +2,10 @@
 
 import click
 
-from mtpipe.cli.command import INPUT, Decorator, encoding_option, group
-from mtpipe.cli.filtering import run_filter, text_files
+from mtpipe.cli.command import INPUT, encoding_option, group
+from mtpipe.cli.filtering import run_filter, text_files, texts_argument
 from mtpipe.files import TextFile, write_chunks
 from mtpipe.progress import log
-
-texts_argument: Decorator = click.argument("texts", metavar="[TEXT]...", nargs=-1, type=INPUT)
 
 
 @group(example="mt-classes learn train.en > classes.tsv\nmt-classes apply classes.tsv train.en")
@@ -55,8 +53,6 @@ def apply(classes: str, texts: tuple[str, ...], factored: bool, encoding: str) -
     """
     from mtpipe.classes.tags import Tagger, read_tags
 
-    if classes == "-" and "-" in (texts or "-"):
-        raise click.UsageError("CLASSES and the text cannot both be stdin")
     run_filter(Tagger(read_tags(TextFile(classes)), factored), texts, encoding, threads=1)
 
 

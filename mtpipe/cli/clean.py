@@ -1,12 +1,11 @@
-import os
 from contextlib import nullcontext
 
 import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
+from mtpipe.cli.paths import Output
 from mtpipe.progress import log
 
-OUTPUT = click.Path(dir_okay=False)
 WORDS = click.IntRange(min=1)
 
 
@@ -16,8 +15,8 @@ WORDS = click.IntRange(min=1)
 )
 @click.argument("src", type=INPUT)
 @click.argument("tgt", type=INPUT)
-@click.argument("out_src", type=OUTPUT)
-@click.argument("out_tgt", type=OUTPUT)
+@click.argument("out_src", type=Output(replaces="src"))
+@click.argument("out_tgt", type=Output(replaces="tgt"))
 @click.option("--min-words", type=WORDS, metavar="N", default=1, help="Fewest words on a side.")
 @click.option("--max-words", type=WORDS, metavar="N", default=80, help="Most words on a side.")
 @click.option(
@@ -39,7 +38,7 @@ WORDS = click.IntRange(min=1)
 )
 @click.option(
     "--dropped",
-    type=OUTPUT,
+    type=Output(),
     help="List the dropped pairs here, as `line TAB reason TAB source TAB target`.",
 )
 @click.option(
@@ -91,13 +90,6 @@ def main(
 
     if min_words > max_words:
         raise click.UsageError("--min-words is above --max-words")
-    outputs = [os.path.realpath(path) for path in (out_src, out_tgt, dropped) if path]
-    if any(outputs.count(path) > 1 for path in outputs if path != os.devnull):
-        raise click.UsageError("two outputs are the same file")
-    if dropped and os.path.realpath(dropped) in map(os.path.realpath, (src, tgt, *overlap)):
-        raise click.UsageError("--dropped would overwrite an input")
-    if [src, tgt, *overlap].count("-") > 1:
-        raise click.UsageError("only one input can be - (stdin)")
     rules = length_rules(min_words, max_words, ratio)
     rules |= content_rules(copies, [TextFile(path, encoding) for path in overlap], duplicates)
     blocks = parallel_blocks(TextFile(src, encoding), TextFile(tgt, encoding))

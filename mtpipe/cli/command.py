@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import click
 
 from mtpipe import __version__
+from mtpipe.cli.paths import check_paths
 from mtpipe.errors import UserError
 from mtpipe.parallel import usable_cores
 from mtpipe.progress import log
@@ -60,6 +61,10 @@ class Command(click.Command):
             status = 130
         gc.freeze()  # or Python would trace all of Numba's objects on the way out
         sys.exit(status)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        check_paths(ctx)
+        return super().invoke(ctx)
 
 
 class Group(Command, click.Group):

@@ -3,6 +3,7 @@
 import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option
+from mtpipe.cli.paths import Output
 from mtpipe.files import TextFile, write_chunks
 from mtpipe.progress import log
 
@@ -15,7 +16,7 @@ from mtpipe.progress import log
     "--output",
     default="-",
     metavar="FILE",
-    type=click.Path(dir_okay=False, allow_dash=True),
+    type=Output(),
     help="Where to write the lines; compressed by its suffix.",
 )
 @encoding_option
@@ -27,8 +28,6 @@ def main(table: str, text: str, output: str, encoding: str) -> None:
     """
     from mtpipe.phrases.filtering import TableFilter
 
-    if table == text == "-":
-        raise click.UsageError("TABLE and TEXT cannot both be - (stdin)")
     lines = TableFilter(TextFile(text, encoding))
     write_chunks(lines.filter(TextFile(table, None)), output)
     (log.info if lines.kept else log.warning)("%s", f"kept {lines.kept:,} of {lines.read:,} lines")

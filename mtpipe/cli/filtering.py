@@ -1,7 +1,7 @@
 """What the text filters share on the command line."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,7 +10,9 @@ from mtpipe.cli.command import INPUT, Decorator
 if TYPE_CHECKING:
     from mtpipe.files import TextFile
 
-files_argument: Decorator = click.argument("files", nargs=-1, type=INPUT, metavar="[FILE]...")
+_OR_STDIN: dict[str, Any] = {"nargs": -1, "type": INPUT, "callback": lambda c, p, v: v or ("-",)}
+files_argument: Decorator = click.argument("files", metavar="[FILE]...", **_OR_STDIN)
+texts_argument: Decorator = click.argument("texts", metavar="[TEXT]...", **_OR_STDIN)
 language_option: Decorator = click.option(
     "-l", "--language", default="en", metavar="CODE", help="Such as de or pt-BR."
 )
@@ -19,7 +21,7 @@ language_option: Decorator = click.option(
 def text_files(paths: tuple[str, ...], encoding: str) -> list["TextFile"]:
     from mtpipe.files import TextFile
 
-    return [TextFile(path, encoding) for path in paths or "-"]
+    return [TextFile(path, encoding) for path in paths]
 
 
 def run_filter(

@@ -1,5 +1,4 @@
 import itertools
-import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -7,6 +6,7 @@ import click
 
 from mtpipe.cli.command import command, encoding_option
 from mtpipe.cli.filtering import files_argument, text_files
+from mtpipe.cli.paths import refuse_inputs
 from mtpipe.formats.suffixes import SUFFIXES, format_of
 from mtpipe.progress import log, progress
 
@@ -118,7 +118,6 @@ def _aligned(files: list["TextFile"], languages: tuple[str, ...]) -> Iterator["U
 
 
 def _not_inputs(paths: list[str], inputs: tuple[str, ...]) -> list[str]:
-    for path in filter(os.path.isfile, paths):
-        if any(name != "-" and os.path.samefile(name, path) for name in inputs):
-            raise click.UsageError(f"{path} is an input; choose another -o")
+    for path in paths:
+        refuse_inputs(path, list(inputs))
     return paths

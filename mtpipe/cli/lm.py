@@ -1,15 +1,14 @@
 """mt-lm: train, compile and query n-gram language models."""
 
-import os
 import re
 
 import click
 
 from mtpipe.cli.command import INPUT, Command, encoding_option, group, memory_option, threads_option
+from mtpipe.cli.filtering import text_files, texts_argument
+from mtpipe.cli.paths import Output
 from mtpipe.files import TextFile, join_lines, output
 from mtpipe.progress import log
-
-OUTPUT = click.Path(dir_okay=False, allow_dash=True)
 
 
 @group(example="mt-lm train -o 5 < text > lm.arpa\nmt-lm compile lm.arpa lm.bin")
@@ -37,7 +36,7 @@ def _counts(context: click.Context, parameter: click.Parameter, value: str) -> l
 
 
 @main.command(cls=_TrainCommand, example="mt-lm train -o 5 --prune 0 0 1 < text > lm.arpa")
-@click.argument("texts", metavar="[TEXT]...", nargs=-1, type=INPUT)
+@texts_argument
 @click.option("-o", "--order", type=click.IntRange(1, 255), default=5, help="Longest n-gram.")
 @click.option(
     "--prune",
@@ -46,12 +45,14 @@ def _counts(context: click.Context, parameter: click.Parameter, value: str) -> l
     callback=_counts,
     help="Drop n-grams seen this often or less: a count for each order, the last one repeating.",
 )
-@click.option("--arpa", type=OUTPUT, default="-", help="Where to write; compressed by its suffix.")
+@click.option(
+    "--arpa", type=Output(), default="-", help="Where to write; compressed by its suffix."
+)
 @memory_option
 @encoding_option
 @threads_option
 def train(
-    texts: list[str],
+    texts: tuple[str, ...],
     order: int,
     prune: list[int],
     arpa: str,
@@ -66,8 +67,7 @@ def train(
     """
     from mtpipe.lm.train import train
 
-    files = [TextFile(path, encoding) for path in texts or ["-"]]
-    summary = train(files, arpa, order, prune, memory, threads)
+    summary = train(text_files(texts, encoding), arpa, order, prune, memory, threads)
     sizes = " + ".join(f"{count:,}" for count in summary.ngrams)
     spilled = f"; {summary.spilled / 2**20:,.1f} MB spilled to disk" if summary.spilled else ""
     log.info(f"{summary.sentences:,} sentences, {summary.tokens:,} words: {sizes} n-grams{spilled}")
@@ -75,7 +75,7 @@ def train(
 
 @main.command("compile", example="mt-lm compile lm.arpa.gz lm.bin")
 @click.argument("arpa", type=INPUT)
-@click.argument("binary", type=OUTPUT)
+@click.argument("binary", type=Output())
 @threads_option
 def compile_(arpa: str, binary: str, threads: int) -> None:
     """Turn an ARPA file into a binary that loads at once.
@@ -84,8 +84,6 @@ def compile_(arpa: str, binary: str, threads: int) -> None:
     """
     from mtpipe.lm.compile import compile_arpa
 
-    if arpa != "-" and os.path.realpath(arpa) == os.path.realpath(binary):
-        raise click.UsageError("BINARY would replace ARPA, so give it another name")
     counts = compile_arpa(arpa, binary, threads)
     log.info(f"compiled {sum(counts):,} n-grams up to order {len(counts)}")
 
@@ -105,8 +103,6 @@ def score(model: str, text: str, counts: bool, whole: bool, encoding: str, threa
     """
     from mtpipe.lm.score import Totals, score_text
 
-    if model == text == "-":
-        raise click.UsageError("only one of MODEL and TEXT can be - (stdin)")
     if counts and whole:
         raise click.UsageError("--counts and --perplexity exclude each other")
     totals, file = Totals(), TextFile(text, encoding)

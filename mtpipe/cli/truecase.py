@@ -37,8 +37,6 @@ def apply(model: str, files: tuple[str, ...], encoding: str, threads: int) -> No
     from mtpipe.files import TextFile
     from mtpipe.text.truecaser import Truecaser
 
-    if model == "-" and "-" in (files or "-"):
-        raise click.UsageError("MODEL and the text cannot both be stdin")
     run_filter(Truecaser(TextFile(model)), files, encoding, threads)
 
 

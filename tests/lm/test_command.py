@@ -98,4 +98,4 @@ def test_models_may_come_through_a_pipe(trained, binary, tmp_path):
 
 
 def test_compile_does_not_replace_its_input(binary):
-    assert "another name" in failure("mt-lm", "compile", binary, binary)
+    assert "is an input" in failure("mt-lm", "compile", binary, binary)

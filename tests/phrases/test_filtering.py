@@ -52,6 +52,6 @@ def test_warns_when_nothing_is_kept(tmp_path):
 def test_bad_tables_leave_nothing(tmp_path):
     (tmp_path / "text").write_text("a ||| x ||| 1\na b\n")
     (tmp_path / "cut.gz").write_bytes(gzip.compress(b"a ||| x ||| 1\n" * 100)[:-9])
-    for table, message in ("text", "text:2: expected"), ("cut.gz", "cut.gz: cannot"), ("-", "both"):
+    for table, message in ("text", "text:2: expected"), ("cut.gz", "cut.gz: cannot"), ("-", "one"):
         assert message in failure("mt-filter-table", table, "-o", "out", stdin="a\n", cwd=tmp_path)
     assert len(list(tmp_path.iterdir())) == 2
