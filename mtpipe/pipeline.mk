@@ -139,66 +139,106 @@ clean/%.$(SRC) clean/%.$(TGT): prepared/%.$(SRC) prepared/%.$(TGT)
 
 #### Train
 
-aligner = $(if $(filter characters,$(PREPARE)),characters align,align-words)
+aligner = $(if $(filter characters,$(PREPARE)),characters align,align-words --threshold $(LINK_THRESHOLD))
 
 align: model/links
-model/links: $(clean) $(call stamp,align,$(ALIGN_FLAGS))
+model/links: $(clean) $(call stamp,align,$(aligner) $(ALIGN_FLAGS))
 	$(start)
 	@test -s $< || { echo 'cleaning left no pairs; see DROP and clean/dropped.tsv' >&2; false; }
 	$(call mt,$(aligner)) $(threads) $(ALIGN_FLAGS) $(clean) $(save)
+
+# The target factor: a tag for each word, from the user's tagger or from induced classes.
+classes = $(if $(TAGGER),,$(if $(filter-out 0,$(CLASSES)),model/classes.tsv))
+tagger = $(if $(classes),$(call mt,classes apply) $(classes),$(TAGGER))
+tagging = $(classes) $(call stamp,tagger,$(classes) $(TAGGER))
+
+model/classes.tsv: clean/train.$(TGT) $(call stamp,classes,$(CLASSES))
+	$(start)
+	$(call mt,classes learn) -n $(CLASSES) $< $(save)
+
+model/factored.txt: clean/train.$(TGT) $(tagging)
+	$(start)
+	($(tagger)) < $< | $(call mt,classes join) $< - $(save)
 
 reordering = $(filter-out none,$(REORDERING))
 tables = phrase-table $(if $(reordering),reordering-table)
 text_tables = $(tables:%=model/%.gz)
 compiled_tables = $(tables:%=model/%.bin)
+table_text = clean/train.$(SRC) $(if $(tagger),model/factored.txt,clean/train.$(TGT))
 phrases_flags = --max-length $(PHRASE_LENGTH) --smoothing $(SMOOTHING) \
 	--reordering $(REORDERING) $(PHRASES_FLAGS)
 
 phrases: $(text_tables)
-$(text_tables): $(call stamp,phrases,$(phrases_flags))
-$(addprefix %/,$(tables:=.gz)): $(clean) %/links
-	$(call mt,phrases) $(threads) $(memory) $(phrases_flags) $(clean) model/links -o model
+$(text_tables): $(table_text) $(call stamp,phrases,$(phrases_flags) $(table_text))
+$(addprefix %/,$(tables:=.gz)): %/links
+	$(call mt,phrases) $(threads) $(memory) $(phrases_flags) $(table_text) model/links -o model
 
-# The language model also learns from the sentences that cleaning drops.
+source_words = $(if $(filter yes,$(BACKOFF)),model/source-words)
+model/source-words: clean/train.$(SRC)
+	$(start)
+	export LC_ALL=C; tr ' \t' '\n\n' < $< | sort | uniq -c $(save)
+
+#### Language models: of words, of their tags, and of bilingual tokens
+
+bilingual = $(filter-out 0,$(BILINGUAL_LM_ORDER))
+lms = model/lm.bin $(if $(tagger),model/factor-lm.bin) $(if $(bilingual),model/bilingual-lm.bin)
+train_lm = $(call mt,lm train) $(threads) $(memory) --arpa $@
+
+lm: $(lms)
+$(lms): %.bin: %.arpa
+	$(call mt,lm compile) $(threads) $< $@
+
+# These also learn from the sentences that cleaning drops.
 lm_text = $(filter prepared/train.$(TGT) prepared/mono.$(TGT),$(prepared))
 lm_flags = -o $(LM_ORDER) $(LM_FLAGS)
 
-lm: model/lm.bin
 model/lm.arpa: $(lm_text) $(call stamp,lm,$(lm_flags) $(lm_text))
 	$(start)
-	$(call mt,lm train) $(threads) $(memory) $(lm_flags) $(lm_text) --arpa $@
-model/lm.bin: model/lm.arpa
-	$(call mt,lm compile) $(threads) $< $@
+	$(train_lm) $(lm_flags) $(lm_text)
 
-# With Moses's initial weights.
-factors = input-factor=0 output-factor=0
+model/factor-lm.arpa: $(lm_text) $(tagging) $(call stamp,factor-lm,$(FACTOR_LM_ORDER) $(lm_text))
+	$(start)
+	cat $(lm_text) | ($(tagger)) | $(call mt,classes join) --tags-only <(cat $(lm_text)) - \
+		| $(train_lm) -o $(FACTOR_LM_ORDER)
+
+model/bilingual-lm.arpa: model/links $(call stamp,bilingual-lm,$(bilingual))
+	$(call mt,links bilingual) $(clean) $< | $(train_lm) -o $(bilingual)
+
+#### The model's description, with Moses's initial weights
+
+factors = input-factor=0 output-factor=$(if $(tagger),$(both_factors),0)
+both_factors = 0,1
 ini = '[input-factors]' 0 '' '[mapping]' '0 T 0' '' '[distortion-limit]' $(DISTORTION_LIMIT) '' \
 	'[feature]' UnknownWordPenalty WordPenalty PhrasePenalty \
 	'PhraseDictionaryMemory name=TranslationModel0 num-features=4 $(factors) \
 		table-limit=$(TABLE_LIMIT) path=phrase-table.gz' \
 	$(if $(reordering),'LexicalReordering name=LexicalReordering0 num-features=6 $(factors) \
-		type=wbe-msd-bidirectional-fe-allff path=reordering-table.gz') \
-	Distortion 'KENLM name=LM0 factor=0 order=$(LM_ORDER) path=lm.bin' '' \
+		type=$(reordering)-msd-bidirectional-fe-allff path=reordering-table.gz') \
+	Distortion 'KENLM name=LM0 factor=0 order=$(LM_ORDER) path=lm.bin' \
+	$(if $(tagger),'KENLM name=FactorLM0 factor=1 path=factor-lm.bin') \
+	$(if $(bilingual),'KENLM name=BilingualLM0 bilingual=1 path=bilingual-lm.bin') \
+	$(if $(source_words),'UnknownWordBackoff name=Backoff0 path=source-words') '' \
 	'[weight]' 'UnknownWordPenalty0= 1' 'WordPenalty0= -1' 'PhrasePenalty0= 0.2' \
 	'TranslationModel0= 0.2 0.2 0.2 0.2' \
 	$(if $(reordering),'LexicalReordering0= 0.3 0.3 0.3 0.3 0.3 0.3') \
-	'Distortion0= 0.3' 'LM0= 0.5'
+	'Distortion0= 0.3' $(if $(tagger),'LM0= 0.4' 'FactorLM0= 0.2','LM0= 0.5') \
+	$(if $(bilingual),'BilingualLM0= 0.1') $(if $(source_words),'Backoff0= 0 0 -0.2 -1')
 
 model/moses.ini: $(call stamp,ini,$(ini))
 	$(start)
 	@printf '%s\n' $(ini) $(save)
 
 # The decoder takes X.bin in place of the X.gz beside it. It does not depend on the other models.
-$(addprefix %/,$(tables:=.bin)): $(text_tables) | model/moses.ini model/lm.bin
+$(addprefix %/,$(tables:=.bin)): $(text_tables) | model/moses.ini $(lms) $(source_words)
 	@rm -rf $(compiled_tables) model/compiled.tmp
 	$(call mt,compile) $(threads) model/moses.ini model/compiled.tmp
 	@mv $(tables:%=model/compiled.tmp/%.bin) model && rm -r model/compiled.tmp
 
 #### Tune
 
-models = $(compiled_tables) model/lm.bin
+models = $(compiled_tables) $(lms) $(source_words)
 dev = prepared/dev.$(SRC) prepared/dev.$(TGT)
-tune_flags = --seed $(SEED) $(TUNE_FLAGS)
+tune_flags = --method $(TUNER) --seed $(SEED) $(TUNE_FLAGS)
 
 tune: model/tuned.ini
 model/tuned.ini: model/moses.ini $(models) $(dev) $(call stamp,tune,$(tune_flags))

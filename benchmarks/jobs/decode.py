@@ -6,7 +6,7 @@ from benchmarks import models
 from benchmarks.measure import Bench, report
 
 CUBE = "-search-algorithm 1 -cube-pruning-pop-limit"
-N_BEST = "-n-best-list n-best 100 distinct"
+N_BEST = "-n-best-list n-best 100"  # distinct lists would slow Moses2 far more than us
 
 
 def run(bench: Bench) -> None:

@@ -113,3 +113,17 @@ def lexicon(form: str, min_count: int, top: int | None, **corpus: str) -> None:
     linked = _open(**corpus)
     entries = lexicon(linked, linked.vocabularies, min_count, top)
     write_chunks([join_lines(map(LINE_FORMATS[form].format, entries))])
+
+
+@main.command(example="mt-links bilingual corpus.de corpus.en corpus.links | mt-lm train -o 4")
+@_corpus_arguments
+@encoding_option
+def bilingual(**corpus: str) -> None:
+    """Join each target word to its linked source words, as house_haus.
+
+    This is the text of a language model that moses.ini lists with bilingual=1.
+    """
+    from mtpipe.files import write_chunks
+    from mtpipe.wordalign.bilingual import bilingual_text
+
+    write_chunks(bilingual_text(_open(**corpus)))

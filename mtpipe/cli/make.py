@@ -9,7 +9,7 @@ TARGETS = {
     "prepare": "Import, hold out, tokenise, truecase and clean the corpora.",
     "align": "Align the words.",
     "phrases": "Build the phrase and reordering tables.",
-    "lm": "Build the language model.",
+    "lm": "Build the language models.",
     "tune": "Tune the weights on DEV.",
     "system": "Assemble WORK/system, for mt-translate.",
     "translate": "Translate TEST.",

@@ -10,10 +10,16 @@ from mtpipe.files import TextFile, join_lines, write_chunks
 @click.option("-f", "--config", "ini", metavar="MOSES.INI", type=INPUT, required=True)
 @click.argument("source", type=INPUT)
 @click.argument("references", metavar="REFERENCE...", type=INPUT, nargs=-1, required=True)
+@click.option(
+    "--method",
+    type=click.Choice(["mira", "mert"]),
+    default="mira",
+    help="Batch MIRA is the steadier.",
+)
 @click.option("--rounds", type=click.IntRange(1), default=25, help="Stop after this many.")
 @click.option("--n-best", type=click.IntRange(2, 10_000), default=100, help="Size of the lists.")
-@click.option("--restarts", type=click.IntRange(0, 1000), default=10, help="Random starts a round.")
-@click.option("--seed", type=click.IntRange(0), default=1, help="For the random starts.")
+@click.option("--restarts", type=click.IntRange(0, 1000), default=10, help="MERT's random starts.")
+@click.option("--seed", type=click.IntRange(0), default=1, help="For its random choices.")
 @click.option("--decoder-flags", default="", metavar="FLAGS", help="As for mt-decode: '-dl 4'.")
 @threads_option
 @encoding_option
@@ -22,11 +28,12 @@ def main(
     source: str,
     references: tuple[str, ...],
     decoder_flags: str,
+    method: str,
     threads: int,
     encoding: str,
     **schedule: int,
 ) -> None:
-    """Tune a model's weights for BLEU on a tokenised dev set, by MERT.
+    """Tune a model's weights for BLEU on a tokenised dev set.
 
     Prints MOSES.INI with the new weights. Its paths stay as they are, so save the result beside it.
     """
@@ -40,5 +47,5 @@ def main(
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--decoder-flags") from None
     decoder = Decoder.load(ini, **({"threads": threads} | flags))
-    weights = decoder.config.named(tune(decoder, dev, Schedule(**schedule)))
+    weights = decoder.config.named(tune(decoder, dev, Schedule(method, **schedule)))
     write_chunks([join_lines(decoder.config.ini.with_weights(weights))])

@@ -1,7 +1,6 @@
 """How hard to search: our own setting, -effort, and what Moses's search flags come to."""
 
 import math
-import os
 
 from mtpipe.decoder.bucket_queue import BUCKETS
 from mtpipe.decoder.config import LM, TABLE, Config
@@ -9,16 +8,13 @@ from mtpipe.decoder.search import Beam
 from mtpipe.decoder.settings import MAX_EFFORT, Settings
 
 # At effort 1. The widths are in units of `_scale`.
-POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 400, 50, 5.0, 4.0
+POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 400, 50, 5.5, 4.0
 N_BEST_WIDENING = 3  # or short sentences would not fill their lists
 _LONGEST_QUEUE = 25.0
 
 
 def choose_beam(settings: Settings, config: Config, n_best: int) -> Beam:
     effort, scale = max(_effort(settings), n_best / 200), _scale(config)
-    if "BEAM" in os.environ:
-        p, s, a, b = map(float, os.environ["BEAM"].split())
-        return Beam(int(p), int(s), a * scale, b * scale, BUCKETS / (1.5 * a * scale))
     widening = effort**0.2 * (N_BEST_WIDENING if n_best > 1 else 1)
     ratio = settings.beam_threshold
     least = -math.log(ratio) if ratio else math.inf
@@ -46,7 +42,7 @@ def _effort(settings: Settings) -> float:
 def _scale(config: Config) -> float:
     """The score of one nat in every table and model. Widths in this unit suit any weights."""
     lms, tables = (
-        sum(abs(config.weights[c]) for f in config.of_kind(kind) for c in config.columns[f.name])
+        sum(abs(config.weights[column]) for column in config.columns_of(kind))
         for kind in (LM, TABLE)
     )
     # The surprises come from the language models, so light tables must not narrow the beam.

@@ -12,13 +12,20 @@ class Kind(NamedTuple):
     settings: tuple[str, ...] = ()  # beyond those that any feature may have
     stateful: bool = False  # Moses prints these first
     repeatable: bool = False
+    scores: int = 1  # unless its settings decide
 
 
 TABLE, REORDERING, LM = "PhraseDictionaryMemory", "LexicalReordering", "KENLM"
-UNKNOWN = "UnknownWordPenalty"
-_FACTORS = ("input-factor", "output-factor", "factor")
+UNKNOWN, BACKOFF = "UnknownWordPenalty", "UnknownWordBackoff"
+_FACTORS = ("input-factor", "output-factor")
 _TABLE_SETTINGS = ("path", "table-limit", "cache-size", *_FACTORS)
-_LM_SETTINGS = ("path", "order", "lazyken", "load", "oov-feature", "factor")
+_LM_SETTINGS = ("path", "order", "lazyken", "load", "oov-feature", "factor", "bilingual")
+_ALLOWED = {
+    "input-factor": ["0"],
+    "output-factor": ["0", "0,1"],
+    "factor": ["0", "1"],
+    "bilingual": ["0", "1"],
+}
 KINDS = {
     TABLE: Kind(_TABLE_SETTINGS, repeatable=True),
     REORDERING: Kind(("path", "type", *_FACTORS), stateful=True),
@@ -27,6 +34,7 @@ KINDS = {
     "WordPenalty": Kind(),
     "PhrasePenalty": Kind(),
     UNKNOWN: Kind(),
+    BACKOFF: Kind(("path",), scores=4),
 }
 _TEXT_TABLE = f"name the text table that it was made from as {TABLE}, then run mt-compile"
 _WAYS_OUT = {
@@ -35,7 +43,7 @@ _WAYS_OUT = {
     ".*": "remove it and tune again",
 }
 _REORDERING_TYPE = re.compile(
-    r"(?:wbe-|phrase-)?(msd|monotonicity)(?:-(backward|forward|bidirectional))?-fe(?:-allff)?"
+    r"(?:wbe-|phrase-|hier-)?(msd|monotonicity)(?:-(backward|forward|bidirectional))?-fe(?:-allff)?"
 )
 MAX_SCORES = 1000
 
@@ -81,13 +89,20 @@ class Config:
         return [feature for feature in self.features if feature.kind == kind]
 
     @property
+    def factored(self) -> bool:
+        """Whether the tables' target words are `word|factor`."""
+        return _is_factored(self.of_kind(TABLE)[0])
+
+    @property
     def spare_column(self) -> int:
         """Where the values of features that the model lacks go. It weighs nothing."""
         return len(self.weights)
 
+    def columns_of(self, kind: str) -> list[int]:
+        return [column for feature in self.of_kind(kind) for column in self.columns[feature.name]]
+
     def column(self, kind: str) -> int:
-        """The first column of the first feature of this kind."""
-        return next((self.columns[f.name].start for f in self.of_kind(kind)), self.spare_column)
+        return [*self.columns_of(kind), self.spare_column][0]
 
     def weight(self, column: int) -> float:
         return 0.0 if column == self.spare_column else self.weights[column]
@@ -127,7 +142,7 @@ def reordering_layout(ini: Ini, feature: Feature) -> list[list[int]]:
 
 
 def _score_count(ini: Ini, feature: Feature) -> int:
-    count = 1
+    count = KINDS[feature.kind].scores
     if feature.kind == TABLE:
         count = whole_number(ini, feature, "num-features", 0)
         if not 0 < count <= MAX_SCORES:
@@ -159,6 +174,7 @@ def _checked_features(ini: Ini) -> list[Feature]:
         if kind not in kinds:
             raise ini.error(f"there is no {kind} in [feature]; add one")
     _check_mapping(ini, kinds.count(TABLE))
+    _check_factors(ini, features)
     if UNKNOWN not in kinds:
         features.append(Feature(UNKNOWN, f"{UNKNOWN}0", {}, None))  # words must be copied somehow
     return features
@@ -172,8 +188,21 @@ def _unsupported(feature: Feature) -> Iterable[tuple[int | None, str, str]]:
     for key, value in feature.settings.items():
         if key not in ("num-features", "tuneable", *KINDS[feature.kind].settings):
             yield feature.line, f"{key}= on {feature.kind}", "remove it"
-        elif key in _FACTORS and value != "0":
-            yield feature.line, f"{key}={value}", "use plain words"
+        elif value not in _ALLOWED.get(key, [value]):
+            yield feature.line, f"{key}={value}", f"use {' or '.join(_ALLOWED[key])}"
+
+
+def _check_factors(ini: Ini, features: list[Feature]) -> None:
+    tables = [feature for feature in features if feature.kind in (TABLE, REORDERING)]
+    for feature in features:
+        if feature in tables and _is_factored(feature) != _is_factored(tables[0]):
+            raise ini.error("all tables must have the same output-factor", feature.line)
+        if feature.settings.get("factor") == "1" and not _is_factored(tables[0]):
+            raise ini.error("factor=1 needs tables with output-factor=0,1", feature.line)
+
+
+def _is_factored(table: Feature) -> bool:
+    return table.settings.get("output-factor") == "0,1"
 
 
 def _check_mapping(ini: Ini, tables: int) -> None:

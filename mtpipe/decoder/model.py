@@ -7,15 +7,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe.decoder import table
-from mtpipe.decoder.config import LM, REORDERING, TABLE, Config
+from mtpipe.decoder.config import BACKOFF, LM, REORDERING, TABLE, Config
+from mtpipe.decoder.features.backoff import KnownWords
 from mtpipe.decoder.table import Table, TableFile
-from mtpipe.files import atomic_path, join_lines, write_chunks
+from mtpipe.files import TextFile, atomic_path, join_lines, write_chunks
 from mtpipe.formats.moses_ini import Feature
 from mtpipe.formats.probing import is_binary
 from mtpipe.lm import model as lm
 from mtpipe.lm.compile import compile_arpa
 
-_STEMS = {TABLE: "phrase-table", REORDERING: "reordering-table", LM: "lm"}
+_NAMES = {
+    TABLE: "phrase-table{}.bin",
+    REORDERING: "reordering-table{}.bin",
+    LM: "lm{}.bin",
+    BACKOFF: "source-words{}",
+}
 
 
 class Model(NamedTuple):
@@ -23,6 +29,7 @@ class Model(NamedTuple):
 
     tables: dict[str, Table]
     language_models: dict[str, lm.LanguageModel]
+    known_words: KnownWords | None
 
 
 def load_model(config: Config, threads: int) -> Model:
@@ -31,6 +38,7 @@ def load_model(config: Config, threads: int) -> Model:
     return Model(
         {f.name: table.load(_table_file(config, f, paths[f.name]), threads) for f in tables},
         {f.name: lm.load(paths[f.name], threads) for f in config.of_kind(LM)},
+        next((KnownWords(TextFile(paths[f.name])) for f in config.of_kind(BACKOFF)), None),
     )
 
 
@@ -40,12 +48,14 @@ def compile_model(config: Config, folder: Path, threads: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as unfinished:  # nothing is replaced unless everything compiles
         new_ini = unfinished.enter_context(atomic_path(folder / "moses.ini"))
-        for kind, stem in _STEMS.items():
+        for kind, name in _NAMES.items():
             for number, feature in enumerate(config.of_kind(kind), 1):
-                names[feature.name] = f"{stem}.bin" if number == 1 else f"{stem}.{number}.bin"
+                names[feature.name] = name.format(f".{number}" if number > 1 else "")
                 source = paths[feature.name]
                 binary = unfinished.enter_context(atomic_path(folder / names[feature.name]))
-                if kind != LM:
+                if kind == BACKOFF:
+                    write_chunks((block.data for block in TextFile(source).blocks()), binary)
+                elif kind != LM:
                     table.save(_table_file(config, feature, source), binary, threads)
                 elif is_binary(source):
                     lm.load(source)
@@ -57,7 +67,7 @@ def compile_model(config: Config, folder: Path, threads: int) -> None:
 
 def _paths(config: Config) -> dict[str, Path]:
     """Found first, so that a missing file is reported before any is read."""
-    return {f.name: config.ini.locate(f) for f in config.features if f.kind in _STEMS}
+    return {f.name: config.ini.locate(f) for f in config.features if f.kind in _NAMES}
 
 
 def _table_file(config: Config, feature: Feature, path: Path) -> TableFile:

@@ -7,7 +7,7 @@ goes on the many segmentations of one string. Derivation i is the best one of hy
 import numpy as np
 
 from mtpipe.decoder.options import Full, Options
-from mtpipe.decoder.records import DERIVATION, NONE
+from mtpipe.decoder.records import DERIVATION, NONE, copy_phrase
 from mtpipe.decoder.stack import Graph
 from mtpipe.hashing import SEED, find_or_add, mix, new_index
 from mtpipe.jit import compiled, kernel
@@ -145,7 +145,7 @@ def _derive(
     store: Options, derivations: Array, number: int, step: np.record, tail: int, score: float
 ) -> None:
     new, key = derivations[number], derivations[tail].text_key
-    new.option, new.start, new.end = step.option, step.start, step.end
+    copy_phrase(step, new)
     new.previous, new.score, new.next = tail, score, UNSOUGHT
     for byte in store.entries[store.entry_starts[step.option] :]:
         if byte == LF:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtpipe.decoder.factors import write_words
 from mtpipe.decoder.features import language_model, penalties, reordering
 from mtpipe.decoder.features.language_model import LanguageModels
 from mtpipe.decoder.features.penalties import Penalties
 from mtpipe.decoder.features.reordering import Reordering
-from mtpipe.decoder.records import MONOTONE, OPTION, WORD, record
+from mtpipe.decoder.records import MONOTONE, NONE, OPTION, WORD, SourcePhrase, record
 from mtpipe.decoder.table import DamagedTable, Table, bucket_of, entry_of, rows_of
+from mtpipe.formats.fields import write_byte
 from mtpipe.hashing import ABSENT, SEED, find, find_or_add, hash_bytes, mix, new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
@@ -22,14 +24,14 @@ from mtpipe.vocabulary import LF, SPACE
 MENU = record(("first_choice", "i4"), ("options", "i4"), ("best", "f4"))
 CHOICE = record(("score", "f4"), ("item", "u4"))
 SIZES = record(("options", "i8"), ("words", "i8"), ("menus", "i8"), ("choices", "i8"))
-TABLE_PLACE = record(("column", "i8"), ("limit", "i8"))
+TABLE_PLACE = record(("number", "i8"), ("column", "i8"), ("limit", "i8"))
 
 
 class Options(NamedTuple):
     options: Array
     values: Array  # (option, column): unweighted, out of context
     words: Array  # (word, language model)
-    entries: Array  # as in a table
+    entries: Array  # as in a table, but without factors
     entry_starts: Array
     menus: Array
     choices: Array
@@ -41,6 +43,7 @@ class PhraseFeatures(NamedTuple):
     """What scores an option out of context."""
 
     weights: Array
+    shown: int  # the part of each target token that is output
     penalties: Penalties
     reordering: Reordering
     language_models: LanguageModels
@@ -86,8 +89,9 @@ def collect(
                 menu = find(store.known, source)
                 if menu == ABSENT:
                     first = store.sizes[0].options
+                    phrase = SourcePhrase(source, text, words[start : start + length + 1])
                     for i in range(len(tables)):
-                        _add_best_rows(tables[i], places[i], features, store, source, ranking)
+                        _add_best_rows(tables[i], places[i], features, store, phrase, ranking)
                     if store.sizes[0].options > first:
                         menu = _add_menu(store, range(first, store.sizes[0].options))
                         find_or_add(store.known, source, menu)
@@ -100,17 +104,19 @@ def _add_best_rows(
     place: np.record,
     features: PhraseFeatures,
     store: Options,
-    source: np.uint64,
+    source: SourcePhrase,
     ranking: Array,
 ) -> None:
     count, first_row = _rank_rows(table, place, features, store, source, ranking[: place.limit])
     for choice in ranking[:count]:
         row = int(np.int64(choice.item))
-        _draft_row(table, place.column, features, store, row, -np.inf)
+        _draft_row(table, place.column, features, store, source, row, -np.inf)
         values = store.values[store.sizes[0].options]
-        reordering.look_up(features.reordering, source, table.targets[row], row - first_row, values)
+        reordering.look_up(
+            features.reordering, source.key, table.targets[row], row - first_row, values
+        )
         start, end = entry_of(table, row)
-        _accept(features, store, table.entries[start:end])
+        _accept(features, store, table.entries[start:end], place.number, row)
 
 
 @kernel
@@ -119,37 +125,52 @@ def _rank_rows(
     place: np.record,
     features: PhraseFeatures,
     store: Options,
-    source: np.uint64,
+    source: SourcePhrase,
     ranking: Array,
 ) -> tuple[int, int]:
     """Moses's table limit: keep the rows with the best estimates. Also returns the first row."""
-    first_run, end_run = bucket_of(table, source)
+    first_run, end_run = bucket_of(table, source.key)
     rows = count = first_row = 0
     for run in range(first_run, end_run):
-        first, end = rows_of(table, run, source)
+        first, end = rows_of(table, run, source.key)
         first_row, rows = (first_row if rows else first), rows + end - first
     for run in range(first_run, end_run):
-        first, end = rows_of(table, run, source)
+        first, end = rows_of(table, run, source.key)
         for row in range(first, end):
             estimate: float = 0.0
             if rows > len(ranking):
                 floor = ranking[-1].score if count == len(ranking) else -np.inf
-                estimate = _draft_row(table, place.column, features, store, row, floor)
+                estimate = _draft_row(table, place.column, features, store, source, row, floor)
             count = _insert(ranking, count, estimate, row)
     return count, first_row
 
 
 @kernel
 def _draft_row(
-    table: Table, column: int, features: PhraseFeatures, store: Options, row: int, floor: float
+    table: Table,
+    column: int,
+    features: PhraseFeatures,
+    store: Options,
+    source: SourcePhrase,
+    row: int,
+    floor: float,
 ) -> float:
     start, end = entry_of(table, row)
-    return _draft(features, store, table.entries[start:end], column, table.scores[row], floor)
+    return _draft(
+        features, store, source, table.entries[start:end], column, table.scores[row], False, floor
+    )
 
 
 @kernel
 def _draft(
-    features: PhraseFeatures, store: Options, entry: Array, column: int, scores: Array, floor: float
+    features: PhraseFeatures,
+    store: Options,
+    source: SourcePhrase,
+    entry: Array,
+    column: int,
+    scores: Array,
+    unknown: bool,
+    floor: float,
 ) -> float:
     """Score an option in the first free place. It may be abandoned once it is below the floor."""
     sizes = store.sizes[0]
@@ -157,16 +178,16 @@ def _draft(
         raise Full
     option, values = store.options[sizes.options], store.values[sizes.options]
     text_bytes, option.words = _measure(entry)
-    option.first_word, option.unknown = sizes.words, len(scores) == 0
+    option.first_word, option.unknown = sizes.words, unknown
 
     values[:] = 0
     for i, score in enumerate(scores):
         values[column + i] = score
     penalties.score_alone(features.penalties, option, values)
     estimate = _weighted(features.weights, values)
-    text, words = entry[:text_bytes], store.words[sizes.words :]
+    text, links, words = entry[:text_bytes], entry[text_bytes + 1 :], store.words[sizes.words :]
     option.estimate = estimate + language_model.score_alone(
-        features.language_models, text, words, values, floor - estimate
+        features.language_models, source, text, links, words, values, floor - estimate
     )
     return option.estimate
 
@@ -192,7 +213,7 @@ def _measure(entry: Array) -> tuple[int, int]:
 
 
 @kernel
-def _accept(features: PhraseFeatures, store: Options, entry: Array) -> None:
+def _accept(features: PhraseFeatures, store: Options, entry: Array, table: int, row: int) -> None:
     """Keep the option that was drafted last."""
     sizes = store.sizes[0]
     option, values = store.options[sizes.options], store.values[sizes.options]
@@ -202,9 +223,12 @@ def _accept(features: PhraseFeatures, store: Options, entry: Array) -> None:
     first_byte = store.entry_starts[sizes.options]
     if first_byte + len(entry) > len(store.entries):
         raise Full
-    for i, byte in enumerate(entry):
-        store.entries[first_byte + i] = byte
-    store.entry_starts[sizes.options + 1] = first_byte + len(entry)
+    text_bytes, _ = _measure(entry)
+    at = write_words(store.entries, first_byte, entry[:text_bytes], features.shown)
+    for byte in entry[text_bytes:]:
+        at = write_byte(store.entries, at, byte)
+    store.entry_starts[sizes.options + 1] = at
+    option.table, option.row = table, row
     sizes.options += 1
     sizes.words += option.words
 
@@ -243,11 +267,12 @@ def _insert(ranking: Array, count: int, score: float, item: int) -> int:
 
 @compiled
 def add_option(
-    features: PhraseFeatures, store: Options, entry: Array, column: int, scores: Array
+    features: PhraseFeatures, store: Options, entry: Array, values: Array, unknown: bool
 ) -> int:
-    """An option that comes from the input. With no scores, it is that of an unknown word."""
-    _draft(features, store, entry, column, scores, -np.inf)
-    _accept(features, store, entry)
+    """An option that no table has. Its penalties and language model scores are filled in here."""
+    source = SourcePhrase(SEED, entry, np.empty((0, 2), np.int64))
+    _draft(features, store, source, entry, 0, values, unknown, -np.inf)
+    _accept(features, store, entry, NONE, 0)
     return store.sizes[0].options - 1
 
 

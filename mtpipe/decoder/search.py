@@ -34,7 +34,17 @@ EDGE = record(
     ("end", "i4"),
     ("choice", "u4"),  # the next in its ranking
     ("end_choice", "u4"),
+    ("backward", "u1"),
+    ("forward", "u1"),
 )
+
+
+class StepFeatures(NamedTuple):
+    """What scores a phrase in its context."""
+
+    distortion: Distortion
+    hierarchical: bool  # the kind of reordering; options carry its scores
+    language_models: LanguageModels
 
 
 class Beam(NamedTuple):
@@ -76,19 +86,21 @@ def new_workspace(beam: Beam, limit: int, longest: int) -> Workspace:
 def search(
     sentence: Sentence,
     store: Options,
-    jumps: Distortion,
-    lms: LanguageModels,
+    features: StepFeatures,
     beam: Beam,
     work: Workspace,
     graph: Graph,
 ) -> int:
     """Fill the graph, and return its complete hypothesis; NONE if zones led to a dead end."""
     _survey(sentence, store)
+    lms = features.language_models
     _begin(sentence, lms, graph)
     size = len(sentence.menus)
     for covered in range(1, size + 1):
-        edges, best = _list_edges(sentence, store, jumps, beam, graph, work.edges, covered)
-        states, best = _score_candidates(store, lms, beam, work, edges, best, covered == size)
+        edges, best = _list_edges(sentence, store, features, beam, graph, work.edges, covered)
+        states, best = _score_candidates(
+            store, features, beam, work, graph, edges, best, covered == size
+        )
         _prune(store, lms, beam, work, states, best, graph, covered)
     return graph.stacks[size] if graph.stacks[size] < graph.stacks[size + 1] else NONE
 
@@ -110,7 +122,8 @@ def _survey(sentence: Sentence, store: Options) -> None:
 def _begin(sentence: Sentence, lms: LanguageModels, graph: Graph) -> None:
     empty = graph.hypotheses[0]
     empty.score = empty.start = empty.end = empty.gap = empty.covered = 0
-    empty.previous = empty.option = empty.first_arc = NONE
+    empty.block_start = empty.block_end = 0
+    empty.previous = empty.option = empty.first_arc = empty.below = NONE
     empty.future = empty.priority = sentence.future[0, future_cost.TO_END]
     language_model.begin(lms, 0)
     graph.stacks[0], graph.stacks[1], graph.arc_count[0] = 0, 1, 0
@@ -120,7 +133,7 @@ def _begin(sentence: Sentence, lms: LanguageModels, graph: Graph) -> None:
 def _list_edges(
     sentence: Sentence,
     store: Options,
-    jumps: Distortion,
+    features: StepFeatures,
     beam: Beam,
     graph: Graph,
     edges: Array,
@@ -144,7 +157,7 @@ def _list_edges(
                     continue
                 edge = edges[np.uint64(count)]
                 edge.previous, edge.start, edge.end = previous, start, start + length
-                _score_edge(sentence, store, jumps, old, edge, covered)
+                _score_edge(sentence, store, features, old, edge, covered)
                 priority = edge.priority + store.choices[edge.choice].score
                 best = max(best, priority)
                 count += priority >= best - beam.pop_width
@@ -155,32 +168,33 @@ def _list_edges(
 def _score_edge(
     sentence: Sentence,
     store: Options,
-    jumps: Distortion,
+    features: StepFeatures,
     old: np.record,
     edge: np.record,
     covered: int,
 ) -> None:
     start, end = edge.start, edge.end
-    orientation = reordering.orientation(old, start, end)
+    edge.backward, edge.forward = reordering.orientations(features.hierarchical, old, start, end)
     menu = store.menus[np.uint64(sentence.menus[np.uint64(start), np.uint64(end - start - 1)])]
-    edge.choice = menu.first_choice + orientation * menu.options
+    edge.choice = menu.first_choice + np.int64(edge.backward) * menu.options
     edge.end_choice = edge.choice + menu.options
     edge.gap, edge.covered = cover(old.gap, old.covered, start, end)
-    edge.score = old.score + distortion.score_jump(jumps, old, start)
+    edge.score = old.score + distortion.score_jump(features.distortion, old, start)
     if old.option != NONE:
-        edge.score += store.options[np.uint64(old.option)].forward[orientation]
+        edge.score += store.options[np.uint64(old.option)].forward[edge.forward]
     edge.future = future_cost.future_after(sentence.future, old, start, end)
     edge.priority = edge.score + edge.future
     if covered < len(sentence.menus):
-        edge.priority += distortion.outlook(jumps, edge.gap, end, covered)
+        edge.priority += distortion.outlook(features.distortion, edge.gap, end, covered)
 
 
 @kernel
 def _score_candidates(
     store: Options,
-    lms: LanguageModels,
+    features: StepFeatures,
     beam: Beam,
     work: Workspace,
+    graph: Graph,
     edges: int,
     top: float,
     last: bool,
@@ -195,7 +209,7 @@ def _score_candidates(
         if number == NONE or bucket > (top - best + beam.pop_width) * beam.buckets_per_point:
             break
         edge, new = work.edges[np.uint64(number)], work.stack.candidates[np.uint64(candidate)]
-        key = _extend(store, lms, edge, new, last)
+        key = _extend(store, features, graph, edge, new, last)
         best = max(best, new.priority)
         if new.priority >= best - beam.stack_width:
             states = recombine(work.stack, states, candidate, key)
@@ -216,20 +230,28 @@ def _offer(
 
 @kernel
 def _extend(
-    store: Options, lms: LanguageModels, edge: np.record, new: np.record, last: bool
+    store: Options,
+    features: StepFeatures,
+    graph: Graph,
+    edge: np.record,
+    new: np.record,
+    last: bool,
 ) -> np.uint64:
     """Make the edge's next option into a hypothesis, and return the key of its state."""
     choice = store.choices[edge.choice]
     option = store.options[choice.item]
     words = store.words[option.first_word : option.first_word + option.words]
-    gain, lm_key = language_model.score_in_context(lms, edge.previous, words, last)
+    gain, lm_key = language_model.score_in_context(
+        features.language_models, edge.previous, words, last
+    )
     new.previous, new.option, new.start, new.end = edge.previous, choice.item, edge.start, edge.end
+    new.backward, new.forward = edge.backward, edge.forward
     new.gap, new.covered, new.future = edge.gap, edge.covered, edge.future
     new.score = edge.score + choice.score - option.outlook + gain
     new.priority = new.score if last else edge.priority + choice.score + gain
     if last:
         return ONE  # nothing follows, so all are alike
-    key = lm_key + reordering.state_key(new, option)
+    key = lm_key + reordering.advance(features.hierarchical, graph.hypotheses, new, option)
     return mix(mix(key, new.end), new.covered)  # in one stack, `covered` implies the gap
 
 

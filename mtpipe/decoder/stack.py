@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.records import ARC, HYPOTHESIS, NONE
+from mtpipe.decoder.records import ARC, HYPOTHESIS, NONE, copy_phrase
 from mtpipe.hashing import EMPTY, find_slot, new_index
 from mtpipe.jit import kernel
 from mtpipe.ragged import Array
@@ -71,8 +71,8 @@ def keep(stack: Stack, candidate: int, graph: Graph, hypothesis: int) -> None:
     kept.first_arc = NONE
     while candidate != NONE and len(graph.arcs):
         step, arc = stack.candidates[candidate], graph.arcs[graph.arc_count[0]]
-        arc.previous, arc.option = step.previous, step.option
-        arc.start, arc.end = step.start, step.end
+        copy_phrase(step, arc)
+        arc.previous = step.previous
         arc.score = step.score - graph.hypotheses[step.previous].score
         arc.next_arc, kept.first_arc = kept.first_arc, graph.arc_count[0]
         graph.arc_count[0] += 1

@@ -7,7 +7,7 @@ import numpy as np
 from mtpipe.decoder.features import distortion, language_model, reordering
 from mtpipe.decoder.features.distortion import Distortion
 from mtpipe.decoder.options import Options, PhraseFeatures
-from mtpipe.decoder.records import NONE, PHRASE
+from mtpipe.decoder.records import NONE, PHRASE, copy_phrase
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
 from mtpipe.vocabulary import LF, SPACE
@@ -42,9 +42,8 @@ def trace(steps: Array, ends: Array) -> tuple[Array, Array]:
     phrases = np.empty(starts[-1], PHRASE)
     for row, step in enumerate(ends):
         for place in range(starts[row + 1] - 1, starts[row] - 1, -1):
-            phrase, last = phrases[place], steps[step]
-            phrase.option, phrase.start, phrase.end = last.option, last.start, last.end
-            step = last.previous
+            copy_phrase(steps[step], phrases[place])
+            step = steps[step].previous
     return phrases, starts
 
 

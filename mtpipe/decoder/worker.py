@@ -8,13 +8,15 @@ from mtpipe.decoder.beam import choose_beam
 from mtpipe.decoder.config import Config
 from mtpipe.decoder.constraints import Constraints, constrain
 from mtpipe.decoder.coverage import WINDOW
+from mtpipe.decoder.factors import WHOLE, WORD
 from mtpipe.decoder.features import distortion, language_model, penalties, reordering
 from mtpipe.decoder.menus import Menus
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.nbest import n_best
+from mtpipe.decoder.option_cache import OptionCache
 from mtpipe.decoder.options import Full, PhraseFeatures
 from mtpipe.decoder.records import NONE, PHRASE
-from mtpipe.decoder.search import new_sentence, new_workspace, search
+from mtpipe.decoder.search import StepFeatures, new_sentence, new_workspace, search
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.source import Source
 from mtpipe.decoder.stack import new_graph
@@ -39,11 +41,13 @@ class Worker:
         self._distortion = distortion.load(config)
         self._features = PhraseFeatures(
             np.array([*config.weights, 0.0]),
+            WORD if config.factored else WHOLE,
             penalties.load(config),
             reordering.load(config, model.tables),
             language_model.load(config, model.language_models),
         )
-        self._menus = Menus(model, config, settings, self._features)
+        self._cache = OptionCache(model, config, settings, self._features)
+        self._menus = Menus(self._cache, model.known_words, config, settings)
         self._words = self._longest = -1
 
     def translate(self, source: Source) -> list[Translations]:
@@ -53,7 +57,7 @@ class Worker:
         # Joined as bytes, since NumPy is slow to concatenate records.
         phrases = np.frombuffer(b"".join(own.values.tobytes() for own in paths), PHRASE)
         starts = offsets(np.concatenate([own.starts[1:] - own.starts[:-1] for own in paths]))
-        store = self._menus.store
+        store = self._cache.store
         text, values, scores = describe(self._features, self._distortion, store, phrases, starts)
         texts, totals, values = text.tobytes().split(b"\n"), scores.tolist(), values[:, :-1]
         results, first = [], 0
@@ -67,9 +71,9 @@ class Worker:
         enlarge = False
         while True:
             try:
-                return self._menus.look_up(source.lines, [m.translations for m in source.markup])
+                return self._menus.look_up(source)
             except Full:
-                self._menus.clear(enlarge)
+                self._cache.clear(enlarge)
                 enlarge = True
 
     def _make_room(self, words: int, longest: int) -> None:
@@ -98,14 +102,16 @@ class Worker:
             goal = self._search(menus, constrain(len(menus), 0))
         if self._request.size == 1:
             return Ragged(*trace(self._graph.hypotheses, np.array([goal])))
-        return Ragged(*trace(*n_best(self._graph, self._menus.store, goal, *self._request[:2])))
+        return Ragged(*trace(*n_best(self._graph, self._cache.store, goal, *self._request[:2])))
 
     def _search(self, menus: Array, constraints: Constraints) -> int:
         sentence = new_sentence(menus, constraints)
-        lms, store = self._features.language_models, self._menus.store
-        return search(sentence, store, self._distortion, lms, self._beam, self._work, self._graph)
+        features = StepFeatures(
+            self._distortion, self._features.reordering.hierarchical, self._features.language_models
+        )
+        return search(sentence, self._cache.store, features, self._beam, self._work, self._graph)
 
     def _phrases(self, paths: Ragged) -> list[list[Phrase]]:
         steps = [paths.row(row).tolist() for row in range(paths.rows)]
-        phrases = {step: unpack(self._menus.store, *step) for step in set().union(*steps)}
+        phrases = {step: unpack(self._cache.store, *step[:3]) for step in set().union(*steps)}
         return [[phrases[step] for step in path] for path in steps]

@@ -27,6 +27,7 @@ ANYTHING = Values(".*", "text on one line")
 LANGUAGE = Values(r"[A-Za-z0-9][A-Za-z0-9_-]*", "a language code, such as de")
 COUNT = Values(r"[1-9][0-9]{0,5}", "a whole number from 1")
 NUMBER = Values(r"[0-9]{1,9}", "a whole number")
+ORDER = Values("[1-9][0-9]?", "from 1 to 99")
 
 
 class Setting(NamedTuple):
@@ -77,6 +78,11 @@ SETTINGS = {
         "Cleaning: any of duplicates, copies, and overlap with a given DEV and TEST.",
         Values(r"((duplicates|copies|overlap)( +|$))*", "any of duplicates, copies and overlap"),
     ),
+    "LINK_THRESHOLD": Setting(
+        "0.2",
+        "Least probability of a word link; higher gives larger tables.",
+        Values(r"0?\.(0[1-9]|[1-9])[0-9]*", "from 0.01 to 0.99"),
+    ),
     "PHRASE_LENGTH": Setting(
         "7", "Most words in a phrase.", Values("[1-9]|[12][0-9]|3[012]", "from 1 to 32")
     ),
@@ -85,8 +91,23 @@ SETTINGS = {
         "Phrase smoothing: none, good-turing or kneser-ney.",
         _one_of("none", "good-turing", "kneser-ney"),
     ),
-    "REORDERING": Setting("wbe", "Lexicalised reordering: wbe or none.", _one_of("wbe", "none")),
-    "LM_ORDER": Setting("5", "Longest n-gram.", Values("[1-9][0-9]?", "from 1 to 99")),
+    "REORDERING": Setting(
+        "hier", "Lexicalised reordering: hier, wbe or none.", _one_of("hier", "wbe", "none")
+    ),
+    "LM_ORDER": Setting("5", "Longest n-gram.", ORDER),
+    "CLASSES": Setting(
+        "100",
+        "Target word classes for the factor LM; 0 for none.",
+        Values("0|[1-9][0-9]{0,2}|[1-4][0-9]{3}", "from 0 to 4999"),
+    ),
+    "TAGGER": Setting("", "In place of classes: a filter that writes a tag for each target word."),
+    "FACTOR_LM_ORDER": Setting("7", "Longest n-gram of classes or tags.", ORDER),
+    "BILINGUAL_LM_ORDER": Setting(
+        "4", "Longest n-gram of linked words; 0 for none.", Values("[0-9]", "from 0 to 9")
+    ),
+    "BACKOFF": Setting(
+        "yes", "Read unknown words as known forms and compounds: yes or no.", _one_of("yes", "no")
+    ),
     "DISTORTION_LIMIT": Setting(
         "6", "Longest jump; 0 is monotone, -1 unlimited.", Values("-1|[0-9]{1,2}", "from -1 to 99")
     ),
@@ -96,6 +117,7 @@ SETTINGS = {
         "yes or no; yes if a DEV is given or can be held out.",
         _one_of("yes", "no"),
     ),
+    "TUNER": Setting("mira", "mira or mert.", _one_of("mira", "mert")),
     "SEED": Setting("1", "Seed for tuning.", NUMBER),
     "THREADS": Setting(
         "", "Cores for each step; all if not set.", Values("([1-9][0-9]{0,2})?", "from 1 to 999")
@@ -115,21 +137,32 @@ SETTINGS = {
     "SCORE_FLAGS": Setting("", "More options for mt-score."),
 }
 MOSES_MAX_ORDER = 6
-CHARACTER_DEFAULTS = {
-    "PREPARE": "characters",
-    "MAX_WORDS": "999999",
-    "DROP": "",
-    "REORDERING": "none",
-    "DISTORTION_LIMIT": "0",
-    "LM_ORDER": "10",
+BEYOND_MOSES = {"CLASSES": "0", "TAGGER": "", "BILINGUAL_LM_ORDER": "0", "BACKOFF": "no"}
+RECIPE_DEFAULTS = {
+    "moses": BEYOND_MOSES | {"REORDERING": "wbe"},
+    "characters": BEYOND_MOSES
+    | {
+        "PREPARE": "characters",
+        "MAX_WORDS": "999999",
+        "DROP": "",
+        "REORDERING": "none",
+        "DISTORTION_LIMIT": "0",
+        "LM_ORDER": "10",
+    },
 }
 
+
+def _default(name: str) -> str:
+    """In make's syntax, since only make knows the recipe."""
+    default = SETTINGS[name].default
+    for recipe, changes in RECIPE_DEFAULTS.items():
+        if name in changes:
+            default = f"$(if $(filter {recipe},$(RECIPE)),{changes[name]},{default})"
+    return default
+
+
 _QUERY = (
-    "".join(f"{name} = {setting.default}\n" for name, setting in SETTINGS.items())
-    + "".join(
-        f"{name} = $(if $(filter characters,$(RECIPE)),{value},{SETTINGS[name].default})\n"
-        for name, value in CHARACTER_DEFAULTS.items()
-    )
+    "".join(f"{name} = {_default(name)}\n" for name in SETTINGS)
     + r"""
 space := $(subst ,, )
 -include $(subst $(space),\ ,$(CONFIG))
@@ -209,6 +242,9 @@ def _check(settings: dict[str, str], goals: list[str]) -> None:
         raise UserError("MIN_WORDS is above MAX_WORDS; change one")
     if (settings["RECIPE"] == "characters") != (settings["PREPARE"] == "characters"):
         raise UserError("characters is a whole recipe; give RECIPE=characters and no PREPARE")
+    for name, off in BEYOND_MOSES.items():
+        if settings["RECIPE"] == "moses" and settings[name] != off:
+            raise UserError(f"Moses cannot load what {name} adds; leave out {name} or RECIPE")
     if settings["RECIPE"] == "moses" and int(settings["LM_ORDER"]) > MOSES_MAX_ORDER:
         raise UserError(f"Moses loads no order above {MOSES_MAX_ORDER}; lower LM_ORDER")
     held = held_out(settings)

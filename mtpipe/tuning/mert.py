@@ -21,21 +21,20 @@ def optimise(
     restarts: int,
     random: np.random.Generator,
     threads: int,
-) -> tuple[Array, float]:
-    """The best weights found, and their BLEU on the candidates."""
+) -> Array:
     radius = np.abs(weights[tunable]).mean() or 1.0
     box = np.stack((weights - radius, weights + radius), axis=1)
     starts = np.tile(weights, (restarts + 1, 1))
     starts[1:, tunable] += random.uniform(-radius, radius, (restarts, len(tunable))) / 2
     jobs = [(start, random.permutation(tunable).tolist()) for start in starts]
     climbs = ordered_map(lambda job: _climb(candidates, box, *job), jobs, threads)
-    return max(climbs, key=lambda climb: climb[1])
+    return max(climbs, key=lambda climb: climb[1])[0]
 
 
 def _climb(
     candidates: Candidates, box: Array, weights: Array, columns: list[int]
 ) -> tuple[Array, float]:
-    scores = np.einsum("c,cn->n", weights.astype(np.float32), candidates.values)
+    scores = candidates.scores(weights)
     bleu, before = -1.0, -np.inf
     while bleu > before + MIN_GAIN:
         before = bleu

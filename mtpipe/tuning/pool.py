@@ -17,6 +17,14 @@ class Candidates(NamedTuple):
     statistics: Array  # (candidate, BLEU statistic)
     starts: Array
 
+    def scores(self, weights: Array) -> Array:
+        return np.einsum("c,cn->n", weights.astype(np.float32), self.values)
+
+    def best(self, weights: Array) -> Array:
+        """Each sentence's best candidate."""
+        parts = np.split(self.scores(weights), self.starts[1:-1])
+        return self.starts[:-1] + [part.argmax() for part in parts]
+
 
 class Pool:
     def __init__(self, references: list[list[bytes]]) -> None:

@@ -14,13 +14,14 @@ from mtpipe.files import Block, TextFile, parallel_blocks
 from mtpipe.metrics.ngrams import corpus_bleu
 from mtpipe.progress import log
 from mtpipe.ragged import Array
-from mtpipe.tuning import mert
+from mtpipe.tuning import mert, mira
 from mtpipe.tuning.pool import Pool
 
-MIN_PROMISE = 0.1  # BLEU points over the best round, which the pool must offer for another round
+PATIENCE, MIN_GAIN = 2, 0.1  # stop when this many rounds have added less BLEU than this
 
 
 class Schedule(NamedTuple):
+    method: str
     rounds: int
     n_best: int
     restarts: int
@@ -48,24 +49,29 @@ def tune(decoder: Decoder, dev: DevSet, schedule: Schedule) -> list[float]:
     config, threads = decoder.config, decoder.settings.threads
     pool, random = Pool(dev.references), np.random.default_rng(schedule.seed)
     weights, tunable = np.array(config.weights), config.tunable_columns()
-    best_bleu, best = -1.0, weights
-    for number in range(schedule.rounds + 1):
+    history: list[tuple[float, Array]] = []
+    while True:
         known = len(pool)
         bleu = corpus_bleu(pool.add(_decode(decoder, weights, dev, schedule.n_best)))
-        log.info("round %d: dev BLEU %.2f, %d translations pooled", number, bleu, len(pool))
-        if bleu > best_bleu:
-            best_bleu, best = bleu, weights
-        if number == schedule.rounds or len(pool) == known or not tunable:
-            break
-        start = _normalised(best, config)
-        weights, promise = mert.optimise(
-            pool.candidates(), start, tunable, schedule.restarts, random, threads
-        )
-        weights = _normalised(weights, config)
-        if promise < best_bleu + MIN_PROMISE:
-            break
-    log.info("best dev BLEU %.2f", best_bleu)
-    return best.tolist()
+        log.info("round %d: dev BLEU %.2f, %d translations pooled", len(history), bleu, len(pool))
+        history.append((bleu, weights))
+        best_bleu, best = max(history, key=lambda round_: round_[0])
+        if len(history) > schedule.rounds or len(pool) == known or not tunable or _stalled(history):
+            log.info("best dev BLEU %.2f", best_bleu)
+            return best.tolist()
+        if schedule.method == "mert":
+            start = _normalised(best, config)
+            found = mert.optimise(
+                pool.candidates(), start, tunable, schedule.restarts, random, threads
+            )
+        else:
+            found = mira.optimise(pool.candidates(), _normalised(weights, config), tunable, random)
+        weights = _normalised(found, config)
+
+
+def _stalled(history: list[tuple[float, Array]]) -> bool:
+    scores = [bleu for bleu, _ in history]
+    return len(scores) > PATIENCE + 1 and max(scores) < max(scores[:-PATIENCE]) + MIN_GAIN
 
 
 def _decode(decoder: Decoder, weights: Array, dev: DevSet, size: int) -> list[Translations]:

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from mtpipe.decoder.decoder import Decoder
+from mtpipe.decoder.worker import Request
 from mtpipe.errors import UserError
 from tests.decoder.toy import arpa, random_sentence, random_toy
 from tests.support import ENVIRONMENT, answer_while_open, command_line, failure, run
@@ -149,6 +150,43 @@ def test_several_tables_and_language_models(ini, tmp_path):
         f" Distortion0= 0 LM= {lm} LM2= {lm} 1 WordPenalty0= -3 TM= {table}"
         " More= -0.693147 -1.38629 "
     )
+
+
+def test_language_model_over_a_factor(ini, tmp_path):
+    table = (
+        "das ||| the|D ||| 0.6\ndas ||| a|b|P ||| 0.2\ndas ||| a|b|X ||| 0.2\nist ||| is|V ||| 1\n"
+    )
+    (tmp_path / "table.gz").write_bytes(gzip.compress(table.encode()))
+    tags = {(tag,): (-3, 0) for tag in ["<unk>", "<s>", "</s>", *"DPV"]} | {("P", "V"): (-0.1, 0)}
+    (tmp_path / "tags.arpa").write_text(arpa(tags))
+    edit(ini, "path=table.gz", "path=table.gz output-factor=0,1")
+    edit(ini, "[weight]", "KENLM name=Tags factor=1 path=tags.arpa\n[weight]\nTags= 1")
+    decoder = Decoder.load(ini, distortion_limit=0)
+    [found] = decoder.translations(b"das ist x|y\n", Request(5))
+    assert found.texts == [b"a|b is x|y", b"the is x|y"]
+    lms = found.values[:, decoder.config.columns_of("KENLM")] / math.log(10)
+    assert lms.ravel() == pytest.approx([-4, -9.1, -4, -12], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "word, expected",
+    [
+        ("alten", "old"),
+        ("althaus", "old house"),
+        ("alte-hauses", "old house"),
+        ("haushaushaus", "house house house"),
+        ("hausxyzzy", "hausxyzzy"),
+        ("haus2", "haus2"),
+        ("Alten", "Alten"),
+    ],
+)
+def test_backing_off_from_unknown_words(ini, tmp_path, word, expected):
+    (tmp_path / "words").write_text("      9 alte\n      7 haus\n      1 alt\n      2 \n")
+    table = f"{TABLE}alt ||| old ||| 1\n"
+    (tmp_path / "table.gz").write_bytes(gzip.compress(table.encode()))
+    edit(ini, "[weight]", "UnknownWordBackoff name=B path=words\n[weight]\nB= 5 5 -0.5 0")
+    assert translate(ini, word) == expected
+    assert translate(ini, word, weight_overwrite="B= -5 -5 0 0") == word
 
 
 def test_show_weights(ini):

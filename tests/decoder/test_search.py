@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from mtpipe.decoder import menus
+from mtpipe.decoder import option_cache
 from mtpipe.decoder.decoder import Decoder
 from mtpipe.decoder.worker import Request
 from tests.decoder.toy import random_sentence, random_toy, text_of
@@ -20,9 +20,10 @@ def steps(phrases):
 
 
 @pytest.mark.parametrize("limit", [0, 1, 2, 3, -1])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 def test_search_equals_enumeration(tmp_path, seed, limit):
     toy, words = random_toy(seed, limit), random_sentence(seed, 5 if limit < 0 else 6)
+    toy.kind = "hier" if seed % 2 else "wbe"
     ini, line = toy.write(tmp_path), " ".join(words)
     everything = sorted((toy.score(words, d), text_of(d)) for d in toy.derivations(words))[::-1]
     distinct = sorted({text: score for score, text in everything[::-1]}.values())[::-1]
@@ -73,6 +74,6 @@ def test_results_do_not_depend_on_what_is_cached(tmp_path, monkeypatch):
     sizes = random.Random(2).choices(range(30), k=40)
     lines = [" ".join(random_sentence(*pair)).encode() + b"\n" for pair in enumerate(sizes)]
     together = Decoder.load(ini).translate(b"".join(lines))
-    monkeypatch.setattr(menus, "FIRST_CAPACITY", 4)
+    monkeypatch.setattr(option_cache, "FIRST_CAPACITY", 4)
     cramped = Decoder.load(ini)
     assert b"".join(map(cramped.translate, lines)) == together

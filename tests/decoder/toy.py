@@ -14,7 +14,7 @@ UnknownWordPenalty
 WordPenalty
 PhrasePenalty
 PhraseDictionaryMemory name=TM num-features=2 path=phrase-table table-limit=0
-LexicalReordering name=LR num-features=6 type=wbe-msd-bidirectional-fe path=reordering-table
+LexicalReordering name=LR num-features=6 type={kind}-msd-bidirectional-fe path=reordering-table
 Distortion
 KENLM name=LM path=lm.arpa
 [weight]
@@ -36,6 +36,7 @@ SIZES = {
 class Toy:
     limit: int
     weights: dict
+    kind: str = "wbe"  # of reordering
     table: dict = field(default_factory=dict)  # source -> target -> probabilities
     reordering: dict = field(default_factory=dict)  # (source, target) -> probabilities
     ngrams: dict = field(default_factory=dict)  # words -> (log10 probability, back-off)
@@ -59,7 +60,9 @@ class Toy:
         )
         (folder / "lm.arpa").write_text(arpa(self.ngrams))
         weights = "\n".join(f"{name}= {numbers(w)}" for name, w in self.weights.items())
-        (folder / "moses.ini").write_text(INI.format(limit=self.limit, weights=weights))
+        (folder / "moses.ini").write_text(
+            INI.format(limit=self.limit, kind=self.kind, weights=weights)
+        )
         return folder / "moses.ini"
 
     def derivations(self, words, covered=frozenset(), last_end=0):
@@ -82,20 +85,21 @@ class Toy:
 
     def values(self, words, derivation):
         values = {name: [0.0] * size for name, size in SIZES.items()}
-        last_start, last_end, last_scores = 0, 0, [1] * 6
-        for start, end, target in derivation:
+        last_end, last_scores = 0, [1] * 6
+        spans = [(start, end) for start, end, _ in derivation]
+        for step, (start, end, target) in enumerate(derivation):
             source = tuple(words[start:end])
-            way = 0 if start == last_end else 1 if end == last_start else 2
+            backward, forward = orientations(self.kind, [(0, 0), *spans[:step]], start, end)
             scores = self.reordering.get((source, target), [1] * 6)
-            values["LR"][way] += math.log(scores[way])
-            values["LR"][3 + way] += math.log(last_scores[3 + way])
+            values["LR"][backward] += math.log(scores[backward])
+            values["LR"][3 + forward] += math.log(last_scores[3 + forward])
             values["Distortion0"][0] -= abs(start - last_end)
             values["WordPenalty0"][0] -= len(target)
             values["PhrasePenalty0"][0] += 1
             values["UnknownWordPenalty0"][0] -= 100 * (source not in self.table)
             for i, probability in enumerate(self.table.get(source, {}).get(target, [])):
                 values["TM"][i] += math.log(probability)
-            last_start, last_end, last_scores = start, end, scores
+            last_end, last_scores = end, scores
         text = [w if (w,) in self.ngrams else "<unk>" for *_, t in derivation for w in t]
         text = ("<s>", *text, "</s>")
         log10 = sum(self.log10(text[max(0, i - 2) : i + 1]) for i in range(1, len(text)))
@@ -110,6 +114,23 @@ class Toy:
     def score(self, words, derivation):
         weights = [weight for name in SIZES for weight in self.weights[name]]
         return sum(w * v for w, v in zip(weights, self.values(words, derivation)))
+
+
+def orientations(kind, spans, start, end):
+    """0 is monotone, 1 swap and 2 discontinuous; backward, then forward."""
+    left, right = last_start, last_end = spans[-1]
+    if kind == "wbe":
+        return [0 if start == right else 1 if end == left else 2] * 2
+    blocks = []
+    for left, right in spans:
+        while blocks and (blocks[-1][1] == left or blocks[-1][0] == right):
+            other = blocks.pop()
+            left, right = min(left, other[0]), max(right, other[1])
+        blocks.append((left, right))
+    covered = {position for span in spans for position in range(*span)}
+    follows = start >= last_end and last_end not in covered
+    precedes = end <= last_start and last_start - 1 not in covered
+    return 0 if start == right else 1 if end == left else 2, 0 if follows else 1 if precedes else 2
 
 
 def text_of(derivation):

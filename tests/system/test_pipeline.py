@@ -15,12 +15,12 @@ from tests.support import ENVIRONMENT, ROOT, answer_while_open, command_line, fa
 
 CORPUS, WORK = "l'été $1 #2/my corpus", "wörk: 100% done"
 SETTINGS = [
-    *("SRC=de", "TGT=en", f"WORK={WORK}", "LM_ORDER=3", "TUNE_FLAGS=--rounds 2 --restarts 1"),
+    *("SRC=de", "TGT=en", f"WORK={WORK}", "LM_ORDER=3", "TUNE_FLAGS=--rounds 2"),
     *(f"{part.upper()}={CORPUS}/{part}" for part in ("train", "dev", "test")),
 ]
 TUNING = {"tune", "system", "translate", "score"}
-TABLES = {"align-words", "phrases", "compile"}
 LM = {"lm train", "lm compile"}
+TABLES = LM | {"align-words", "classes", "links", "phrases", "compile"}
 
 
 def demo(name, lines):
@@ -76,14 +76,17 @@ def test_nothing_is_left_to_do(copy):
     "setting, steps",
     [
         ("SCORE_FLAGS=-m ter", {"score"}),
-        ("RECIPE=moses", TUNING - {"tune"}),
+        ("RECIPE=moses", TUNING | {"phrases", "compile"}),
+        ("BACKOFF=no", TUNING),
+        ("FACTOR_LM_ORDER=4", TUNING | LM | {"classes"}),
+        ("TAGGER=cat", TUNING | LM | {"classes", "phrases", "compile"}),
         ("TUNE=no", TUNING - {"tune"}),
         ("DISTORTION_LIMIT=3", TUNING),
         ("LM_ORDER=4", TUNING | LM),
         ("PHRASE_LENGTH=3", TUNING | {"phrases", "compile"}),
         ("MAX_WORDS=9", TUNING | TABLES | {"clean"}),
         ("CASE=lower", TUNING | TABLES | LM | {"clean", "tokenize"}),
-        (f"MONO={CORPUS}/dev", TUNING | LM | {"tokenize", "truecase"}),
+        (f"MONO={CORPUS}/dev", TUNING | LM | {"tokenize", "truecase", "classes"}),
     ],
 )
 def test_a_setting_rebuilds_what_depends_on_it(built, setting, steps):
@@ -106,7 +109,7 @@ def test_settings_file_yields_to_the_command_line(copy):
 
 def test_dry_run_writes_nothing_and_make_takes_the_same_variables(tmp_path):
     write_corpus(tmp_path)
-    assert planned(tmp_path, "lm") == LM | {"tokenize", "truecase"}
+    assert planned(tmp_path, "lm", "RECIPE=moses") == LM | {"tokenize", "truecase"}
     assert not (tmp_path / WORK).exists()
     forward = ["-f", ROOT / "mtpipe/pipeline.mk", "MT_MAKE=" + " ".join(command_line("mt-make"))]
     arguments = ["make", *forward, "-n", "SRC=de", "TGT=en", "TRAIN=my corpus/train", "align"]

@@ -24,17 +24,19 @@ def bleu_of(ini, dev, references):
     return BLEU(tokenize="none").corpus_score(output, lines).score
 
 
-def test_tuning_recovers_good_weights_and_reports_true_scores(task, tmp_path):
+@pytest.mark.parametrize("method", ["mert", "mira"])
+def test_tuning_recovers_good_weights_and_reports_true_scores(task, tmp_path, method):
     ini, dev, reference = task
     references = [dev, reference]  # the first is of no use
-    result = run("mt-tune", "-f", ini, dev, *references, "--threads", 1)
+    call = ["mt-tune", "-f", ini, dev, *references, "--method", method]
+    result = run(*call, "--threads", 1)
     (tmp_path / "tuned.ini").write_text(result.stdout)
     first, *_, best = map(float, re.findall(r"dev BLEU ([\d.]+)", result.stderr))
     assert first == pytest.approx(bleu_of(ini, dev, references), abs=0.01)
     assert best == pytest.approx(bleu_of(tmp_path / "tuned.ini", dev, references), abs=0.01)
     assert first < 80 and best > 90
     assert result.stdout.split("\n[weight]")[0] == ini.read_text().split("[weight]")[0]
-    assert run("mt-tune", "-f", ini, dev, *references, "--threads", 3).stdout == result.stdout
+    assert run(*call, "--threads", 3).stdout == result.stdout
 
 
 def test_fixed_weights_stay(task):

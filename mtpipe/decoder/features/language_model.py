@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.decoder.config import LM, Config
-from mtpipe.decoder.records import record
+from mtpipe.decoder.factors import WHOLE, next_token
+from mtpipe.decoder.records import SourcePhrase, record
+from mtpipe.formats.bilingual import MAX_TOKEN_BYTES, write_token
 from mtpipe.hashing import SEED, mix
 from mtpipe.jit import kernel
 from mtpipe.lm.model import LanguageModel
 from mtpipe.lm.query import CONTEXT, NO_WORD, UNKNOWN_WORD, begin_state, score_word, word_id
 from mtpipe.ragged import Array
-from mtpipe.vocabulary import SPACE
 
 CACHE_ROWS = 1 << 14
 EMPTY_STATE = CACHE_ROWS
@@ -28,6 +29,8 @@ PLACE = record(
     ("unknown_column", "i4"),  # for the count of words that the model lacks
     ("weight", "f8"),
     ("unknown_weight", "f8"),
+    ("part", "i4"),  # of each token
+    ("bilingual", "?"),
     ("only_falls", "?"),  # no word can add to the score
 )
 
@@ -37,6 +40,7 @@ class LanguageModels(NamedTuple):
     places: Array
     steps: Array  # how each state came about
     states: Array
+    token: Array  # room to spell a bilingual token
 
 
 def load(config: Config, models: dict[str, LanguageModel]) -> LanguageModels:
@@ -45,7 +49,14 @@ def load(config: Config, models: dict[str, LanguageModel]) -> LanguageModels:
     places = np.empty(len(features), PLACE)
     for i, feature in enumerate(features):
         columns = [*config.columns[feature.name], config.spare_column][:2]
-        places[i] = *columns, *map(config.weight, columns), False
+        part = int(feature.settings.get("factor", 0)) if config.factored else WHOLE
+        places[i] = (
+            *columns,
+            *map(config.weight, columns),
+            part,
+            feature.settings.get("bilingual") == "1",
+            False,
+        )
     places["only_falls"] = all((places["weight"] >= 0) & (places["unknown_weight"] <= 0))
     return with_room(tuple(models[feature.name] for feature in features), places, 0)
 
@@ -55,7 +66,7 @@ def with_room(models: tuple[LanguageModel, ...], places: Array, hypotheses: int)
     steps = np.zeros(rows, STEP)
     states = np.empty((rows, max(model.order for model in models)), CONTEXT)
     steps[EMPTY_STATE]["state_key"], states[EMPTY_STATE, 0]["word"] = SEED, NO_WORD
-    return LanguageModels(models, places, steps, states)
+    return LanguageModels(models, places, steps, states, np.empty(MAX_TOKEN_BYTES, np.uint8))
 
 
 @kernel
@@ -92,7 +103,13 @@ def _describe(state: Array, step: np.record) -> None:
 
 @kernel
 def score_alone(
-    lms: LanguageModels, text: Array, words: Array, values: Array, floor: float
+    lms: LanguageModels,
+    source: SourcePhrase,
+    text: Array,
+    links: Array,
+    words: Array,
+    values: Array,
+    floor: float,
 ) -> float:
     """Fill in an option's words, and return their score with no context.
 
@@ -101,20 +118,24 @@ def score_alone(
     score = 0.0
     for model in range(len(lms.models)):
         place = lms.places[model]
-        state, start, count = np.uint64(EMPTY_STATE), 0, 0
-        while start < len(text) and (score >= floor or not place.only_falls):
-            end = start
-            while text[np.uint64(end)] != SPACE:
-                end += 1
+        state, following, count = np.uint64(EMPTY_STATE), 0, 0
+        while following < len(text) and (score >= floor or not place.only_falls):
+            start, end, following = next_token(text, following, place.part)
             word = words[count, model]
-            word.id = word_id(lms.models[model], text, start, end)
+            if place.bilingual:
+                size = write_token(
+                    lms.token, 0, text[start:end], count, links, source.text, source.bounds
+                )
+                word.id = word_id(lms.models[model], lms.token, 0, size)
+            else:
+                word.id = word_id(lms.models[model], text, start, end)
             state = _step(lms, model, state, word.id)
             word.logprob, word.state_key = lms.steps[state].logprob, lms.steps[state].state_key
             unknown = word.id == UNKNOWN_WORD
             values[place.column] += word.logprob
             values[place.unknown_column] += unknown
             score += place.weight * word.logprob + place.unknown_weight * unknown
-            start, count = end + 1, count + 1
+            count += 1
     return score
 
 

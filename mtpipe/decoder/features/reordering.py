@@ -1,4 +1,8 @@
-"""Lexicalised reordering (Tillmann 2004): how each phrase pair likes to follow and be followed."""
+"""Lexicalised reordering (Tillmann 2004): how each phrase pair likes to follow and be followed.
+
+The hierarchical kind (Galley and Manning 2008) judges a phrase against the block of phrases before
+it. Blocks form a stack, in which neighbours merge when their spans touch.
+"""
 
 from typing import NamedTuple
 
@@ -19,23 +23,34 @@ class Reordering(NamedTuple):
     table: Table
     first_column: int
     columns: Array  # by direction and orientation
+    hierarchical: bool
 
 
 def load(config: Config, tables: dict[str, Table]) -> Reordering:
-    table, first = empty_table(), config.column(REORDERING)
+    table, first, hierarchical = empty_table(), config.column(REORDERING), False
     columns = np.full((2, 3), config.spare_column)
     for feature in config.of_kind(REORDERING):
-        table = tables[feature.name]
+        table, hierarchical = tables[feature.name], feature.settings["type"].startswith("hier")
         for direction, scores in enumerate(reordering_layout(config.ini, feature)):
             columns[direction, : len(scores)] = [first + score for score in scores]
-    return Reordering(table, first, columns)
+    return Reordering(table, first, columns, hierarchical)
 
 
 @kernel
-def orientation(previous: np.record, start: int, end: int) -> int:
-    if start == previous.end:
-        return MONOTONE
-    return SWAP if end == previous.start else DISCONTINUOUS
+def orientations(hierarchical: bool, old: np.record, start: int, end: int) -> tuple[int, int]:
+    """Of a span that extends the hypothesis: backward, then forward."""
+    backward = _orientation(start == old.block_end, end == old.block_start)
+    if not hierarchical:
+        return backward, backward
+    # The block to come is unknown, so Moses asks only whether it could reach the last phrase.
+    follows = start >= old.end and not is_covered(old.gap, old.covered, old.end)
+    precedes = end <= old.start and not is_covered(old.gap, old.covered, old.start - 1)
+    return backward, _orientation(follows, precedes)
+
+
+@kernel
+def _orientation(follows: bool, precedes: bool) -> int:
+    return MONOTONE if follows else SWAP if precedes else DISCONTINUOUS
 
 
 @kernel
@@ -63,10 +78,30 @@ def weigh(reordering: Reordering, weights: Array, values: Array, option: np.reco
 
 
 @kernel
-def state_key(hypothesis: np.record, option: np.record) -> np.uint64:
-    """The start of the last phrase matters only while a swap with it is possible."""
-    closed = is_covered(hypothesis.gap, hypothesis.covered, hypothesis.start - 1)
-    return mix(option.forward_key, 0 if closed else hypothesis.start)
+def advance(hierarchical: bool, hypotheses: Array, new: np.record, option: np.record) -> np.uint64:
+    """Set the new hypothesis's block, and return a key for all that later scores depend on."""
+    # The start of the last phrase matters only while a swap with it is possible.
+    closed = is_covered(new.gap, new.covered, new.start - 1)
+    key = mix(option.forward_key, 0 if closed else new.start)
+    new.block_start, new.block_end, new.below = new.start, new.end, NONE
+    if hierarchical:
+        _merge_blocks(hypotheses, new)
+        block = new
+        while block.below != NONE:
+            key = mix(key, block.block_start << 32 | block.block_end)
+            block = hypotheses[block.below]
+    return key
+
+
+@kernel
+def _merge_blocks(hypotheses: Array, new: np.record) -> None:
+    new.below = new.previous
+    while new.below != NONE:
+        old = hypotheses[new.below]
+        if old.block_end != new.block_start and old.block_start != new.block_end:
+            break
+        new.block_start = min(old.block_start, new.block_start)
+        new.block_end, new.below = max(old.block_end, new.block_end), old.below
 
 
 @kernel
@@ -75,11 +110,8 @@ def add_values(reordering: Reordering, phrases: Array, option_values: Array, val
     for column in reordering.columns.flat:
         values[column] = 0  # options carry all of their scores, but each step takes just two
     for i, phrase in enumerate(phrases):
-        if i == 0:
-            way = MONOTONE if phrase.start == 0 else DISCONTINUOUS
-        else:
-            way = orientation(phrases[i - 1], phrase.start, phrase.end)
-            column = reordering.columns[FORWARD, way]
-            values[column] += option_values[phrases[i - 1].option, column]
-        column = reordering.columns[BACKWARD, way]
+        column = reordering.columns[BACKWARD, phrase.backward]
         values[column] += option_values[phrase.option, column]
+        if i > 0:
+            column = reordering.columns[FORWARD, phrase.forward]
+            values[column] += option_values[phrases[i - 1].option, column]
