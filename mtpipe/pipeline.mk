@@ -152,13 +152,13 @@ classes = $(if $(TAGGER),,$(if $(filter-out 0,$(CLASSES)),model/classes.tsv))
 tagger = $(if $(classes),$(call mt,classes apply) $(classes),$(TAGGER))
 tagging = $(classes) $(call stamp,tagger,$(classes) $(TAGGER))
 
-model/classes.tsv: clean/train.$(TGT) $(call stamp,classes,$(CLASSES))
+model/classes.tsv: $(clean) $(call stamp,classes,$(CLASSES))
 	$(start)
-	$(call mt,classes learn) -n $(CLASSES) $< $(save)
+	$(call mt,classes learn) -n $(CLASSES) clean/train.$(TGT) $(save)
 
-model/factored.txt: clean/train.$(TGT) $(tagging)
+model/factored.txt: $(clean) $(tagging)
 	$(start)
-	($(tagger)) < $< | $(call mt,classes join) $< - $(save)
+	($(tagger)) < clean/train.$(TGT) | $(call mt,classes join) clean/train.$(TGT) - $(save)
 
 reordering = $(filter-out none,$(REORDERING))
 tables = phrase-table $(if $(reordering),reordering-table)
@@ -174,7 +174,7 @@ $(addprefix %/,$(tables:=.gz)): %/links
 	$(call mt,phrases) $(threads) $(memory) $(phrases_flags) $(table_text) model/links -o model
 
 source_words = $(if $(filter yes,$(BACKOFF)),model/source-words)
-model/source-words: clean/train.$(SRC)
+model/source-words: $(clean)
 	$(start)
 	export LC_ALL=C; tr ' \t' '\n\n' < $< | sort | uniq -c $(save)
 

@@ -13,9 +13,9 @@ def run(bench: Bench) -> None:
 
 
 def aligned(bench: Bench, corpus: str, source: str, target: str) -> str:
-    """The arguments of mt-phrases for a corpus, after making its links."""
+    """The arguments of mt-phrases for a corpus, after making its links as the pipeline does."""
     texts, links = f"{corpus}.{source} {corpus}.{target}", f"{corpus}.{source}-{target}.links"
-    bench.prepare(links, f"mt-align-words {texts} > {links}")
+    bench.prepare(links, f"mt-align-words --threshold 0.2 {texts} > {links}")
     return f"{texts} {links}"
 
 

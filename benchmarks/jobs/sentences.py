@@ -3,9 +3,9 @@
 from benchmarks import corpora
 from benchmarks.measure import Bench, report
 
-SIZES = 20_000, 100_000  # sentences a side
+SIZES = 10_000, 100_000  # sentences a side
 DROPPED = {"fr": 53, "en": 59}  # every so many lines
-PATIENCE = 150  # seconds; hunalign can take far longer once it has lost its way
+PATIENCE = 60  # seconds; hunalign can take far longer once it has lost its way
 
 
 def run(bench: Bench) -> None:

@@ -50,11 +50,6 @@ def _threshold(context: click.Context, parameter: click.Parameter, text: str | N
     "hier-msd-bidirectional-fe, or no reordering table.",
 )
 @click.option(
-    "--count-features",
-    is_flag=True,
-    help="Add two scores that mark rare pairs: exp(1/count), and e if the count is 1, else 1.",
-)
-@click.option(
     "--top",
     type=click.IntRange(1, 10**9),
     metavar="N",

@@ -1,11 +1,12 @@
 """What a moses.ini means: its features, their files, and their columns in the weight vector."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mtpipe.formats.moses_ini import Feature, Ini, Line
+from mtpipe.formats.moses_ini import Feature, Ini, Line, is_true
 
 
 class Kind(NamedTuple):
@@ -83,7 +84,8 @@ class Config:
             columns = self.columns[name]
             if len(values) != len(columns):
                 raise self.ini.error(f"{name} needs {len(columns)} weights, not {len(values)}")
-            self.weights[columns.start : columns.stop] = values
+            for column, value in zip(columns, values):
+                self.weights[column] = self.weights[column] if math.isnan(value) else value
 
     def of_kind(self, kind: str) -> list[Feature]:
         return [feature for feature in self.features if feature.kind == kind]
@@ -108,12 +110,7 @@ class Config:
         return 0.0 if column == self.spare_column else self.weights[column]
 
     def tunable(self) -> list[Feature]:
-        fixed = ("false", "0")
-        return [
-            feature
-            for feature in self.features
-            if feature.settings.get("tuneable", str(feature.kind != UNKNOWN)).lower() not in fixed
-        ]
+        return [f for f in self.features if switch(self.ini, f, "tuneable", f.kind != UNKNOWN)]
 
     def tunable_columns(self) -> list[int]:
         return [column for feature in self.tunable() for column in self.columns[feature.name]]
@@ -127,6 +124,13 @@ def whole_number(ini: Ini, feature: Feature, key: str, default: int) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", value):
         raise ini.error(f"{key}={value} is not a whole number", feature.line)
     return int(value)
+
+
+def switch(ini: Ini, feature: Feature, key: str, default: bool) -> bool:
+    try:
+        return is_true(feature.settings.get(key, str(default)))
+    except ValueError:
+        raise ini.error(f"{key} must be true or false", feature.line) from None
 
 
 def reordering_layout(ini: Ini, feature: Feature) -> list[list[int]]:
@@ -150,7 +154,7 @@ def _score_count(ini: Ini, feature: Feature) -> int:
     elif feature.kind == REORDERING:
         count += max(sum(reordering_layout(ini, feature), []))
     elif feature.kind == LM:
-        count += bool(whole_number(ini, feature, "oov-feature", 0))
+        count += switch(ini, feature, "oov-feature", False)
     if whole_number(ini, feature, "num-features", count) != count:
         raise ini.error(f"{feature.name} has {count} scores; fix num-features", feature.line)
     return count
@@ -186,7 +190,7 @@ def _unsupported(feature: Feature) -> Iterable[tuple[int | None, str, str]]:
         yield feature.line, feature.kind, next(ways)
         return
     for key, value in feature.settings.items():
-        if key not in ("num-features", "tuneable", *KINDS[feature.kind].settings):
+        if key not in ("num-features", "tuneable", "verbosity", *KINDS[feature.kind].settings):
             yield feature.line, f"{key}= on {feature.kind}", "remove it"
         elif value not in _ALLOWED.get(key, [value]):
             yield feature.line, f"{key}={value}", f"use {' or '.join(_ALLOWED[key])}"

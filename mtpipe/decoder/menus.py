@@ -46,7 +46,7 @@ class Menus:
     def _copy(self, word: bytes) -> int:
         dropped = self._settings.drop_unknown and not re.search(rb"[0-9]", word)
         tokens = self._cache.tokens([] if dropped else [word])
-        return self._cache.add_option(tokens, self._cache.blank_values(), unknown=True)
+        return self._cache.add_option([word], tokens, self._cache.blank_values(), unknown=True)
 
     def _back_off(self, word: bytes) -> list[int]:
         """For each reading, the best translations of its parts, in the same order."""
@@ -63,7 +63,7 @@ class Menus:
                 values[config.columns_of(REORDERING)] /= len(chosen)
                 values[config.columns_of(BACKOFF)] = values_of(text, reading)
                 tokens = b"".join(map(cache.tokens_of, chosen))
-                options.append(cache.add_option(tokens, values, unknown=True))
+                options.append(cache.add_option([word], tokens, values, unknown=True))
         return options
 
     def _give(self, menus: Array, translations: list[Given]) -> None:
@@ -85,7 +85,7 @@ class Menus:
         values = self._cache.blank_values()
         columns = self._config.columns[self._config.of_kind(TABLE)[0].name]
         values[columns] = math.log(max(item.probability, math.exp(LOG_FLOOR))) / len(columns)
-        return self._cache.add_option(self._cache.tokens(item.words), values)
+        return self._cache.add_option(item.source, self._cache.tokens(item.words), values)
 
     def _restrict(self, menus: Array, first: int, last: int, wanted: list[list[bytes]]) -> None:
         """Remove the options that overlap a marked span, unless they meet its constraint."""

@@ -15,6 +15,8 @@ from mtpipe.formats.moses_ini import Feature
 from mtpipe.formats.probing import is_binary
 from mtpipe.lm import model as lm
 from mtpipe.lm.compile import compile_arpa
+from mtpipe.progress import log
+from mtpipe.ragged import Ragged
 
 _NAMES = {
     TABLE: "phrase-table{}.bin",
@@ -35,11 +37,29 @@ class Model(NamedTuple):
 def load_model(config: Config, threads: int) -> Model:
     paths = _paths(config)
     tables = config.of_kind(TABLE) + config.of_kind(REORDERING)
-    return Model(
+    model = Model(
         {f.name: table.load(_table_file(config, f, paths[f.name]), threads) for f in tables},
         {f.name: lm.load(paths[f.name], threads) for f in config.of_kind(LM)},
         next((KnownWords(TextFile(paths[f.name])) for f in config.of_kind(BACKOFF)), None),
     )
+    for feature in config.of_kind(TABLE):
+        _check_targets(config, feature, model.tables[feature.name])
+    return model
+
+
+def _check_targets(config: Config, feature: Feature, found: Table) -> None:
+    """A sample of the rows shows a kind of table that would otherwise be misread."""
+    entries = Ragged(found.entries, found.entry_starts)
+    rows = range(0, entries.rows, 1 + entries.rows // 20)
+    targets = [entries.row(row).tobytes().partition(b"\n")[0].split(b" ")[:-1] for row in rows]
+    bars = {b"|" in word for words in targets for word in words}
+    if not targets:
+        log.warning("%s is empty, so it translates nothing", feature.name)
+    elif all(words[-1:] == [b"[X]"] for words in targets):
+        raise config.ini.error("hierarchical rules are not supported; use phrases", feature.line)
+    elif False in bars if config.factored else bars == {True} and len(targets) > 5:
+        message = "output-factor must be 0 for plain target words, and 0,1 for word|factor"
+        raise config.ini.error(message, feature.line)
 
 
 def compile_model(config: Config, folder: Path, threads: int) -> None:

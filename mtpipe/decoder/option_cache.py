@@ -71,11 +71,14 @@ class OptionCache:
         entry = Ragged(table.entries, table.entry_starts).row(found["row"])
         return entry.tobytes().partition(b"\n")[0]
 
-    def add_option(self, tokens: bytes, values: Array, unknown: bool = False) -> int:
+    def add_option(
+        self, source: list[bytes], tokens: bytes, values: Array, unknown: bool = False
+    ) -> int:
         """An unknown word is linked to all of its tokens."""
         links = (bytes((0, j)) for j in range(min(tokens.count(b" "), 256) * unknown))
         entry = as_array(b"".join((tokens, b"\n", *links)))
-        return add_option(self._features, self.store, entry, frozen(values), unknown)
+        line = as_array(b" ".join(source) + b"\n")
+        return add_option(self._features, self.store, line, entry, frozen(values), unknown)
 
     def add_menu(self, options: Sequence[int]) -> int:
         return add_menu(self.store, np.array(options)) if options else NONE

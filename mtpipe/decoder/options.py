@@ -15,6 +15,7 @@ from mtpipe.decoder.features.reordering import Reordering
 from mtpipe.decoder.records import MONOTONE, NONE, OPTION, WORD, SourcePhrase, record
 from mtpipe.decoder.table import DamagedTable, Table, bucket_of, entry_of, rows_of
 from mtpipe.formats.fields import write_byte
+from mtpipe.formats.table_reader import read_phrase
 from mtpipe.hashing import ABSENT, SEED, find, find_or_add, hash_bytes, mix, new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
@@ -267,11 +268,18 @@ def _insert(ranking: Array, count: int, score: float, item: int) -> int:
 
 @compiled
 def add_option(
-    features: PhraseFeatures, store: Options, entry: Array, values: Array, unknown: bool
+    features: PhraseFeatures,
+    store: Options,
+    line: Array,
+    entry: Array,
+    values: Array,
+    unknown: bool,
 ) -> int:
-    """An option that no table has. Its penalties and language model scores are filled in here."""
-    source = SourcePhrase(SEED, entry, np.empty((0, 2), np.int64))
+    """An option from the input, for the source phrase on `line`. `values` has its table scores."""
+    source = SourcePhrase(read_phrase(line, 0)[0], line, np.empty((0, 2), np.int64))
     _draft(features, store, source, entry, 0, values, unknown, -np.inf)
+    drafted = store.values[store.sizes[0].options]
+    reordering.look_up(features.reordering, source.key, read_phrase(entry, 0)[0], 0, drafted)
     _accept(features, store, entry, NONE, 0)
     return store.sizes[0].options - 1
 

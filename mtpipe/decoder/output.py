@@ -8,7 +8,6 @@ from mtpipe.decoder.mbr import least_risk
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.translations import Phrase, Translations
 from mtpipe.decoder.worker import Request
-from mtpipe.errors import UserError
 from mtpipe.formats.xml_input import Markup
 
 
@@ -27,7 +26,7 @@ class Writer:
         self.request = _request(settings, self._decorated)
         self._columns = config.tunable_columns()
         self._values = b"".join(
-            b" %s=" % feature.name.encode().replace(b"%", b"%%")
+            b" %s=" % feature.name.encode(errors="surrogateescape").replace(b"%", b"%%")
             + b" %g" * len(config.columns[feature.name])
             for feature in config.tunable()
         )
@@ -87,9 +86,7 @@ class Writer:
 def _request(settings: Settings, decorated: bool) -> Request:
     _, size, distinct = settings.n_best_list or ("", 1, True)
     if settings.minimum_bayes_risk:
-        if not distinct:
-            raise UserError("-mbr works on distinct translations; add distinct to -n-best-list")
-        size = max(size, settings.mbr_size)
+        size, distinct = max(size, settings.mbr_size), True
     links = settings.print_alignment_info or settings.alignment_output_file
     columns = settings.include_segmentation_in_n_best or settings.print_alignment_info_in_n_best
     return Request(size, distinct, bool(decorated or links or columns))

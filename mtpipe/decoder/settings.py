@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from mtpipe.decoder.config import Config
 from mtpipe.errors import UserError
 from mtpipe.files import StrPath
-from mtpipe.formats.moses_ini import Ini, Line
+from mtpipe.formats.moses_ini import Ini, Line, is_true
 from mtpipe.parallel import usable_cores
 
 MODEL_SECTIONS = ("feature", "weight", "mapping", "input-factors", "output-factors", "description")
@@ -45,11 +45,12 @@ def _choice(*choices: str) -> Values:
 
 
 def _switch(text: str = "1") -> bool:
-    return ("0", "false", "no", "1", "true", "yes").index(text.lower()) >= 3
+    return is_true(text)
 
 
-def _n_best(file: str, size: str, distinct: str = "") -> NBest:
-    return NBest(file, _SIZE.parse(size), bool(_choice("", "distinct").parse(distinct)))
+def _n_best(file: str, size: str, distinct: str = "") -> NBest | None:
+    wanted = NBest(file, _SIZE.parse(size), bool(_choice("", "distinct").parse(distinct)))
+    return wanted if wanted.size else None
 
 
 def _threads(text: str) -> int:
@@ -57,7 +58,8 @@ def _threads(text: str) -> int:
 
 
 _SWITCH, _FILE, _TEXT = Values("", _switch), Values("FILE", str), Values("TEXT", str)
-_COUNT, _SIZE = _number(int, 0), _number(int, 1, 100_000)
+_COUNT, _SIZE = _number(int, 0), _number(int, 0, 100_000)
+_BEAM = Values("N", lambda text: _COUNT.parse(text) or 100_000)  # 0 is no limit
 
 
 def _flag(default: Any, values: Values, help: str, *aliases: str) -> Any:
@@ -91,8 +93,8 @@ class Settings:
         "Widen or narrow the search by this factor. Default: 1.",
     )
     search_algorithm: str = _flag("", _choice("0", "1"), "Match Moses's plain or cube search.")
-    stack: int = _flag(0, _SIZE, "Match Moses's plain search with this stack size.", "s")
-    cube_pruning_pop_limit: int = _flag(0, _SIZE, "Match cube pruning with this limit.", "cbp")
+    stack: int = _flag(0, _BEAM, "Match Moses's plain search with this stack size.", "s")
+    cube_pruning_pop_limit: int = _flag(0, _BEAM, "Match cube pruning with this limit.", "cbp")
     beam_threshold: float = _flag(
         1, _number(float, 0, 1), "Keep hypotheses within this ratio of the best; 0 for all.", "b"
     )
@@ -116,6 +118,11 @@ class Settings:
     print_alignment_info_in_n_best: bool = _flag(False, _SWITCH, "Add a column of word links.")
     start_translation_id: int = _flag(0, _COUNT, "The first line's number in n-best lists.")
 
+    # Moses's scripts pass these.
+    labeled_n_best_list: str = _flag("", _choice("true", "1"), "Has no effect.")
+    inputtype: str = _flag("", _choice("0"), "Has no effect: input is text.")
+    text_type: str = _flag("", _TEXT, "Has no effect.")
+
 
 FLAGS = {flag.name.replace("_", "-"): flag for flag in fields(Settings)}
 _FULL_NAMES = {alias: name for name, f in FLAGS.items() for alias in (name, *f.metadata["aliases"])}
@@ -138,13 +145,13 @@ def read_ini(path: StrPath, overrides: Mapping[str, Any]) -> tuple[Config, Setti
     ini = Ini.read(path)
     found: dict[str, Any] = {"threads": usable_cores()}
     for name, lines in ini.sections.items():
-        if name not in MODEL_SECTIONS:
+        if lines and name not in MODEL_SECTIONS:
             try:
                 key, value = _parse(
                     name, " ".join(line.text for line in lines).split(), f"[{name}]"
                 )
             except UserError as error:
-                raise ini.error(str(error), lines[0].number if lines else None) from None
+                raise ini.error(str(error), lines[0].number) from None
             found[key] = value
     config, settings = Config.of(ini), Settings(**(found | dict(overrides)))
     config.overwrite_weights([Line(None, settings.weight_overwrite)])

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from mtpipe.decoder.coverage import WINDOW
 from mtpipe.decoder.settings import Settings
 from mtpipe.errors import UserError
 from mtpipe.formats import xml_input
@@ -46,8 +45,6 @@ def _applied(markup: Markup, settings: Settings) -> Markup:
         raise UserError(f"a line has over {MAX_WORDS:,} words; put one sentence on each line")
     if settings.xml_input == "ignore":
         markup.translations = []
-    if any(item.end - item.start > WINDOW for item in markup.translations):
-        raise UserError(f"a given translation spans over {WINDOW} words; mark shorter spans")
     if markup.entities and not settings.placeholder_factor:
         raise UserError("<ne> marks a placeholder; add -placeholder-factor 1")
     if settings.monotone_at_punctuation:

@@ -34,15 +34,18 @@ class Ini:
 
     @classmethod
     def read(cls, path: StrPath) -> "Ini":
-        file = TextFile(path)
-        ini = cls(file, list(file.lines()), {})
+        file = TextFile(path, encoding=None)  # paths and comments may hold any bytes
+        whole = b"".join(block.data for block in file.blocks()).decode(errors="surrogateescape")
+        ini = cls(file, whole.split("\n")[:-1], {})
         section = None
         for number, line in enumerate(ini.lines, 1):
             text = line.partition("#")[0].strip()
             if header := re.fullmatch(r"\[(.*)\]", text):
                 section = ini.sections.setdefault(header[1].strip(), [])
             elif text and section is None:
-                raise file.error("text before the first [section]; is this a moses.ini?", number)
+                raise file.error(
+                    "text before the first [section]; is it a moses.ini in UTF-8?", number
+                )
             elif text and section is not None:
                 section.append(Line(number, text))
         return ini
@@ -58,6 +61,8 @@ class Ini:
             if bad := [pair for pair in pairs if "=" not in pair]:
                 raise self.error(f"{bad[0]} is not key=value; paths cannot hold spaces", number)
             settings = dict(pair.split("=", 1) for pair in pairs)
+            if len(settings) < len(pairs):
+                raise self.error(f"{kind} has a setting twice; keep one", number)
             name = settings.pop("name", None)
             if name is None:
                 name = f"{kind}{unnamed[kind]}"
@@ -68,7 +73,7 @@ class Ini:
         return list(features.values())
 
     def weights(self, lines: Iterable[Line]) -> dict[str, list[float]]:
-        """Read `Name= 1 2 Other= 3`."""
+        """Read `Name= 1 2 Other= 3`. An x, which leaves a weight as it is, reads as NaN."""
         weights: dict[str, list[float]] = {}
         values = None
         for number, text in lines:
@@ -77,8 +82,8 @@ class Ini:
                     if token[:-1] in weights:
                         raise self.error(f"{token[:-1]} has weights twice; keep one", number)
                     values = weights[token[:-1]] = []
-                elif values is not None and _is_number(token):
-                    values.append(float(token))
+                elif values is not None and (_is_number(token) or token == "x" and not number):
+                    values.append(math.nan if token == "x" else float(token))
                 else:
                     raise self.error(f"bad weight {token}; write Name= 0.1 0.2", number)
         return weights
@@ -96,12 +101,13 @@ class Ini:
         raise self.error(message, feature.line)
 
     def with_weights(self, weights: Mapping[str, Sequence[float]]) -> list[str]:
-        """The file's lines with a new [weight] section at the end."""
-        old = {line.number for line in self.sections.get("weight", [])}
+        """The file's lines with one new [weight] section, at the end."""
+        sections = ("weight", "weight-overwrite")
+        old = {line.number for name in sections for line in self.sections.get(name, [])}
         kept = [
             line
             for number, line in enumerate(self.lines, 1)
-            if number not in old and not re.match(r"\s*\[\s*weight\s*\]", line)
+            if number not in old and not re.match(r"\s*\[\s*weight(-overwrite)?\s*\]", line)
         ]
         return [*"\n".join(kept).rstrip().split("\n"), "", "[weight]", *weight_lines(weights)]
 
@@ -118,6 +124,11 @@ class Ini:
 
 def weight_lines(weights: Mapping[str, Sequence[float]]) -> list[str]:
     return [f"{name}= {' '.join(f'{w:.6g}' for w in values)}" for name, values in weights.items()]
+
+
+def is_true(text: str) -> bool:
+    """Raises ValueError for what is neither true nor false."""
+    return ("0", "n", "no", "false", "1", "y", "yes", "true").index(text.lower()) >= 4
 
 
 def _is_number(text: str) -> bool:

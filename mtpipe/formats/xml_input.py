@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from mtpipe.errors import UserError
 
-_TAG = re.compile(rb'<(/?)([A-Za-z][^\s<>/"]*+)((?:[^<>"]|"[^"]*+")*+)>')
-_ATTRIBUTE = re.compile(rb'(?<![\w-])([\w-]++)="([^"]*+)"')
+MAX_SPAN, MAX_ZONES = 63, 1000
+_VALUE = rb'(?:\\"(?=[^"<>]*")|[^"])*+'  # as in Moses, \" ends it only if no other quote can
+_TAG = re.compile(rb'<(/?)([A-Za-z][^\s<>/"]*+)((?:[^<>"]|"%s")*+)>' % _VALUE)
+_ATTRIBUTE = re.compile(rb'(?<![\w-])([\w-]++)="(%s)"' % _VALUE)
 _WORD = re.compile(rb"[^ \t]+")
 _REFUSED = (b"update", b"weight-overwrite", b"coord")
 
@@ -19,6 +21,7 @@ _REFUSED = (b"update", b"weight-overwrite", b"coord")
 class Given(NamedTuple):
     start: int
     end: int
+    source: list[bytes]
     words: list[bytes]
     probability: float
 
@@ -54,6 +57,8 @@ def parse(line: bytes) -> Markup:
     markup.words += split(line[position:])
     for name, attributes, start, end in elements:
         _add(markup, name, dict(_ATTRIBUTE.findall(attributes)), start, end)
+    if len(markup.zones) > MAX_ZONES:
+        raise UserError(f"a line has over {MAX_ZONES:,} zones; put one sentence on each line")
     return markup
 
 
@@ -79,9 +84,12 @@ def _add(markup: Markup, name: bytes, attributes: dict[bytes, bytes], start: int
         if end != start + 1:
             raise UserError("<ne> must hold exactly one word, the placeholder")
         markup.entities[start] = attributes.get(b"entity", b"")
-    else:
+    elif texts:
+        if end - start > MAX_SPAN:
+            raise UserError(f"a given translation spans over {MAX_SPAN} words; mark shorter spans")
+        source = markup.words[start:end]
         for text, probability in zip(texts, _probabilities(attributes.get(b"prob"), len(texts))):
-            markup.translations.append(Given(start, end, split(text), probability))
+            markup.translations.append(Given(start, end, source, split(text), probability))
 
 
 def _span(text: bytes, size: int) -> tuple[int, int]:

@@ -23,7 +23,7 @@ from mtpipe.phrases.extraction import OCCURRENCE, batch_alignment, extract
 from mtpipe.phrases.lexicon import set_weights
 from mtpipe.phrases.ordering import Ranges
 from mtpipe.phrases.pruning import best_rows
-from mtpipe.phrases.scoring import Rows, score_pairs, with_count_features
+from mtpipe.phrases.scoring import Rows, score_pairs
 from mtpipe.phrases.significance import Significance
 from mtpipe.phrases.writer import table_lines
 from mtpipe.progress import progress
@@ -47,7 +47,6 @@ class Settings:
     significance: str | None
     memory: int
     threads: int
-    count_features: bool = False
 
 
 class Summary(NamedTuple):
@@ -121,8 +120,6 @@ class _Builder:
 
         def write_range(number: int) -> tuple[int, list[bytes]]:
             rows = self._prune(score_pairs(self.corpus, pairs.take(number), smooth))
-            if self.settings.count_features:
-                rows = with_count_features(rows)
             return len(rows.pairs), self._compress(rows)
 
         lines = 0

@@ -42,13 +42,6 @@ def score_pairs(corpus: Corpus, pairs: Array, smooth: Smoother) -> Rows:
     return Rows(pairs, sources, source_counts, scores)
 
 
-def with_count_features(rows: Rows) -> Rows:
-    """Two more scores, whose logs are 1/c and whether c is 1, for the pair's count c."""
-    counts = rows.pairs["count"]
-    features = np.exp(1 / counts), np.where(counts == 1, np.e, 1)
-    return rows._replace(scores=np.column_stack((rows.scores, *features)))
-
-
 def _lexical(side: Side, starts: Array, lengths: Array) -> Array:
     weights = np.ones(len(starts))
     _multiply_weights(side.tokens, starts.astype(np.int64), lengths.astype(np.int64), weights)

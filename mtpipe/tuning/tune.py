@@ -18,6 +18,7 @@ from mtpipe.tuning import mert, mira
 from mtpipe.tuning.pool import Pool
 
 PATIENCE, MIN_GAIN = 2, 0.1  # stop when this many rounds have added less BLEU than this
+MEAN_ALLOWANCE = 0.5  # the best round may owe this much of its BLEU to luck
 
 
 class Schedule(NamedTuple):
@@ -26,6 +27,11 @@ class Schedule(NamedTuple):
     n_best: int
     restarts: int
     seed: int
+
+
+class Round(NamedTuple):
+    bleu: float
+    weights: Array
 
 
 class DevSet(NamedTuple):
@@ -45,31 +51,44 @@ def read_dev_set(source: TextFile, references: list[TextFile]) -> DevSet:
 
 
 def tune(decoder: Decoder, dev: DevSet, schedule: Schedule) -> list[float]:
-    """The weights of the round with the best dev BLEU, which may be the initial ones."""
+    """The best round's weights, which may be the initial ones, or the mean of all rounds."""
+    pool = Pool(dev.references)
+    history = _rounds(decoder, dev, schedule, pool)
+    bleu, weights = max(history, key=lambda round_: round_.bleu)
+    if schedule.method == "mira" and len(history) > 1:
+        # The mean varies less from seed to seed, and the initial weights in it hold it back.
+        scaled = [_normalised(round_.weights, decoder.config) for round_ in history]
+        mean = _normalised(np.mean(scaled, axis=0), decoder.config)
+        mean_bleu = corpus_bleu(pool.add(_decode(decoder, mean, dev, 1)))
+        log.info("mean of the rounds: dev BLEU %.2f", mean_bleu)
+        if mean_bleu >= max(bleu - MEAN_ALLOWANCE, history[0].bleu):
+            bleu, weights = mean_bleu, mean
+    log.info("tuned: dev BLEU %.2f", bleu)
+    return weights.tolist()
+
+
+def _rounds(decoder: Decoder, dev: DevSet, schedule: Schedule, pool: Pool) -> list[Round]:
     config, threads = decoder.config, decoder.settings.threads
-    pool, random = Pool(dev.references), np.random.default_rng(schedule.seed)
     weights, tunable = np.array(config.weights), config.tunable_columns()
-    history: list[tuple[float, Array]] = []
+    random = np.random.default_rng(schedule.seed)
+    history: list[Round] = []
     while True:
         known = len(pool)
         bleu = corpus_bleu(pool.add(_decode(decoder, weights, dev, schedule.n_best)))
         log.info("round %d: dev BLEU %.2f, %d translations pooled", len(history), bleu, len(pool))
-        history.append((bleu, weights))
-        best_bleu, best = max(history, key=lambda round_: round_[0])
+        history.append(Round(bleu, weights))
         if len(history) > schedule.rounds or len(pool) == known or not tunable or _stalled(history):
-            log.info("best dev BLEU %.2f", best_bleu)
-            return best.tolist()
+            return history
+        candidates = pool.candidates()
         if schedule.method == "mert":
-            start = _normalised(best, config)
-            found = mert.optimise(
-                pool.candidates(), start, tunable, schedule.restarts, random, threads
-            )
+            start = _normalised(max(history, key=lambda round_: round_.bleu).weights, config)
+            found = mert.optimise(candidates, start, tunable, schedule.restarts, random, threads)
         else:
-            found = mira.optimise(pool.candidates(), _normalised(weights, config), tunable, random)
+            found = mira.optimise(candidates, _normalised(weights, config), tunable, random)
         weights = _normalised(found, config)
 
 
-def _stalled(history: list[tuple[float, Array]]) -> bool:
+def _stalled(history: list[Round]) -> bool:
     scores = [bleu for bleu, _ in history]
     return len(scores) > PATIENCE + 1 and max(scores) < max(scores[:-PATIENCE]) + MIN_GAIN
 

@@ -66,6 +66,7 @@ def translate(ini, line, **settings):
         (["-mu", "-unknown-word-suffix", "!"], "the house of old UNKxy! UNK7!"),
         (["-max-phrase-length", "1", "--threads=2", "-dl", "-1"], "the old house xy 7"),
         (["-weight-overwrite", "TM= -1", "-dl", "0", "-v", "0"], "that old house xy 7"),
+        (["-weight-overwrite", "TM= x", "-inputtype", "0", "-s", "0"], "the house of old xy 7"),
         (["-search-algorithm", "1", "-cbp", "400", "-s", "400"], "the house of old xy 7"),
     ],
 )
@@ -103,6 +104,8 @@ def test_text_like_the_format_is_text(ini, tmp_path):
         ("exclusive", '<x translation="&apos;t is">das alte</x> haus', "&apos;t is house"),
         ("exclusive", '<x translation="it" span="0-1"/> das alte haus', "it house"),
         ("inclusive", 'das <x translation="home" prob="0.5">haus</x>', "the house"),
+        ("exclusive", r'<x translation="say \"hi\"">das</x>', r"say \"hi\""),
+        ("exclusive", r'<x translation="\">das</x> <x translation="a">b</x>', "\\ a"),
         ("inclusive", 'das <x translation="home">haus</x>', "the home"),
         ("constraint", 'das <x translation="building" prob="0.01">haus</x>', "the building"),
         ("constraint", 'das <x translation="home" prob="0.01">haus</x>', "the home"),
@@ -111,6 +114,19 @@ def test_text_like_the_format_is_text(ini, tmp_path):
 )
 def test_xml_input(ini, mode, line, expected):
     assert translate(ini, line, xml_input=mode, placeholder_factor=1) == expected
+
+
+def test_given_translation_has_the_reordering_scores_of_its_pair(tmp_path):
+    toy = random_toy(1, 0)
+    toy.reordering[("z", "z"), ("u", "v")] = [0.25] * 6
+    decoder = Decoder.load(toy.write(tmp_path), xml_input="exclusive")
+    [found] = decoder.translations(b'<x translation="u v">z z</x>\n', Request())
+    assert found.values[0, 0] == pytest.approx(math.log(0.25))
+
+
+def test_ini_as_people_save_it(ini):
+    ini.write_bytes(b"\xef\xbb\xbf# f\xfcr Tests\r\n" + INI.replace("\n", " \r\n").encode())
+    assert translate(ini, "das haus") == "the house"
 
 
 def test_monotone_at_punctuation(ini):
@@ -252,7 +268,10 @@ def test_bad_calls_leave_no_file(ini, tmp_path, flags, stdin, message):
         ("path=table.gz", "path=gone", "moses.ini:5: gone is neither"),
         ("path=table.gz", "path=table.gz input-factor=1", "input-factor=1"),
         ("[weight]", "[mapping]\n0 T 0\n0 G 0\n[weight]", "mapping"),
-        ("[weight]", "[inputtype]\n2\n[weight]", "moses.ini:9: .inputtype. "),
+        ("[weight]", "[inputtype]\n2\n[weight]", "moses.ini:9: .inputtype. takes 0"),
+        ("path=table.gz", "path=table.gz output-factor=0,1", "output-factor must be 0 for plain"),
+        ("path=table.gz", "path=table.gz path=other", "a setting twice"),
+        ("name=LM", "name=LM tuneable=maybe", "tuneable must be true or false"),
     ],
 )
 def test_bad_ini(ini, old, new, message):

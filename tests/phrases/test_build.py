@@ -1,5 +1,4 @@
 import gzip
-import math
 
 import pytest
 
@@ -39,14 +38,6 @@ def test_hierarchical_reordering_equals_the_obvious_version(seed, max_length, tm
     ours = build(corpus, tmp_path, max_length=max_length, reordering="hier")[1]
     assert_same(ours, tables(corpus, max_length, hierarchical=True)[1])
     assert ours != build(corpus, tmp_path, max_length=max_length)[1]
-
-
-def test_count_features(tmp_path):
-    corpus, expected = random_corpus(1), []
-    for f, e, scores, rest in build(corpus, tmp_path, top=2)[0]:
-        count = int(rest.split()[-3])
-        expected.append((f, e, [*scores, math.exp(1 / count), math.exp(count == 1)], rest))
-    assert_same(build(corpus, tmp_path, top=2, count_features=True)[0], expected)
 
 
 def test_ties_between_links_go_as_in_moses(tmp_path):

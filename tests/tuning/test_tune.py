@@ -6,6 +6,8 @@ from sacrebleu import BLEU
 from tests.decoder.toy import random_sentence, random_toy
 from tests.support import failure, run
 
+WIDE = "-s 200 -b 0"  # so that n-best lists start with the same translations
+
 
 @pytest.fixture
 def task(tmp_path):
@@ -19,7 +21,7 @@ def task(tmp_path):
 
 
 def bleu_of(ini, dev, references):
-    output = run("mt-decode", "-f", ini, "-i", dev).stdout.splitlines()
+    output = run("mt-decode", "-f", ini, "-i", dev, *WIDE.split()).stdout.splitlines()
     lines = [path.read_text().splitlines() for path in references]
     return BLEU(tokenize="none").corpus_score(output, lines).score
 
@@ -28,7 +30,7 @@ def bleu_of(ini, dev, references):
 def test_tuning_recovers_good_weights_and_reports_true_scores(task, tmp_path, method):
     ini, dev, reference = task
     references = [dev, reference]  # the first is of no use
-    call = ["mt-tune", "-f", ini, dev, *references, "--method", method]
+    call = ["mt-tune", "-f", ini, dev, *references, "--method", method, "--decoder-flags", WIDE]
     result = run(*call, "--threads", 1)
     (tmp_path / "tuned.ini").write_text(result.stdout)
     first, *_, best = map(float, re.findall(r"dev BLEU ([\d.]+)", result.stderr))
@@ -45,6 +47,13 @@ def test_fixed_weights_stay(task):
     tuned = run("mt-tune", "-f", ini, dev, reference, "--rounds", 2).stdout
     for name in ("LM", "UnknownWordPenalty0"):
         assert re.search(f"\n{name}= .*\n", ini.read_text())[0] in tuned
+
+
+def test_overwritten_weights_do_not_outlive_tuning(task):
+    ini, dev, reference = task
+    ini.write_text("[weight-overwrite]\nLM= 0.01\n" + ini.read_text())
+    tuned = run("mt-tune", "-f", ini, dev, reference, "--rounds", 1).stdout
+    assert "overwrite" not in tuned and tuned.count("LM=") == 1
 
 
 def test_bad_dev_sets(task, tmp_path):

@@ -43,7 +43,7 @@ def outlook(distortion: Distortion, gap: int, end: int, covered_words: int) -> f
 
     Charging them early lets hypotheses compete fairly (Moore and Quirk 2007).
     """
-    return -max(distortion.weight, 0.0) * (abs(end - gap) + covered_words - gap)
+    return -distortion.weight * (abs(end - gap) + covered_words - gap)
 
 
 @kernel
