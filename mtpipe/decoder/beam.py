@@ -1,16 +1,24 @@
 """How hard to search: our own setting, -effort, and what Moses's search flags come to."""
 
 import math
+from typing import NamedTuple
 
 from mtpipe.decoder.bucket_queue import BUCKETS
 from mtpipe.decoder.config import LM, TABLE, Config
-from mtpipe.decoder.search import Beam
 from mtpipe.decoder.settings import MAX_EFFORT, Settings
 
 # At effort 1. The widths are in units of `_scale`.
 POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 400, 50, 5.5, 4.0
 N_BEST_WIDENING = 3  # or short sentences would not fill their lists
 _LONGEST_QUEUE = 25.0
+
+
+class Beam(NamedTuple):
+    pop_limit: int  # candidates scored for each stack
+    stack_size: int  # hypotheses kept of them
+    pop_width: float  # how far below the best a candidate may be before it is scored
+    stack_width: float  # and a hypothesis, after
+    buckets_per_point: float  # the resolution of the queue
 
 
 def choose_beam(settings: Settings, config: Config, n_best: int) -> Beam:

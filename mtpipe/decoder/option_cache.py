@@ -7,13 +7,12 @@ import numpy as np
 from mtpipe.decoder.config import TABLE, Config, whole_number
 from mtpipe.decoder.coverage import WINDOW
 from mtpipe.decoder.factors import NO_FACTOR
+from mtpipe.decoder.lookup import TABLE_PLACE, collect
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.options import (
-    TABLE_PLACE,
     PhraseFeatures,
     add_menu,
     add_option,
-    collect,
     new_options,
 )
 from mtpipe.decoder.records import NONE

@@ -1,4 +1,4 @@
-"""Translation options: the best rows of the tables for each source phrase, scored and ranked.
+"""Translation options: target phrases, scored out of context and ranked into menus.
 
 A thread keeps the options that it has prepared, since most phrases recur.
 """
@@ -13,10 +13,10 @@ from mtpipe.decoder.features.language_model import LanguageModels
 from mtpipe.decoder.features.penalties import Penalties
 from mtpipe.decoder.features.reordering import Reordering
 from mtpipe.decoder.records import MONOTONE, NONE, OPTION, WORD, SourcePhrase, record
-from mtpipe.decoder.table import DamagedTable, Table, bucket_of, entry_of, rows_of
+from mtpipe.decoder.table import DamagedTable
 from mtpipe.formats.fields import write_byte
 from mtpipe.formats.table_reader import read_phrase
-from mtpipe.hashing import ABSENT, SEED, find, find_or_add, hash_bytes, mix, new_index
+from mtpipe.hashing import new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
 from mtpipe.vocabulary import LF, SPACE
@@ -25,7 +25,6 @@ from mtpipe.vocabulary import LF, SPACE
 MENU = record(("first_choice", "i4"), ("options", "i4"), ("best", "f4"))
 CHOICE = record(("score", "f4"), ("item", "u4"))
 SIZES = record(("options", "i8"), ("words", "i8"), ("menus", "i8"), ("choices", "i8"))
-TABLE_PLACE = record(("number", "i8"), ("column", "i8"), ("limit", "i8"))
 
 
 class Options(NamedTuple):
@@ -68,102 +67,8 @@ def new_options(capacity: int, columns: int, language_models: int) -> Options:
     )
 
 
-@compiled
-def collect(
-    tables: tuple[Table, ...],
-    places: Array,
-    features: PhraseFeatures,
-    store: Options,
-    text: Array,
-    words: Array,
-    line_starts: Array,
-    menus: Array,
-) -> None:
-    """Set `menus[word, length - 1]` to the menu of each span that the tables translate."""
-    ranking = np.empty(max([place.limit for place in places]), CHOICE)
-    hashes = [hash_bytes(text, words[i, 0], words[i, 1]) for i in range(len(words))]
-    for line in range(len(line_starts) - 1):
-        for start in range(line_starts[line], line_starts[line + 1]):
-            source = SEED
-            for length in range(min(menus.shape[1], line_starts[line + 1] - start)):
-                source = mix(source, hashes[start + length])
-                menu = find(store.known, source)
-                if menu == ABSENT:
-                    first = store.sizes[0].options
-                    phrase = SourcePhrase(source, text, words[start : start + length + 1])
-                    for i in range(len(tables)):
-                        _add_best_rows(tables[i], places[i], features, store, phrase, ranking)
-                    if store.sizes[0].options > first:
-                        menu = _add_menu(store, range(first, store.sizes[0].options))
-                        find_or_add(store.known, source, menu)
-                menus[start, length] = menu
-
-
 @kernel
-def _add_best_rows(
-    table: Table,
-    place: np.record,
-    features: PhraseFeatures,
-    store: Options,
-    source: SourcePhrase,
-    ranking: Array,
-) -> None:
-    count, first_row = _rank_rows(table, place, features, store, source, ranking[: place.limit])
-    for choice in ranking[:count]:
-        row = int(np.int64(choice.item))
-        _draft_row(table, place.column, features, store, source, row, -np.inf)
-        values = store.values[store.sizes[0].options]
-        reordering.look_up(
-            features.reordering, source.key, table.targets[row], row - first_row, values
-        )
-        start, end = entry_of(table, row)
-        _accept(features, store, table.entries[start:end], place.number, row)
-
-
-@kernel
-def _rank_rows(
-    table: Table,
-    place: np.record,
-    features: PhraseFeatures,
-    store: Options,
-    source: SourcePhrase,
-    ranking: Array,
-) -> tuple[int, int]:
-    """Moses's table limit: keep the rows with the best estimates. Also returns the first row."""
-    first_run, end_run = bucket_of(table, source.key)
-    rows = count = first_row = 0
-    for run in range(first_run, end_run):
-        first, end = rows_of(table, run, source.key)
-        first_row, rows = (first_row if rows else first), rows + end - first
-    for run in range(first_run, end_run):
-        first, end = rows_of(table, run, source.key)
-        for row in range(first, end):
-            estimate: float = 0.0
-            if rows > len(ranking):
-                floor = ranking[-1].score if count == len(ranking) else -np.inf
-                estimate = _draft_row(table, place.column, features, store, source, row, floor)
-            count = _insert(ranking, count, estimate, row)
-    return count, first_row
-
-
-@kernel
-def _draft_row(
-    table: Table,
-    column: int,
-    features: PhraseFeatures,
-    store: Options,
-    source: SourcePhrase,
-    row: int,
-    floor: float,
-) -> float:
-    start, end = entry_of(table, row)
-    return _draft(
-        features, store, source, table.entries[start:end], column, table.scores[row], False, floor
-    )
-
-
-@kernel
-def _draft(
+def draft(
     features: PhraseFeatures,
     store: Options,
     source: SourcePhrase,
@@ -214,7 +119,7 @@ def _measure(entry: Array) -> tuple[int, int]:
 
 
 @kernel
-def _accept(features: PhraseFeatures, store: Options, entry: Array, table: int, row: int) -> None:
+def accept(features: PhraseFeatures, store: Options, entry: Array, table: int, row: int) -> None:
     """Keep the option that was drafted last."""
     sizes = store.sizes[0]
     option, values = store.options[sizes.options], store.values[sizes.options]
@@ -235,7 +140,7 @@ def _accept(features: PhraseFeatures, store: Options, entry: Array, table: int, 
 
 
 @kernel
-def _add_menu(store: Options, options: range | Array) -> int:
+def rank_menu(store: Options, options: range | Array) -> int:
     sizes = store.sizes[0]
     if sizes.menus == len(store.menus) or sizes.choices + 3 * len(options) > len(store.choices):
         raise Full
@@ -246,7 +151,7 @@ def _add_menu(store: Options, options: range | Array) -> int:
         for number in options:
             option = store.options[number]
             score = option.estimate + option.backward[orientation] + option.outlook
-            count = _insert(ranking, count, score, number)
+            count = insert(ranking, count, score, number)
         sizes.choices += len(options)
     menu.best = store.choices[menu.first_choice + MONOTONE * len(options)].score
     sizes.menus += 1
@@ -254,7 +159,7 @@ def _add_menu(store: Options, options: range | Array) -> int:
 
 
 @kernel
-def _insert(ranking: Array, count: int, score: float, item: int) -> int:
+def insert(ranking: Array, count: int, score: float, item: int) -> int:
     """Keep the ranking sorted, best first, dropping the worst if it is full. Returns the count."""
     place = count
     while place > 0 and ranking[place - 1].score < np.float32(score):
@@ -277,13 +182,13 @@ def add_option(
 ) -> int:
     """An option from the input, for the source phrase on `line`. `values` has its table scores."""
     source = SourcePhrase(read_phrase(line, 0)[0], line, np.empty((0, 2), np.int64))
-    _draft(features, store, source, entry, 0, values, unknown, -np.inf)
+    draft(features, store, source, entry, 0, values, unknown, -np.inf)
     drafted = store.values[store.sizes[0].options]
     reordering.look_up(features.reordering, source.key, read_phrase(entry, 0)[0], 0, drafted)
-    _accept(features, store, entry, NONE, 0)
+    accept(features, store, entry, NONE, 0)
     return store.sizes[0].options - 1
 
 
 @compiled
 def add_menu(store: Options, options: Array) -> int:
-    return _add_menu(store, options)
+    return rank_menu(store, options)

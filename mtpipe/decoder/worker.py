@@ -8,6 +8,7 @@ from mtpipe.decoder.beam import choose_beam
 from mtpipe.decoder.config import Config
 from mtpipe.decoder.constraints import Constraints, constrain
 from mtpipe.decoder.coverage import WINDOW
+from mtpipe.decoder.edges import StepFeatures, new_sentence
 from mtpipe.decoder.factors import WHOLE, WORD
 from mtpipe.decoder.features import distortion, language_model, penalties, reordering
 from mtpipe.decoder.menus import Menus
@@ -16,7 +17,7 @@ from mtpipe.decoder.nbest import n_best
 from mtpipe.decoder.option_cache import OptionCache
 from mtpipe.decoder.options import Full, PhraseFeatures
 from mtpipe.decoder.records import NONE, PHRASE
-from mtpipe.decoder.search import StepFeatures, new_sentence, new_workspace, search
+from mtpipe.decoder.search import new_workspace, search
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.source import Source
 from mtpipe.decoder.stack import new_graph

@@ -1,1 +1,1 @@
-"""The features of the log-linear model, a file each. `decoder.scoring` adds them up."""
+"""The features of the log-linear model, a file each."""
