@@ -12,3 +12,9 @@ def run(bench: Bench) -> None:
     bench.run(f"""echo newstest2014; {MAKE} TEST="$DATA/wmt-news/newstest2014.fr-en" """)
     first_line = "head -n 1 scale/prepared/dev.fr | mt-decode -f scale/system/moses.ini >&2"
     report("first line, all of Europarl", bench.time_ours(first_line))
+    # The peak above counts cached pages of the model, which the kernel maps 16 at a time.
+    bench.run(
+        """coproc { exec mt-decode -f scale/system/moses.ini; }
+        head -n 1 scale/prepared/dev.fr >&"${COPROC[1]}"; read -r line <&"${COPROC[0]}"
+        grep Rss /proc/$COPROC_PID/status"""
+    )
