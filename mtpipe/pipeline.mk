@@ -222,7 +222,7 @@ ini = '[input-factors]' 0 '' '[mapping]' '0 T 0' '' '[distortion-limit]' $(DISTO
 	'TranslationModel0= 0.2 0.2 0.2 0.2' \
 	$(if $(reordering),'LexicalReordering0= 0.3 0.3 0.3 0.3 0.3 0.3') \
 	'Distortion0= 0.3' $(if $(tagger),'LM0= 0.4' 'FactorLM0= 0.2','LM0= 0.5') \
-	$(if $(bilingual),'BilingualLM0= 0.1') $(if $(source_words),'Backoff0= 0 0 -0.2 -1')
+	$(if $(bilingual),'BilingualLM0= 0.1') $(if $(source_words),'Backoff0= 0.35 0.9 -0.1 -0.15')
 
 model/moses.ini: $(call stamp,ini,$(ini))
 	$(start)

@@ -1,4 +1,4 @@
-"""Test BLEU with each part of the default recipe left out; Europarl is cut to 20,000 pairs."""
+"""Test BLEU with each part of the default recipe left out; Europarl is cut, to be quick."""
 
 from benchmarks import corpora
 from benchmarks.jobs.quality import TASKS, bleu
@@ -20,8 +20,11 @@ VARIANTS = (
 def run(bench: Bench) -> None:
     corpora.multi30k(bench)
     corpora.europarl(bench)
-    bench.run("for l in fr en; do head -n 20000 europarl.100k.$l > europarl.20k.$l; done")
+    bench.run(
+        """for l in fr en; do head -n 20000 europarl.100k.$l > europarl.20k.$l
+          head -n 1000 europarl.dev.$l > europarl.1k.$l; done"""
+    )
     for task, settings in TASKS.items():
-        settings = settings.replace("100k", "20k") + " PREPARE=none"
+        settings = settings.replace("100k", "20k").replace("europarl.dev", "europarl.1k") + " PREPARE=none"
         for variant in VARIANTS:
             print(f"{task}, {variant}: {bleu(bench, f'ablation.{task}', f'{settings} {variant}')}")

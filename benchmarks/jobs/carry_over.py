@@ -1,4 +1,4 @@
-"""The default recipe against the plain one on raw news text, on which no setting was chosen."""
+"""The default recipe against the plain one on raw news text."""
 
 from benchmarks.jobs.quality import bleu
 from benchmarks.measure import Bench

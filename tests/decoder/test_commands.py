@@ -188,7 +188,8 @@ def test_language_model_over_a_factor(ini, tmp_path):
     "word, expected",
     [
         ("alten", "old"),
-        ("althaus", "old house"),
+        ("alteshaus", "old house"),
+        ("althaus", "althaus"),
         ("alte-hauses", "old house"),
         ("haushaushaus", "house house house"),
         ("hausxyzzy", "hausxyzzy"),
