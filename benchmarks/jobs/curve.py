@@ -13,11 +13,13 @@ def run(bench: Bench) -> None:
 
     figure = Figure(figsize=(9, 3.5), layout="constrained")
     for axes, model in zip(figure.subplots(1, 2), (models.multi30k(bench), models.europarl(bench))):
-        words = len((bench.work / model / "input").read_bytes().split())
-        bench.run(f"{our_call(model)} -effort 0.1 > curve.out")
+        bench.run(f"head -n 2000 {model}/input > {model}/held-out")
+        words = len((bench.work / model / "held-out").read_bytes().split())
+        ours, peer = our_call(model, "held-out"), moses2_call(bench, model, "held-out")
+        bench.run(f"{ours} -effort 0.1 > curve.out")
         for label, call, settings in (
-            ("mt-decode -effort", f"{our_call(model)} -threads 1 -effort", EFFORTS),
-            ("Moses2 -cbp", f"{moses2_call(bench, model)} {CUBE}", POP_LIMITS),
+            ("mt-decode -effort", f"{ours} -threads 1 -effort", EFFORTS),
+            ("Moses2 -cbp", f"{peer} {CUBE}", POP_LIMITS),
         ):
             points = []
             for setting in settings:

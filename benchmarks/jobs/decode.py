@@ -24,13 +24,13 @@ def run(bench: Bench) -> None:
         report(f"100-best, {model}", lists, "Moses2", bench.time(f"{peer} {N_BEST} > peer.out"))
 
 
-def our_call(model: str) -> str:
-    return f"mt-decode -f {model}/compiled/moses.ini -i {model}/input -output-hypo-score"
+def our_call(model: str, text: str = "input") -> str:
+    return f"mt-decode -f {model}/compiled/moses.ini -i {model}/{text} -output-hypo-score"
 
 
-def moses2_call(bench: Bench, model: str) -> str:
+def moses2_call(bench: Bench, model: str, text: str = "input") -> str:
     ini = models.for_moses2(bench, model)
-    return f"moses2 -f {ini} -i {model}/input -output-hypo-score -threads 1"
+    return f"moses2 -f {ini} -i {model}/{text} -output-hypo-score -threads 1"
 
 
 def mean_score(bench: Bench, name: str) -> float:
