@@ -25,6 +25,8 @@ def run(bench: Bench) -> None:
           head -n 1000 europarl.dev.$l > europarl.1k.$l; done"""
     )
     for task, settings in TASKS.items():
-        settings = settings.replace("100k", "20k").replace("europarl.dev", "europarl.1k") + " PREPARE=none"
+        settings = (
+            settings.replace("100k", "20k").replace("europarl.dev", "europarl.1k") + " PREPARE=none"
+        )
         for variant in VARIANTS:
             print(f"{task}, {variant}: {bleu(bench, f'ablation.{task}', f'{settings} {variant}')}")

@@ -17,7 +17,7 @@ def run(bench: Bench) -> None:
         scores = mean_score(bench, "ours.out"), mean_score(bench, "peer.out")
         print("  mean model score {:.4f}; Moses2 {:.4f}".format(*scores))
 
-        two = bench.time(f"{ours} -threads 2 > two.out; cmp ours.out two.out")
+        two = bench.time_ours(f"{ours} -threads 2 > two.out; cmp ours.out two.out")
         report(f"decode, {model}, two threads ({one.wall / two.wall:.2f} times as fast)", two)
 
         lists = bench.time_ours(f"{ours} -threads 1 {N_BEST} > ours.out")

@@ -8,7 +8,7 @@ from mtpipe.decoder.config import LM, TABLE, Config
 from mtpipe.decoder.settings import MAX_EFFORT, Settings
 
 # At effort 1. The widths are in units of `_scale`.
-POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 400, 50, 5.5, 4.0
+POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 300, 50, 5.5, 4.0
 N_BEST_WIDENING = 3  # or short sentences would not fill their lists
 _LONGEST_QUEUE = 25.0
 
