@@ -5,6 +5,7 @@ A job is a module in `benchmarks/jobs` with a function `run(bench)`.
 
 import importlib
 import pkgutil
+from multiprocessing import get_context
 from pathlib import Path
 
 import click
@@ -25,10 +26,21 @@ def main(jobs: list[str], data: Path, peers: list[Path], work: Path, repeats: in
     """Time mtpipe beside its peers, on an otherwise idle machine."""
     work.mkdir(parents=True, exist_ok=True)
     for job in jobs or JOBS:
-        try:
-            importlib.import_module(f"benchmarks.jobs.{job}").run(Bench(data, work, peers, repeats))
-        except MissingPeer as missing:
-            print(f"{job}: stopped, since {missing} is neither on PATH nor in --peers")
+        # In a process of its own: commands inherit the peak memory of whatever starts them.
+        process = get_context("fork").Process(
+            target=_run, args=(job, Bench(data, work, peers, repeats))
+        )
+        process.start()
+        process.join()
+        if process.exitcode:
+            raise SystemExit(process.exitcode)
+
+
+def _run(job: str, bench: Bench) -> None:
+    try:
+        importlib.import_module(f"benchmarks.jobs.{job}").run(bench)
+    except MissingPeer as missing:
+        print(f"{job}: stopped, since {missing} is neither on PATH nor in --peers")
 
 
 main()
