@@ -44,7 +44,9 @@ def _effort(settings: Settings) -> float:
         efforts = [cube if settings.search_algorithm == "1" else plain]
     else:
         efforts = [cube] * bool(settings.cube_pruning_pop_limit) + [plain] * bool(settings.stack)
-    return min(max(0.25, *efforts, settings.effort), MAX_EFFORT) if efforts else settings.effort or 1
+    if not efforts:
+        return settings.effort or 1
+    return min(max(0.25, *efforts, settings.effort), MAX_EFFORT)
 
 
 def _scale(config: Config) -> float:
