@@ -8,7 +8,7 @@ from mtpipe.jit import kernel
 from mtpipe.ragged import Array
 
 NONE = -1
-MONOTONE, SWAP, DISCONTINUOUS = ORIENTATIONS = range(3)
+MONOTONE, SWAP, DISCONTINUOUS = range(3)
 
 
 class SourcePhrase(NamedTuple):

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from mtpipe.characters import symbols
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
-from mtpipe.decoder.source import BadLine
-from mtpipe.files import Block, TextFile
-from mtpipe.parallel import ordered_map
+from mtpipe.decoder.run import map_blocks
+from mtpipe.files import TextFile
 from mtpipe.progress import progress
 from mtpipe.system.description import read_description
 from mtpipe.text.filters import Filter
@@ -28,11 +27,7 @@ def load_translator(folder: Path, threads: int) -> Filter:
 
 
 def translate_file(translate: Filter, file: TextFile, threads: int) -> Iterator[bytes]:
-    def translate_block(block: Block) -> bytes:
-        try:
-            return translate(block.data)
-        except BadLine as error:
-            raise file.error(str(error), block.first_line + error.index) from None
-
-    blocks = ordered_map(translate_block, file.blocks(BLOCK_BYTES), threads)
+    blocks = map_blocks(
+        lambda block: translate(block.data), file, file.blocks(BLOCK_BYTES), threads
+    )
     yield from progress(blocks, "translating", "blocks")
