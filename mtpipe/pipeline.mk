@@ -8,7 +8,7 @@
 #
 # Keep to GNU Make 3.81, which macOS ships: a step with several outputs is a pattern rule.
 
-TARGETS = all prepare align phrases lm tune system translate score
+TARGETS = all prepare align phrases lm tune system translate score report
 .PHONY: $(TARGETS)
 all:
 
@@ -24,6 +24,14 @@ else
 
 SHELL = bash -e -o pipefail
 .SUFFIXES:
+
+# This file's folder, as `include` needs it.
+empty =
+package := $(subst $(empty) ,\ ,$(strip $(MAKEFILE_LIST:pipeline.mk=)))
+
+# Where commands record their time and memory. A step with several outputs has one name.
+step = $(if $(filter clean/% imported/%,$@),$(basename $@),$(subst reordering-,phrase-,$@))
+export MTPIPE_USAGE = stamps/usage/$(step)
 
 mt = $(PYTHON) -P -m mtpipe mt-$(1)$(if $(QUIET), --quiet)
 gather = $(PYTHON) -P -m mtpipe.system.inputs $(ENCODING)
@@ -242,7 +250,9 @@ tune_flags = --method $(TUNER) --seed $(SEED) $(TUNE_FLAGS)
 
 tune: model/tuned.ini
 model/tuned.ini: model/moses.ini $(models) $(dev) $(call stamp,tune,$(tune_flags))
-	$(call if_none,dev,cat $<) $(call mt,tune) $(threads) $(tune_flags) -f $< $(dev) $(save)
+	@rm -f model/tuning.tsv
+	$(call if_none,dev,cat $<) $(call mt,tune) $(threads) $(tune_flags) --curve model/tuning.tsv \
+		-f $< $(dev) $(save)
 
 #### The system: assembled aside and then swapped in, so that it never mixes two builds
 
@@ -283,5 +293,7 @@ test/output.$(TGT): test/source.$(SRC) system/moses.ini
 test/score.txt: test/output.$(TGT) test/reference.$(TGT) $(call stamp,score,$(score_flags))
 	$(call if_none,test,echo 'Not scored: TRAIN is too small to hold a test set out.') \
 	$(call mt,score) $(score_flags) test/reference.$(TGT) < $< $(save)
+
+include $(package)report.mk
 
 endif

@@ -14,6 +14,7 @@ TARGETS = {
     "system": "Assemble WORK/system, for mt-translate.",
     "translate": "Translate TEST.",
     "score": "Score that translation.",
+    "report": "Write WORK/report.html.",
     "all": "The system, and its score on TEST. The default.",
 }
 

@@ -3,6 +3,7 @@ import shlex
 import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
+from mtpipe.cli.paths import Output
 from mtpipe.files import TextFile, join_lines, write_chunks
 
 
@@ -21,6 +22,7 @@ from mtpipe.files import TextFile, join_lines, write_chunks
 @click.option("--restarts", type=click.IntRange(0, 1000), default=10, help="MERT's random starts.")
 @click.option("--seed", type=click.IntRange(0), default=1, help="For its random choices.")
 @click.option("--decoder-flags", default="", metavar="FLAGS", help="As for mt-decode: '-dl 4'.")
+@click.option("--curve", type=Output(), help="Write each round's dev BLEU here, as TSV.")
 @threads_option
 @encoding_option
 def main(
@@ -29,6 +31,7 @@ def main(
     references: tuple[str, ...],
     decoder_flags: str,
     method: str,
+    curve: str | None,
     threads: int,
     encoding: str,
     **schedule: int,
@@ -39,7 +42,7 @@ def main(
     """
     from mtpipe.decoder.decoder import Decoder
     from mtpipe.decoder.settings import parse_arguments
-    from mtpipe.tuning.tune import Schedule, read_dev_set, tune
+    from mtpipe.tuning.tune import Schedule, curve_lines, read_dev_set, tune
 
     dev = read_dev_set(TextFile(source, encoding), [TextFile(r, encoding) for r in references])
     try:
@@ -47,5 +50,8 @@ def main(
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--decoder-flags") from None
     decoder = Decoder.load(ini, **({"threads": threads} | flags))
-    weights = decoder.config.named(tune(decoder, dev, Schedule(method, **schedule)))
+    rounds, tuned = tune(decoder, dev, Schedule(method, **schedule))
+    if curve:
+        write_chunks([join_lines(curve_lines(rounds, tuned))], curve)
+    weights = decoder.config.named(tuned.weights.tolist())
     write_chunks([join_lines(decoder.config.ini.with_weights(weights))])

@@ -50,8 +50,8 @@ def read_dev_set(source: TextFile, references: list[TextFile]) -> DevSet:
     return dev
 
 
-def tune(decoder: Decoder, dev: DevSet, schedule: Schedule) -> list[float]:
-    """The best round's weights, which may be the initial ones, or the mean of all rounds."""
+def tune(decoder: Decoder, dev: DevSet, schedule: Schedule) -> tuple[list[Round], Round]:
+    """All rounds, and the result: the best round, which may be the first, or the mean of all."""
     pool = Pool(dev.references)
     history = _rounds(decoder, dev, schedule, pool)
     bleu, weights = max(history, key=lambda round_: round_.bleu)
@@ -64,7 +64,12 @@ def tune(decoder: Decoder, dev: DevSet, schedule: Schedule) -> list[float]:
         if mean_bleu >= max(bleu - MEAN_ALLOWANCE, history[0].bleu):
             bleu, weights = mean_bleu, mean
     log.info("tuned: dev BLEU %.2f", bleu)
-    return weights.tolist()
+    return history, Round(bleu, weights)
+
+
+def curve_lines(rounds: list[Round], tuned: Round) -> list[str]:
+    rows = [*enumerate(rounds), ("tuned", tuned)]
+    return ["round\tdev_bleu", *(f"{name}\t{round_.bleu:.2f}" for name, round_ in rows)]
 
 
 def _rounds(decoder: Decoder, dev: DevSet, schedule: Schedule, pool: Pool) -> list[Round]:

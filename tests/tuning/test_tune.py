@@ -31,11 +31,13 @@ def test_tuning_recovers_good_weights_and_reports_true_scores(task, tmp_path, me
     ini, dev, reference = task
     references = [dev, reference]  # the first is of no use
     call = ["mt-tune", "-f", ini, dev, *references, "--method", method, "--decoder-flags", WIDE]
-    result = run(*call, "--threads", 1)
+    result = run(*call, "--threads", 1, "--curve", tmp_path / "curve")
     (tmp_path / "tuned.ini").write_text(result.stdout)
     first, *_, best = map(float, re.findall(r"dev BLEU ([\d.]+)", result.stderr))
     assert first == pytest.approx(bleu_of(ini, dev, references), abs=0.01)
     assert best == pytest.approx(bleu_of(tmp_path / "tuned.ini", dev, references), abs=0.01)
+    curve = (tmp_path / "curve").read_text().splitlines()
+    assert curve[:2] + curve[-1:] == ["round\tdev_bleu", f"0\t{first:.2f}", f"tuned\t{best:.2f}"]
     assert first < 80 and best > 90
     assert result.stdout.split("\n[weight]")[0] == ini.read_text().split("[weight]")[0]
     assert run(*call, "--threads", 3).stdout == result.stdout

@@ -1,0 +1,3 @@
+# WORK/report.html. pipeline.mk includes this last.
+
+report:

@@ -1,0 +1,16 @@
+import json
+
+from tests.support import run
+
+
+def test_a_command_records_its_usage_only_when_it_succeeds(tmp_path):
+    env = {"MTPIPE_USAGE": str(tmp_path / "usage/step")}
+    assert run("mt-truecase", "learn", "none", check=False, env=env).returncode == 2
+    assert not (tmp_path / "usage").exists()
+    for _ in range(2):
+        run("mt-truecase", "learn", stdin="a b\n", env=env)
+    [file] = (tmp_path / "usage/step").iterdir()
+    record = json.loads(file.read_text())
+    assert record["command"] == "mt-truecase learn"
+    assert 0 < record["seconds"] < 60 and 0 < record["cpu_seconds"] < 60
+    assert 5 << 20 < record["peak_bytes"] < 8 << 30
