@@ -21,6 +21,8 @@ from mtpipe.errors import UserError
 
 BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 16 << 20
+MAX_DOCUMENT_BYTES = 128 << 20
+_ZIP = b"PK\x03\x04"
 _CR_ALONE = "lines end in CR alone; save it with LF line ends, or pass it through tr '\\r' '\\n'"
 
 StrPath = str | os.PathLike[str]
@@ -59,17 +61,19 @@ class TextFile(NamedTuple):
 
     def split(self, chunks: Iterable[bytes]) -> Iterator[Block]:
         """As `blocks`, for a caller that has to look at the `chunks` first."""
-        line, rest = 1, b""
-        for chunk in self._recode(chunks):
-            data = rest + chunk
-            if len(data) > MAX_LINE_BYTES and data.find(b"\n", 0, MAX_LINE_BYTES) < 0:
+        line, unfinished = 1, bytearray()
+        for chunk in self._recode(self._unless_foreign(chunks)):
+            room = MAX_LINE_BYTES - len(unfinished)
+            if len(chunk) > room and chunk.find(b"\n", 0, room + 1) < 0:
                 cause = "line is over 16 MiB; put one sentence on each line"
-                raise self.error(_CR_ALONE if _has_cr_ends(data) else cause, line)
-            end = data.rfind(b"\n") + 1
-            data, rest = data[:end], data[end:]
-            if data:
+                raise self.error(_CR_ALONE if _has_cr_ends(unfinished) else cause, line)
+            if end := chunk.rfind(b"\n") + 1:
+                data = b"".join((unfinished, memoryview(chunk)[:end]))
+                unfinished.clear()
                 yield _normalise(data, line)
                 line += data.count(b"\n")
+            unfinished += chunk[end:]
+        rest = bytes(unfinished)
         if line == 1 and self.cr_ends_lines:
             rest = rest.replace(b"\r", b"\n").removesuffix(b"\n")
         elif line == 1 and _has_cr_ends(rest):
@@ -88,6 +92,26 @@ class TextFile(NamedTuple):
                     yield chunk
             except Exception as error:  # each decompressor has its own exception types
                 raise self.error(f"cannot be read ({error}); is it damaged?") from error
+
+    def whole(self, limit: int = MAX_DOCUMENT_BYTES) -> bytes:
+        """All the `chunks`, for a format that cannot be read as a stream."""
+        data = bytearray()
+        for chunk in self.chunks():
+            data += chunk
+            if len(data) > limit:
+                raise self.error(f"is over {limit >> 20} MiB; split it, if it is the right file")
+        return bytes(data)
+
+    def _unless_foreign(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """Refuse the files that no --encoding would help."""
+        rest = iter(chunks)
+        for first in rest:
+            if first.startswith(_ZIP):
+                raise self.error("is a ZIP archive or an office file; unpack it or save it as text")
+            if self.encoding is None and first.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+                raise self.error("is UTF-16; convert it with iconv -f UTF-16 -t UTF-8")
+            yield first
+            yield from rest
 
     def _recode(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         if self.encoding is None:
@@ -110,7 +134,7 @@ class TextFile(NamedTuple):
             yield data
 
 
-def _has_cr_ends(line: bytes) -> bool:
+def _has_cr_ends(line: bytes | bytearray) -> bool:
     """One CR may be a stray. More, with no LF, are how some Mac programs end lines."""
     return line.count(b"\r") > 1
 
@@ -120,8 +144,9 @@ def _normalise(data: bytes, first_line: int) -> Block:
         data = data.removeprefix(codecs.BOM_UTF8)
     if b"\xef" in data:  # Windows files joined by cat carry a mark at each seam
         data = data.replace(b"\n" + codecs.BOM_UTF8, b"\n")
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n")
+    for _ in range(2):  # CRLF written in Windows's text mode becomes CR CR LF
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n")
     return Block(data, first_line)
 
 

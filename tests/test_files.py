@@ -21,6 +21,7 @@ def saved(tmp_path, data, name="text", **options):
     [
         ("a\u2028b\nc\x85d\ne\x0cf\ng\rh\n", ["a\u2028b", "c\x85d", "e\x0cf", "g\rh"]),
         ("\ufeffž\r\n\r\nb\r\n", ["ž", "", "b"]),
+        ("a\r\r\nb\r\r\n", ["a", "b"]),
         ("the end", ["the end"]),
         ("\ufeff", []),
         ("", []),
@@ -45,14 +46,34 @@ def test_other_encodings_must_be_named(tmp_path, encoding, line):
     assert list(saved(tmp_path, data, encoding=encoding).lines()) == data.decode(encoding).split()
 
 
-def test_truncated_archive_is_named(tmp_path):
-    with pytest.raises(UserError, match="cut.gz: cannot be read"):
-        list(saved(tmp_path, gzip.compress(b"abc\n" * 99)[:-9], "cut.gz").lines())
+@pytest.mark.parametrize("name", ["cut.gz", "cut.bz2", "cut.xz", "cut.zst"])
+def test_truncated_archive_is_named(tmp_path, name):
+    files.write_chunks([b"abc\n" * 99], tmp_path / name)
+    with pytest.raises(UserError, match=f"{name}: cannot be read"):
+        list(saved(tmp_path, (tmp_path / name).read_bytes()[:-3], name).lines())
 
 
-def test_endless_line_is_refused(tmp_path):
+@pytest.mark.parametrize(
+    "data, encoding, cause",
+    [(b"PK\3\4\x14\0", "utf-8", "ZIP archive"), ("0-0\n".encode("utf-16"), None, "iconv")],
+)
+def test_files_that_no_encoding_helps_are_named(tmp_path, data, encoding, cause):
+    with pytest.raises(UserError, match=cause):
+        list(saved(tmp_path, data, encoding=encoding).blocks())
+
+
+@pytest.mark.parametrize("size", [512, files.BLOCK_BYTES])
+def test_longest_line_is_read_and_a_longer_one_refused(tmp_path, size):
+    longest = b"b" * files.MAX_LINE_BYTES
+    assert list(saved(tmp_path, b"a\n" + longest + b"\n").blocks(size))[1].data == longest + b"\n"
     with pytest.raises(UserError, match="text:2: line is over"):
-        list(saved(tmp_path, b"a\n" + b"b" * (files.MAX_LINE_BYTES + 1)).lines())
+        list(saved(tmp_path, b"a\n" + longest + b"b\n").blocks(size))
+
+
+def test_an_error_that_quotes_input_is_one_short_line():
+    message = str(UserError("bad a\rb" + "c" * 10**6 + "; fix it", "new\nline", 3))
+    assert message.startswith(r"new\nline:3: bad a\rbc") and message.endswith("c; fix it")
+    assert len(message) < 2000
 
 
 def test_parallel_blocks_stay_in_step(tmp_path):

@@ -37,7 +37,6 @@ _OTHER_FORMATS = {
     ),
     (b"SRILM_BINARY",): "SRILM's binary format is not supported; convert it with ngram -write-lm",
     (b"mmap lm ",): "is a KenLM binary already; give an ARPA file",
-    (b"\xff\xfe", b"\xfe\xff"): "is UTF-16; convert it with iconv -f UTF-16 -t UTF-8",
 }
 
 
