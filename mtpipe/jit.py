@@ -1,37 +1,22 @@
-"""How functions are compiled and cached.
+"""How functions are compiled.
 
 `compiled` marks entry points, which Python calls and which may allocate. `kernel` marks inner
 functions. Kernels are inlined and do no reference counting, which would cost more than their
 work. So they cannot allocate, and must return only scalars: an array they returned would dangle.
 """
 
-import fcntl
-import functools
-import hashlib
-import os
-import re
-import shutil
-import time
 import typing
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, overload, register_jitable
 
-from mtpipe.progress import log
+from mtpipe.jit_cache import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "mtpipe"
-STALE_SECONDS = 7 * 24 * 3600
-_IMPORT = re.compile(rb"^from (mtpipe[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @typing.overload
@@ -49,76 +34,9 @@ def compiled(function: F) -> F:
     dispatcher = numba.njit(
         function, _nrt=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True
     )
-    folder = _cache_folder(function.__module__)
-    if folder is not None and not numba.config.DISABLE_JIT:
-        saved, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        dispatcher._cache = _Cache(function)
-        numba.config.CACHE_DIR = saved
+    if not numba.config.DISABLE_JIT:
+        dispatcher._cache = FunctionCache(function)
     return cast(F, dispatcher)
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba would first import its whole compiler; loading needs only the runtime.
-        rtsys.initialize(context)
-        loaded = self._load_overload(signature, context)
-        if loaded is None:
-            _announce()
-        return loaded
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        # Numba takes no lock, and a full disk should cost only speed.
-        with suppress(OSError), open(CACHE / "lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            self._save_overload(signature, result)
-
-
-@functools.cache
-def _announce() -> None:
-    log.info("compiling for this machine; later runs skip this")
-
-
-@functools.cache
-def _cache_folder(module: str) -> Path | None:
-    """A folder named after all the source that the module can inline, or None if unwritable.
-
-    Numba alone would keep serving a function after its callee in another file had changed.
-    """
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for name in sorted(_with_imports(module, set())):
-        digest.update(_source(name))
-    folder = CACHE / f"{module}-{digest.hexdigest()[:16]}"
-    try:
-        if not folder.exists():
-            _remove_stale(module)
-        folder.mkdir(parents=True, exist_ok=True)
-        os.utime(folder)
-    except OSError:
-        return None
-    return folder if _source(module) and os.access(folder, os.W_OK) else None
-
-
-def _remove_stale(module: str) -> None:
-    for folder in CACHE.glob(f"{module}-*"):
-        if folder.stat().st_mtime < time.time() - STALE_SECONDS:
-            shutil.rmtree(folder, ignore_errors=True)
-
-
-def _with_imports(module: str, seen: set[str]) -> set[str]:
-    if module not in seen and _source(module):
-        seen.add(module)
-        for parent, names in _IMPORT.findall(_source(module)):
-            _with_imports(parent.decode(), seen)
-            for name in re.findall(rb"\w+", names):
-                _with_imports(f"{parent.decode()}.{name.decode()}", seen)
-    return seen
-
-
-@functools.cache
-def _source(module: str) -> bytes:
-    """The text of one of our modules; empty for packages and other names."""
-    path = os.path.join(os.path.dirname(os.path.dirname(__file__)), *module.split(".")) + ".py"
-    return Path(path).read_bytes() if os.path.isfile(path) else b""
 
 
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
