@@ -10,11 +10,14 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
+# Slurm can be set up to give a job some cores without binding it to them.
+_CORE_LIMITS = ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "MTPIPE_CORES")
+
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limits = (os.environ.get(name, "") for name in _CORE_LIMITS)
+    return min([cores or 1, *(int(limit) or 1 for limit in limits if limit.isdecimal())])
 
 
 def ordered_map(
