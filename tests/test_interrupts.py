@@ -1,0 +1,70 @@
+"""Ctrl-C, as a terminal sends it: to every process of the command."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.support import ENVIRONMENT
+
+# Python would put its own handler off until these end. Only the first releases the GIL.
+COMPILED = "hashlib.pbkdf2_hmac('sha256', b'', b'', 2**31 - 1)"
+HOLDS_GIL = "sum(range(10**15))"
+SCRIPT = """
+import hashlib, pathlib, mtpipe.cli
+from mtpipe.interrupts import unfinished
+from mtpipe.parallel import ordered_map
+def stuck(_=None):
+    pathlib.Path('started').touch()
+    {call}
+{body}
+"""
+WRITING = "with unfinished(p := pathlib.Path('part')): p.mkdir(); (p / 'a').touch(); "
+
+
+def start(command, folder, **options):
+    options = {"stderr": subprocess.PIPE, "env": ENVIRONMENT} | options
+    return subprocess.Popen(command, cwd=folder, process_group=0, **options)
+
+
+def stop(process, ready, number=signal.SIGINT):
+    """Signal the command once it is `ready`, and return what it said. It must end at once."""
+    try:
+        while not ready():
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.01)
+        os.killpg(process.pid, number)
+        errors = process.communicate(timeout=2)[1].decode()  # waits for its workers too
+    except BaseException:
+        if process.returncode is None:
+            os.killpg(process.pid, signal.SIGKILL)
+        raise
+    assert process.returncode == -number
+    assert "Traceback" not in errors
+    return errors
+
+
+@pytest.mark.parametrize(
+    "call, body, number",
+    [
+        (HOLDS_GIL, "stuck()", signal.SIGINT),
+        (COMPILED, WRITING + "stuck()", signal.SIGINT),
+        (COMPILED, WRITING + "stuck()", signal.SIGTERM),
+        (COMPILED, WRITING + "list(ordered_map(stuck, range(9), 2))", signal.SIGHUP),
+        (HOLDS_GIL, WRITING + "(p / 'a').unlink(); p.rmdir()\nstuck()", signal.SIGINT),
+    ],
+)
+def test_long_calls(tmp_path, call, body, number):
+    process = start([sys.executable, "-c", SCRIPT.format(call=call, body=body)], tmp_path)
+    assert stop(process, (tmp_path / "started").exists, number) == ""
+    assert os.listdir(tmp_path) == ["started"]
+
+
+def test_an_ignored_signal_stays_ignored(tmp_path):
+    body = WRITING + "import os; os.kill(os.getpid(), 1); print('alive')"
+    script = SCRIPT.format(call="pass", body=body)
+    command = ["nohup", sys.executable, "-c", script]
+    assert subprocess.check_output(command, cwd=tmp_path, env=ENVIRONMENT) == b"alive\n"
