@@ -1,65 +1,173 @@
 import json
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mtpipe.cli.command import INPUT, command, encoding_option
+from mtpipe.cli.command import INPUT, Command, encoding_option
+from mtpipe.cli.scoring import scoring_options
+from mtpipe.files import TextFile, join_lines, write_chunks
 from mtpipe.progress import log
 
+if TYPE_CHECKING:
+    from mtpipe.metrics.agreement import Agreement
+    from mtpipe.metrics.scores import Result, Scorer
 
-@command(example="mt-score -m bleu -m chrf test.en < output.en")
+
+class ScoreCommand(Command):
+    """As in sacreBLEU, -i takes all the files after it, so that `-i hyp.*` works."""
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        spread: list[str] = []
+        for word in arguments:
+            follows_system = spread[-2:-1] in (["-i"], ["--input"])
+            spread += ["-i", word] if follows_system and word[:1] != "-" else [word]
+        references = self.make_parser(context).parse_args(list(spread))[0].get("references")
+        if len(spread) > len(arguments) and not (isinstance(references, tuple) and references):
+            if len(spread) > len(arguments) + 1:
+                raise click.UsageError("-i takes every file after it; put the references first")
+            spread = arguments  # -i HYP REF
+        return super().parse_args(context, spread)
+
+
+@click.command(
+    cls=ScoreCommand,
+    example="mt-score -m bleu -m chrf test.en < output.en\nmt-score test.en -i old.en new.en",
+)
 @click.argument("references", nargs=-1, required=True, type=INPUT, metavar="REF...")
-@click.option("-i", "--input", "translation", type=INPUT, default="-", help="The translation.")
 @click.option(
-    "-m",
-    "--metric",
-    "names",
-    type=click.Choice(["bleu", "chrf", "chrf++", "ter"], case_sensitive=False),
+    "-i",
+    "--input",
+    "systems",
+    type=INPUT,
     multiple=True,
-    default=["bleu"],
-    help="Repeat it for several.",
+    default=["-"],
+    metavar="FILE...",
+    help="The translation, or those of several systems.",
+)
+@scoring_options("bleu")
+@click.option("--confidence", is_flag=True, help="Give a single system's 95% interval too.")
+@click.option("--baseline", metavar="NAME", help="Test the others against this, not the first.")
+@click.option(
+    "--paired-ar/--paired-bs",
+    "randomise",
+    help="Test by approximate randomisation, or by bootstrap resampling.",
 )
 @click.option(
-    "--tokenize",
-    type=click.Choice(["13a", "none", "intl", "char", "zh"]),
-    default="13a",
-    help="How BLEU splits words; none for tokenised text.",
+    "--samples",
+    type=click.IntRange(40, 1_000_000),
+    show_default="1000; 10000 with --paired-ar",
+    help="Random samples for the test.",
 )
-@click.option("--lowercase", is_flag=True, help="Ignore case, as TER always does.")
-@click.option("--sentences", is_flag=True, help="Score each line: a column for each metric.")
-@click.option("-b", "--score-only", is_flag=True, help="Print only the numbers.")
+@click.option("--seed", type=click.IntRange(0), default=12345, help="For those samples.")
+@click.option(
+    "--human",
+    type=INPUT,
+    multiple=True,
+    help="Report each metric's agreement with these scores: columns system, [line,] score.",
+)
+@click.option("--sentences", is_flag=True, help="Score each line: a column a system and metric.")
+@click.option("-b", "--score-only", is_flag=True, help="Print only the numbers, a row a system.")
 @click.option("--json", "as_json", is_flag=True, help="Print a list; with --sentences, one a line.")
 @encoding_option
 def main(
     references: tuple[str, ...],
-    translation: str,
-    names: tuple[str, ...],
+    systems: tuple[str, ...],
+    names: Sequence[str],
+    metrics: tuple[str, ...],
     tokenize: str,
     lowercase: bool,
+    confidence: bool,
+    baseline: str | None,
+    randomise: bool,
+    samples: int | None,
+    seed: int,
+    human: tuple[str, ...],
     sentences: bool,
     score_only: bool,
     as_json: bool,
     encoding: str,
 ) -> None:
-    """Score a translation against one or more references, with sacreBLEU.
+    """Score translations against one or more references, with sacreBLEU.
 
-    Each score carries a signature of its settings. Compare only scores with the same signature.
+    Several systems are compared in a table, with 95% confidence intervals and a paired test
+    against the first. Each score carries a signature of its settings. Compare only scores with
+    the same signature.
     """
-    from mtpipe.files import TextFile
-    from mtpipe.metrics.scores import corpus_result, new_metric, read_segments, sentence_results
+    from mtpipe.metrics.names import system_names
+    from mtpipe.metrics.scores import Scorer, read_columns
 
-    files = [TextFile(path, encoding) for path in references]
-    segments = read_segments(TextFile(translation, encoding), files)
-    metrics = [new_metric(name, tokenize, lowercase, sentences) for name in names]
+    if (sentences or score_only) and (confidence or human):
+        raise click.UsageError("--sentences and --score-only print no intervals or agreement")
+    labelled = len(systems) > 1 or bool(names)
+    names = system_names(systems, names)
+    first = _baseline(baseline, names, systems)
+    columns = read_columns([TextFile(path, encoding) for path in systems + references])
+    texts = columns[: len(systems)], columns[len(systems) :]
+    scorers = [Scorer(metric, *texts, tokenize, lowercase) for metric in metrics]
     if sentences:
-        rows = list(zip(*(sentence_results(metric, segments) for metric in metrics)))
-        for result in rows[0]:
-            log.info("%s|%s", result.score.name, result.signature)
+        write_chunks([join_lines(_sentence_lines(scorers, names, labelled, as_json))])
+        return
+    if confidence or len(systems) > 1 and not score_only:
+        from mtpipe.metrics.significance import BOOTSTRAP, RANDOMISATION, Resampling, compare
+
+        resampling = Resampling(RANDOMISATION if randomise else BOOTSTRAP, samples, seed)
+        rows = list(zip(*(compare(scorer, resampling, first) for scorer in scorers)))
     else:
-        rows = [tuple(corpus_result(metric, segments) for metric in metrics)]
-    for row in rows:
+        rows = [tuple(scorer.result(n) for scorer in scorers) for n in range(len(systems))]
+    found = []
+    if human:
+        from mtpipe.metrics.agreement import agreements
+        from mtpipe.metrics.human import read_human_scores
+
+        files = [TextFile(path, encoding) for path in human]
+        ratings = read_human_scores(files, names, systems, len(columns[0]))
+        found = [agreement for scorer in scorers for agreement in agreements(scorer, ratings)]
+    if as_json:
+        scores = _records(names, rows, labelled)
+        both = {"scores": scores, "agreement": [agreement._asdict() for agreement in found]}
+        lines = [json.dumps(both if human else scores)]
+    else:
+        lines = list(map(_numbers, rows) if score_only else _tables(names, rows, found))
+    write_chunks([join_lines(lines)])
+
+
+def _baseline(name: str | None, names: Sequence[str], paths: Sequence[str]) -> int:
+    if name is not None and name not in (*names, *paths):
+        raise click.BadParameter(f"{name} is none of {', '.join(names)}", param_hint="--baseline")
+    return 0 if name is None else [*names, *paths].index(name) % len(names)
+
+
+def _sentence_lines(
+    scorers: list["Scorer"], names: Sequence[str], labelled: bool, as_json: bool
+) -> Iterator[str]:
+    results = [[scorer.sentence_results(n) for scorer in scorers] for n in range(len(names))]
+    for own in results[0]:
+        log.info("%s|%s", own[0].score.name, own[0].signature)
+    for rows in zip(*(zip(*system) for system in results)):
         if as_json:
-            click.echo(json.dumps([result.as_dict() for result in row]))
-        elif sentences or score_only:
-            click.echo("\t".join(f"{result.score.score:.2f}" for result in row))
+            yield json.dumps(_records(names, rows, labelled))
         else:
-            click.echo("\n".join(map(str, row)))
+            yield "\t".join(map(_numbers, rows))
+
+
+def _records(
+    names: Sequence[str], rows: Sequence[Sequence["Result"]], labelled: bool
+) -> list[dict[str, Any]]:
+    labels = [{"system": name} if labelled else {} for name in names]
+    return [label | result.as_dict() for label, row in zip(labels, rows) for result in row]
+
+
+def _numbers(row: Sequence["Result"]) -> str:
+    return "\t".join(f"{result.score.score:.2f}" for result in row)
+
+
+def _tables(
+    names: Sequence[str], rows: Sequence[Sequence["Result"]], agreements: list["Agreement"]
+) -> Iterator[str]:
+    from mtpipe.metrics.tables import agreement_table, score_table
+
+    yield from score_table(names, rows) if len(rows) > 1 else map(str, rows[0])
+    if agreements:
+        yield ""
+        yield from agreement_table(agreements)

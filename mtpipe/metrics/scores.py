@@ -1,6 +1,10 @@
-"""BLEU, chrF and TER, as sacreBLEU computes and signs them."""
+"""BLEU, chrF and TER, as sacreBLEU computes and signs them.
 
-from collections.abc import Iterator, Sequence
+Each is a function of statistics that add up over sentences. Those are counted once, and then serve
+for the corpus, for single sentences and for resampling.
+"""
+
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sacrebleu.metrics.base import Metric, Score
@@ -10,13 +14,21 @@ from sacrebleu.metrics.ter import TER
 
 from mtpipe.files import TextFile, parallel_lines
 
+Lines = Sequence[str]
+Statistics = list[list[float]]  # a row for each sentence
+
 
 class Result(NamedTuple):
     score: Score
     signature: str
+    mean: float | None = None  # over bootstrap samples
+    margin: float | None = None  # half the width of the 95% interval
+    p_value: float | None = None  # of the difference from the baseline
 
     def __str__(self) -> str:
-        return self.score.format(signature=self.signature)
+        interval = "" if self.margin is None else f" ± {self.margin:.2f}"
+        score = f" = {self.score.score:.2f}"
+        return self.score.format(signature=self.signature).replace(score, score + interval, 1)
 
     def as_dict(self) -> dict[str, Any]:
         score = self.score
@@ -29,31 +41,68 @@ class Result(NamedTuple):
                 "length": score.sys_len,
                 "reference_length": score.ref_len,
             }
-        return fields
+        estimates = {"mean": self.mean, "margin": self.margin, "p_value": self.p_value}
+        return fields | {key: round(n, 6) for key, n in estimates.items() if n is not None}
 
 
-def new_metric(name: str, tokenize: str, lowercase: bool, for_sentences: bool) -> Metric:
+class Scorer:
+    """One metric, with the statistics of each system on one test set."""
+
+    def __init__(
+        self,
+        name: str,
+        systems: Sequence[Lines],
+        references: Sequence[Lines],
+        tokenize: str = "13a",
+        lowercase: bool = False,
+    ) -> None:
+        self._corpus = _new_metric(name, tokenize, lowercase, for_sentences=False)
+        self._sentence = _new_metric(name, tokenize, lowercase, for_sentences=True)
+        self._corpus.num_refs = self._sentence.num_refs = len(references)
+        rows = map(self._count, zip(*systems), zip(*references))
+        self.statistics: list[Statistics] = [list(own) for own in zip(*rows)]  # by system
+        self.name = self.total(self.statistics[0][:1]).name
+        self.sign = -1 if name == "ter" else 1  # that makes a higher score the better
+
+    def _count(self, translations: Lines, references: Lines) -> Statistics:
+        """Of one sentence. Systems under comparison often agree, and then are counted once."""
+        known = self._corpus._extract_reference_info([*map(self.prepared, references)])
+        count = self._corpus._compute_segment_statistics
+        rows = {text: count(self.prepared(text), known) for text in set(translations)}
+        return [rows[text] for text in translations]
+
+    def prepared(self, line: str) -> str:
+        """The line as the metric sees it."""
+        return self._corpus._preprocess_segment(line)
+
+    def score(self, sums: list[float]) -> float:
+        return self._corpus._compute_score_from_stats(sums).score
+
+    def total(self, rows: Iterable[list[float]]) -> Score:
+        return self._corpus._compute_score_from_stats([*map(sum, zip(*rows))])
+
+    def result(self, system: int, **settings: int) -> Result:
+        """`settings` join the signature."""
+        signature = self._corpus.get_signature()
+        signature.info |= settings
+        return Result(self.total(self.statistics[system]), str(signature))
+
+    def sentence_results(self, system: int) -> list[Result]:
+        score, signature = self._sentence._compute_score_from_stats, self._sentence.get_signature()
+        signed = str(signature)
+        return [Result(score(row), signed) for row in self.statistics[system]]
+
+
+def _new_metric(name: str, tokenize: str, lowercase: bool, for_sentences: bool) -> Metric:
     if name == "bleu":
-        # force: tokenised text is the user's choice, and the signature shows it.
-        return BLEU(lowercase, force=True, tokenize=tokenize, effective_order=for_sentences)
+        return BLEU(lowercase, tokenize=tokenize, effective_order=for_sentences)
     if name == "ter":
         return TER()
     return CHRF(word_order=name.count("+"), lowercase=lowercase)
 
 
-def read_segments(translation: TextFile, references: Sequence[TextFile]) -> list[tuple[str, ...]]:
-    """Each line of the translation, followed by its references."""
-    segments = list(parallel_lines(translation, *references))
-    if not segments:
-        raise translation.error("is empty, so there is nothing to score")
-    return segments
-
-
-def corpus_result(metric: Metric, segments: Sequence[tuple[str, ...]]) -> Result:
-    translations, *references = zip(*segments)
-    return Result(metric.corpus_score(translations, references), str(metric.get_signature()))
-
-
-def sentence_results(metric: Metric, segments: Sequence[tuple[str, ...]]) -> Iterator[Result]:
-    for translation, *references in segments:
-        yield Result(metric.sentence_score(translation, references), str(metric.get_signature()))
+def read_columns(files: Sequence[TextFile]) -> list[Lines]:
+    """The lines of each of these line-parallel files."""
+    if not (rows := list(parallel_lines(*files))):
+        raise files[0].error("is empty, so there is nothing to score")
+    return list(zip(*rows))

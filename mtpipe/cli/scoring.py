@@ -1,0 +1,43 @@
+"""The options that mt-score and mt-report share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from mtpipe.cli.command import Decorator
+
+
+def scoring_options(*default_metrics: str) -> Decorator:
+    options: list[Decorator] = [
+        click.option(
+            "--name",
+            "names",
+            multiple=True,
+            metavar="NAME",
+            help="Once for each system, in order. By default, what tells their paths apart.",
+        ),
+        click.option(
+            "-m",
+            "--metric",
+            "metrics",
+            type=click.Choice(["bleu", "chrf", "chrf++", "ter"], case_sensitive=False),
+            multiple=True,
+            default=default_metrics,
+            help="Repeat it for several.",
+        ),
+        click.option(
+            "--tokenize",
+            type=click.Choice(["13a", "none", "intl", "char", "zh"]),
+            default="13a",
+            help="How BLEU splits words; none for tokenised text.",
+        ),
+        click.option("--lowercase", is_flag=True, help="Ignore case, as TER always does."),
+    ]
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
