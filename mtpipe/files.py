@@ -18,6 +18,7 @@ from xopen import xopen
 
 from mtpipe.compression import GzipWriter
 from mtpipe.errors import UserError
+from mtpipe.interrupts import unfinished
 
 BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 16 << 20
@@ -61,19 +62,19 @@ class TextFile(NamedTuple):
 
     def split(self, chunks: Iterable[bytes]) -> Iterator[Block]:
         """As `blocks`, for a caller that has to look at the `chunks` first."""
-        line, unfinished = 1, bytearray()
+        line, pending = 1, bytearray()
         for chunk in self._recode(self._unless_foreign(chunks)):
-            room = MAX_LINE_BYTES - len(unfinished)
+            room = MAX_LINE_BYTES - len(pending)
             if len(chunk) > room and chunk.find(b"\n", 0, room + 1) < 0:
                 cause = "line is over 16 MiB; put one sentence on each line"
-                raise self.error(_CR_ALONE if _has_cr_ends(unfinished) else cause, line)
+                raise self.error(_CR_ALONE if _has_cr_ends(pending) else cause, line)
             if end := chunk.rfind(b"\n") + 1:
-                data = b"".join((unfinished, memoryview(chunk)[:end]))
-                unfinished.clear()
+                data = b"".join((pending, memoryview(chunk)[:end]))
+                pending.clear()
                 yield _normalise(data, line)
                 line += data.count(b"\n")
-            unfinished += chunk[end:]
-        rest = bytes(unfinished)
+            pending += chunk[end:]
+        rest = bytes(pending)
         if line == 1 and self.cr_ends_lines:
             rest = rest.replace(b"\r", b"\n").removesuffix(b"\n")
         elif line == 1 and _has_cr_ends(rest):
@@ -90,6 +91,8 @@ class TextFile(NamedTuple):
             try:
                 while chunk := read(size):
                     yield chunk
+            except MemoryError:
+                raise
             except Exception as error:  # each decompressor has its own exception types
                 raise self.error(f"cannot be read ({error}); is it damaged?") from error
 
@@ -118,7 +121,7 @@ class TextFile(NamedTuple):
             yield from chunks
             return
         decoder = codecs.getincrementaldecoder(self.encoding)()
-        remedy = "name the file's encoding with --encoding"
+        remedy = "name the file's encoding with --encoding, or convert it to UTF-8"
         line = 1
         for chunk in itertools.chain(chunks, [b""]):
             try:
@@ -197,11 +200,12 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
     if path == "-" or _is_special(path):
         raise UserError("cannot go to a pipe, device or folder; name a plain file", path)
     temporary = final.with_name(f".{secrets.token_hex(4)}.{final.name}")
-    try:
-        yield temporary
-        temporary.replace(final)
-    finally:
-        temporary.unlink(missing_ok=True)
+    with unfinished(temporary):
+        try:
+            yield temporary
+            temporary.replace(final)
+        finally:
+            temporary.unlink(missing_ok=True)
 
 
 @contextmanager
