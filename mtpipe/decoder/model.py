@@ -13,6 +13,7 @@ from mtpipe.decoder.table import Table, TableFile
 from mtpipe.files import TextFile, atomic_path, join_lines, write_chunks
 from mtpipe.formats.moses_ini import Feature
 from mtpipe.formats.probing import is_binary
+from mtpipe.formats.table_reader import read_entry
 from mtpipe.lm import model as lm
 from mtpipe.lm.compile import compile_arpa
 from mtpipe.progress import log
@@ -51,7 +52,7 @@ def _check_targets(config: Config, feature: Feature, found: Table) -> None:
     """A sample of the rows shows a kind of table that would otherwise be misread."""
     entries = Ragged(found.entries, found.entry_starts)
     rows = range(0, entries.rows, 1 + entries.rows // 20)
-    targets = [entries.row(row).tobytes().partition(b"\n")[0].split(b" ")[:-1] for row in rows]
+    targets = [read_entry(entries, row)[0] for row in rows]
     bars = {b"|" in word for words in targets for word in words}
     if not targets:
         log.warning("%s is empty, so it translates nothing", feature.name)

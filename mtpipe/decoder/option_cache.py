@@ -17,6 +17,7 @@ from mtpipe.decoder.options import (
 )
 from mtpipe.decoder.records import NONE
 from mtpipe.decoder.settings import Settings
+from mtpipe.formats.table_reader import read_entry
 from mtpipe.ragged import Array, Ragged, frozen
 from mtpipe.vocabulary import as_array, split_words
 
@@ -67,8 +68,8 @@ class OptionCache:
         """A table option's words, with their factors."""
         found = self.store.options[option]
         table = self._tables[found["table"]]
-        entry = Ragged(table.entries, table.entry_starts).row(found["row"])
-        return entry.tobytes().partition(b"\n")[0]
+        words, _ = read_entry(Ragged(table.entries, table.entry_starts), found["row"])
+        return b"".join(word + b" " for word in words)
 
     def add_option(
         self, source: list[bytes], tokens: bytes, values: Array, unknown: bool = False

@@ -34,6 +34,12 @@ class Rows(NamedTuple):
     longest: Array  # one number: the words in the longest source phrase
 
 
+def read_entry(entries: Ragged, row: int) -> tuple[list[bytes], list[tuple[int, int]]]:
+    """The target words and the links that a row of `Rows.entries` holds."""
+    text, _, links = entries.row(row).tobytes().partition(b"\n")
+    return text.split(b" ")[:-1], list(zip(links[::2], links[1::2]))
+
+
 def read_rows(file: TextFile, block: Block, score_count: int) -> Rows:
     lines = block.data.count(b"\n")
     rows = Rows(
