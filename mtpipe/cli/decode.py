@@ -1,6 +1,7 @@
 import logging
 
 import click
+from click.shell_completion import CompletionItem
 
 from mtpipe.cli.command import Command, encoding_option
 from mtpipe.decoder.settings import FLAGS, parse_arguments, read_ini
@@ -24,6 +25,10 @@ class MosesCommand(Command):
                 ours.append(next(rest, ""))
         return super().parse_args(context, [*ours, "--", *others])
 
+    def shell_complete(self, context: click.Context, start: str) -> list[CompletionItem]:
+        flags = [CompletionItem(f"-{name}") for name in FLAGS if f"-{name}".startswith(start)]
+        return flags + super().shell_complete(context, start)
+
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         rows = []
         for name, flag in FLAGS.items():
@@ -38,7 +43,9 @@ class MosesCommand(Command):
     cls=MosesCommand,
     example="mt-decode -f moses.ini -n-best-list nbest.txt 100 distinct < test.de > test.en",
 )
-@click.argument("flags", nargs=-1, metavar="-f MOSES.INI [FLAG]...")
+@click.argument(
+    "flags", nargs=-1, type=click.Path(readable=False), metavar="-f MOSES.INI [FLAG]..."
+)
 @encoding_option
 def main(flags: tuple[str, ...], encoding: str) -> None:
     """Translate tokenised text with a phrase-based model.
