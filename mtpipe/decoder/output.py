@@ -1,5 +1,6 @@
 """Translations as Moses prints them: best lines, n-best lists and word links."""
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -76,7 +77,7 @@ class Writer:
                     words[target] = markup.entities.get(phrase.start + source, words[target])
             if phrase.unknown and settings.mark_unknown:
                 prefix, suffix = settings.unknown_word_prefix, settings.unknown_word_suffix
-                words = [prefix.encode() + word + suffix.encode() for word in words]
+                words = [os.fsencode(prefix) + word + os.fsencode(suffix) for word in words]
             if words and settings.report_segmentation:
                 words.append(b"|%d-%d|" % (phrase.start, phrase.end - 1))
             text += words

@@ -21,6 +21,11 @@ from mtpipe.ragged import Array
 
 _ALIGNMENT = 64
 _MAX_HEADER_BYTES = 1 << 20
+# What json and NumPy raise. The latter evaluates parts of a type's name, hence SyntaxError.
+_BAD_HEADER = (
+    *(ValueError, LookupError, TypeError, AttributeError),
+    *(OverflowError, RecursionError, SyntaxError),
+)
 
 
 class Spool:
@@ -84,7 +89,7 @@ def load(path: StrPath, kind: str, version: int) -> tuple[dict[str, Array], Any]
                 raise ValueError("wrong size")
             arrays = {name: _view(data, *place) for name, place in header["arrays"].items()}
             return arrays, header["settings"]
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+        except _BAD_HEADER as error:
             raise UserError("truncated or damaged; copy or build it again", path) from error
 
 
@@ -98,6 +103,8 @@ def _body(file: IO[bytes], position: int) -> memoryview:
 
 
 def _view(data: memoryview, description: Any, shape: list[int], offset: int) -> Array:
+    if offset % _ALIGNMENT or min(shape, default=0) < 0:
+        raise ValueError("misplaced array")
     dtype = descr_to_dtype(description)
     if dtype.names:
         dtype = np.dtype((np.record, dtype))

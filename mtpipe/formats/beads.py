@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mtpipe.files import TextFile
 
-_SIDE = r"\s*\[\s*((?:\d{1,18}\s*,\s*)*\d{1,18})?\s*\]\s*"
+_SIDE = r"\s*\[\s*+((?:\d{1,18}\s*,\s*)*\d{1,18})?\s*\]\s*"
 _BEAD = re.compile(f"{_SIDE}:{_SIDE}(?::.*)?")  # Vecalign adds a cost
 
 

@@ -69,7 +69,7 @@ class LinkFile(TextFile):
             raise self.error(message, 3 * number - 2)
         if not _ENTRIES.fullmatch(entries):
             raise self.error("expected words with their links, such as das ({ 1 2 })", 3 * number)
-        lists = _ENTRY.findall(entries)[1:]
+        lists = _ENTRY.findall(entries.rstrip())[1:]
         links = [(i, int(j) - 1) for i, listed in enumerate(lists) for j in listed.split()]
         words = len(sentence.split())
         if not all(0 <= j < words for _, j in links):

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from mtpipe.errors import UserError
 from mtpipe.files import StrPath, TextFile
 
+_MAX_BYTES = 1 << 20
+
 
 class Line(NamedTuple):
     number: int | None  # from 1; None for text from the command line
@@ -34,9 +36,11 @@ class Ini:
 
     @classmethod
     def read(cls, path: StrPath) -> "Ini":
-        file = TextFile(path, encoding=None)  # paths and comments may hold any bytes
-        whole = b"".join(block.data for block in file.blocks()).decode(errors="surrogateescape")
-        ini = cls(file, whole.split("\n")[:-1], {})
+        file = TextFile(path, None, cr_ends_lines=True)  # paths and comments may hold any bytes
+        whole = b"".join(block.data for block in file.split([file.whole(_MAX_BYTES)]))
+        if b"\0" in whole:
+            raise file.error("holds a NUL byte; is it a moses.ini in UTF-8?")
+        ini = cls(file, whole.decode(errors="surrogateescape").split("\n")[:-1], {})
         section = None
         for number, line in enumerate(ini.lines, 1):
             text = line.partition("#")[0].strip()

@@ -11,8 +11,11 @@ from typing import NamedTuple
 from mtpipe.errors import UserError
 
 MAX_SPAN, MAX_ZONES = 63, 1000
+MAX_MARKS = 10_000  # on a line: tags, which bounds their nesting; walls; given translations
+_MAX_ATTRIBUTES = 100  # or a line of tags that never end would take quadratic time
 _VALUE = rb'(?:\\"(?=[^"<>]*")|[^"])*+'  # as in Moses, \" ends it only if no other quote can
-_TAG = re.compile(rb'<(/?)([A-Za-z][^\s<>/"]*+)((?:[^<>"]|"%s")*+)>' % _VALUE)
+_ATTRIBUTES = rb'(?:[^<>"]*+"%s"){0,%d}+[^<>"]*+' % (_VALUE, _MAX_ATTRIBUTES)
+_TAG = re.compile(rb'<(/?)([A-Za-z][^\s<>/"]*+)(%s)>' % _ATTRIBUTES)
 _ATTRIBUTE = re.compile(rb'(?<![\w-])([\w-]++)="(%s)"' % _VALUE)
 _WORD = re.compile(rb"[^ \t]+")
 _REFUSED = (b"update", b"weight-overwrite", b"coord")
@@ -42,7 +45,8 @@ def split(text: bytes) -> list[bytes]:
 def parse(line: bytes) -> Markup:
     markup, position, elements = Markup(), 0, []
     opened: list[tuple[bytes, bytes, int]] = []
-    for tag in _TAG.finditer(line):
+    for count, tag in enumerate(_TAG.finditer(line), 1):
+        _limit(count, MAX_MARKS, "tags")
         markup.words += split(line[position : tag.start()])
         position = tag.end()
         closing, name, attributes = tag.groups()
@@ -57,9 +61,12 @@ def parse(line: bytes) -> Markup:
     markup.words += split(line[position:])
     for name, attributes, start, end in elements:
         _add(markup, name, dict(_ATTRIBUTE.findall(attributes)), start, end)
-    if len(markup.zones) > MAX_ZONES:
-        raise UserError(f"a line has over {MAX_ZONES:,} zones; put one sentence on each line")
     return markup
+
+
+def _limit(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise UserError(f"a line has over {most:,} {things}; put one sentence on each line")
 
 
 def _add(markup: Markup, name: bytes, attributes: dict[bytes, bytes], start: int, end: int) -> None:
@@ -69,7 +76,7 @@ def _add(markup: Markup, name: bytes, attributes: dict[bytes, bytes], start: int
         raise UserError(f"<{name.decode()}> is not supported; remove it")
     if name == b"wall":
         markup.walls += range(start, end + 1)
-        return
+        return _limit(len(markup.walls), MAX_MARKS, "walls")
     texts = [
         text
         for key in (b"translation", b"english")
@@ -80,6 +87,7 @@ def _add(markup: Markup, name: bytes, attributes: dict[bytes, bytes], start: int
         raise UserError(f"<{name.decode()}> holds no words; put it around some")
     if name == b"zone":
         markup.zones.append((start, end))
+        _limit(len(markup.zones), MAX_ZONES, "zones")
     elif name == b"ne":
         if end != start + 1:
             raise UserError("<ne> must hold exactly one word, the placeholder")
@@ -87,6 +95,7 @@ def _add(markup: Markup, name: bytes, attributes: dict[bytes, bytes], start: int
     elif texts:
         if end - start > MAX_SPAN:
             raise UserError(f"a given translation spans over {MAX_SPAN} words; mark shorter spans")
+        _limit(len(markup.translations) + len(texts), MAX_MARKS, "given translations")
         source = markup.words[start:end]
         for text, probability in zip(texts, _probabilities(attributes.get(b"prob"), len(texts))):
             markup.translations.append(Given(start, end, source, split(text), probability))
