@@ -1,18 +1,23 @@
 """A loaded model that translates blocks of lines, from any number of threads."""
 
 import threading
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-from mtpipe.decoder.config import Config
+from mtpipe.decoder.config import REORDERING, TABLE, Config
+from mtpipe.decoder.explanation import Explained, ExplainingWorker
 from mtpipe.decoder.model import Model, load_model
 from mtpipe.decoder.output import Output, Writer
 from mtpipe.decoder.settings import Settings, read_ini
-from mtpipe.decoder.source import read_source
+from mtpipe.decoder.source import Source, read_source
 from mtpipe.decoder.table import DamagedTable
 from mtpipe.decoder.translations import Translations
 from mtpipe.decoder.worker import Request, Worker
 from mtpipe.files import StrPath
 from mtpipe.formats.xml_input import Markup
+
+T = TypeVar("T")
+W = TypeVar("W", bound=Worker)
 
 BLOCK_BYTES = 4096  # small enough to share out evenly, large enough to hide Python's overhead
 
@@ -41,15 +46,26 @@ class Decoder:
     def translations(self, lines: bytes, request: Request) -> list[Translations]:
         return self._translations(lines, request)[0]
 
+    def explain(self, lines: bytes, runners_up: int) -> list[Explained]:
+        """The best translations, just as `translations` finds them, with what lost to them."""
+        return self._run(self._worker(ExplainingWorker, runners_up).explain, lines)[0]
+
     def _translations(
         self, lines: bytes, request: Request
     ) -> tuple[list[Translations], list[Markup]]:
+        return self._run(self._worker(Worker, request).translate, lines)
+
+    def _worker(self, kind: type[W], request: Any) -> W:
         workers = vars(self._local).setdefault("workers", {})
-        if request not in workers:
-            workers[request] = Worker(self.model, self.config, self.settings, request)
+        if (kind, request) not in workers:
+            workers[kind, request] = kind(self.model, self.config, self.settings, request)
+        return workers[kind, request]
+
+    def _run(self, work: Callable[[Source], list[T]], lines: bytes) -> tuple[list[T], list[Markup]]:
         source = read_source(lines, self.settings)
         try:
-            translations = workers[request].translate(source) if source.markup else []
+            return work(source) if source.markup else [], source.markup
         except DamagedTable:
-            raise self.config.ini.error("a table is damaged; run mt-compile again") from None
-        return translations, source.markup
+            tables = [*self.config.of_kind(TABLE), *self.config.of_kind(REORDERING)]
+            names = " or ".join(feature.settings["path"] for feature in tables)
+            raise self.config.ini.error(f"{names} is damaged; run mt-compile again") from None

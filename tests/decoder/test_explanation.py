@@ -1,0 +1,39 @@
+import pytest
+
+from mtpipe.decoder.decoder import Decoder
+from mtpipe.decoder.explanation import RIVALS
+from mtpipe.decoder.worker import Request
+from tests.decoder.toy import random_sentence, random_toy, text_of
+
+
+def lines_of(sentences):
+    return "".join(" ".join(words) + "\n" for words in sentences).encode()
+
+
+def test_the_best_is_the_usual_one_even_where_a_wider_beam_finds_another(tmp_path):
+    decoder = Decoder.load(random_toy(3, 6).write(tmp_path), effort=0.02)
+    lines = lines_of(random_sentence(n, n % 25) for n in range(150))
+    usual = [found.texts[0] for found in decoder.translations(lines, Request())]
+    assert [found.texts[0] for found in decoder.translations(lines, Request(5))] != usual
+    assert [found.translations.texts[0] for found in decoder.explain(lines, 4)] == usual
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_choices_and_runners_up_are_the_models(tmp_path, seed):
+    toy = random_toy(seed, 2)
+    sentences = [random_sentence(n, 4) for n in range(8)]
+    decoder = Decoder.load(toy.write(tmp_path), stack=2000, beam_threshold=0)
+    for words, (found, choices) in zip(sentences, decoder.explain(lines_of(sentences), 3)):
+        best = {}
+        for score, text in sorted(
+            (toy.score(words, d), text_of(d)) for d in toy.derivations(words)
+        ):
+            best[text] = score
+        assert found.scores == pytest.approx(sorted(best.values())[::-1][:4], abs=1e-3)
+        assert sum(choice.gain for choice in choices) == pytest.approx(found.scores[0], abs=1e-3)
+        for phrase, choice in zip(found.phrases[0], choices, strict=True):
+            source = tuple(words[phrase.start : phrase.end])
+            table = {" ".join(target).encode() for target in toy.table.get(source, [source])}
+            assert choice.chosen.text == b" ".join(phrase.words) and choice.options == len(table)
+            assert len(table) <= RIVALS
+            assert {rival.text for rival in choice.rivals} == table - {choice.chosen.text}
