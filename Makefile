@@ -3,13 +3,15 @@
 PYTHON = python3
 MT_MAKE = bin/mt-make
 DEMO = corpora/demo
+DATA = corpora/data
 
-.PHONY: help install demo test docs
+.PHONY: help install demo test bench docs
 .DEFAULT_GOAL := $(if $(TRAIN)$(CONFIG),all,help)
 
 help:
 	@echo 'make demo      install into .venv, train on $(DEMO), and translate'
 	@echo 'make test      install with the development tools, and run the tests'
+	@echo 'make bench     time every command; PEERS="dir ..." names folders of other tools'
 	@echo 'make install   only install'
 	@echo 'make docs      regenerate docs/commands.md'
 	@echo 'make SRC=de TGT=en TRAIN=p DEV=p TEST=p WORK=dir [target]'
@@ -37,8 +39,12 @@ demo: install
 test: .venv/installed-dev
 	.venv/bin/pytest
 
-# These two use an environment that is already there, as it is.
-docs pipeline: | $(if $(wildcard .venv/bin/mt-make),,install)
+# These use an environment that is already there, as it is.
+bench docs pipeline: | $(if $(wildcard .venv/bin/mt-make),,install)
+
+bench:
+	@$(MAKE) -s -C corpora multi30k SRC=de TGT=en DATA=$(abspath $(DATA)) > /dev/null
+	@.venv/bin/python -m benchmarks --data $(DATA) $(PEERS:%=--peers %) $(BENCH_OPTIONS) suite
 
 docs:
 	.venv/bin/python -m mtpipe.cli.reference > docs/commands.md.tmp

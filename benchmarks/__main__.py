@@ -22,13 +22,16 @@ FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 @click.option("--peers", type=FOLDER, multiple=True, help="A folder of other tools' programs.")
 @click.option("--work", type=FOLDER, default="work/benchmarks", show_default=True)
 @click.option("--repeats", default=1, show_default=True, help="Report the best of this many runs.")
-def main(jobs: list[str], data: Path, peers: list[Path], work: Path, repeats: int) -> None:
+@click.option("--only", default="", help="After a whole suite: repeat the rows matching this.")
+def main(
+    jobs: list[str], data: Path, peers: list[Path], work: Path, repeats: int, only: str
+) -> None:
     """Time mtpipe beside its peers, on an otherwise idle machine."""
     work.mkdir(parents=True, exist_ok=True)
     for job in jobs or JOBS:
         # In a process of its own: commands inherit the peak memory of whatever starts them.
         process = get_context("fork").Process(
-            target=_run, args=(job, Bench(data, work, peers, repeats))
+            target=_run, args=(job, Bench(data, work, peers, repeats, only))
         )
         process.start()
         process.join()

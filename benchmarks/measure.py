@@ -3,10 +3,13 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+from benchmarks.peers import Peer
 
 BIN = Path(__file__).resolve().parent.parent / "bin"
 
@@ -27,10 +30,12 @@ class Bench:
     work: Path  # commands run here; prepared inputs are kept between runs
     peers: list[Path]  # searched before PATH
     repeats: int
+    only: str  # a pattern for the rows to time, in the jobs that have rows
 
     @property
     def path(self) -> str:
-        return os.pathsep.join([str(BIN), *map(str, self.peers), os.environ["PATH"]])
+        folders = BIN, *self.peers, Path(sys.executable).parent
+        return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 
     def require(self, *programs: str) -> None:
         for program in programs:
@@ -62,9 +67,17 @@ class Bench:
         return min(self.run(script) for _ in range(self.repeats))
 
     def time_ours(self, script: str) -> Cost:
-        """As `time`, after a run that warms the JIT cache."""
-        self.run(script)
-        return self.time(script)
+        """As `time`, with a warm JIT cache: a run that had to compile does not count."""
+        with open(self.work / "log", "a+b") as log:
+            first = self.run(script)
+            if b"compiling for this machine" in log.read():
+                return self.time(script)
+        return min([first, *(self.run(script) for _ in range(self.repeats - 1))])
+
+    def time_peer(self, peer: Peer) -> Cost:
+        self.require(*peer.programs.split())
+        self.run(peer.setup)
+        return self.time(peer.script)
 
 
 def report(job: str, ours: Cost, peer_name: str = "", peer: Cost | None = None) -> None:
@@ -76,3 +89,8 @@ def report(job: str, ours: Cost, peer_name: str = "", peer: Cost | None = None) 
 
 def _describe(cost: Cost) -> str:
     return f"{cost.cpu:.2f} CPU s, {cost.wall:.2f} s wall, {cost.megabytes:.0f} MB"
+
+
+def use_one_core() -> None:
+    """For this process and all that it starts. Our commands then default to one thread."""
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})

@@ -8,7 +8,23 @@ TRAINING = {
     "multi30k": f"multi30k.train.de multi30k.train.en {REFERENCE}/links.gz",
     "europarl": "europarl.100k.fr europarl.100k.en europarl.links",
 }
-INITIAL_WEIGHTS = """[weight]
+UNTUNED_INI = """[input-factors]
+0
+[mapping]
+0 T 0
+[distortion-limit]
+6
+[feature]
+UnknownWordPenalty
+WordPenalty
+PhrasePenalty
+PhraseDictionaryMemory name=TranslationModel0 num-features=4 path=phrase-table.gz \
+input-factor=0 output-factor=0
+LexicalReordering name=LexicalReordering0 num-features=6 type=wbe-msd-bidirectional-fe-allff \
+input-factor=0 output-factor=0 path=reordering-table.gz
+Distortion
+KENLM name=LM0 factor=0 path=lm.bin order=5
+[weight]
 LexicalReordering0= 0.3 0.3 0.3 0.3 0.3 0.3
 Distortion0= 0.3
 LM0= 0.5
@@ -42,8 +58,7 @@ def europarl(bench: Bench) -> str:
         mt-symmetrize --method grow-diag-final-and <(fast_align -i europarl.joined -d -o -v) \
           <(fast_align -i europarl.joined -d -o -v -r) > europarl.links
         {_train("europarl")}
-        sed 's/.wbe-msd-bidirectional-fe.gz/.gz/; /^.weight/,$d' {REFERENCE}/moses.ini \
-          | cat - <(echo '{INITIAL_WEIGHTS}') > europarl/moses.ini
+        echo '{UNTUNED_INI}' > europarl/moses.ini
         cat europarl.{{test,dev}}.fr <(tail -n 1000 europarl.all.fr) > europarl/input
         mt-compile europarl/moses.ini europarl/compiled""",
     )
@@ -69,12 +84,13 @@ def binarise(model: str, folder: str) -> str:
 def for_moses2(bench: Bench, model: str) -> str:
     """Its moses.ini. As binarize4moses2.perl does, this keeps 100 translations of each phrase."""
     bench.require("moses2", "CreateProbingPT2")
-    bench.prepare(
-        f"{model}-moses2",
-        f"""mt-phrases {TRAINING[model]} -o {model}/top --smoothing none --top 100
+    bench.prepare(f"{model}-moses2", moses2_setup(model, TRAINING[model]))
+    return f"{model}/top/moses.ini"
+
+
+def moses2_setup(model: str, training: str) -> str:
+    return f"""mt-phrases {training} -o {model}/top --smoothing none --top 100
         {binarise(f"{model}/top", "probing")}
         sed -e 's|PhraseDictionaryMemory\\(.*\\)path=[^ ]*|ProbingPT\\1path={model}/top/probing|' \
             -e 's|path=reordering[^ ]*|property-index=0|; s|lm.bin|{model}/lm.bin|' \
-          ../moses.ini > moses.ini""",
-    )
-    return f"{model}/top/moses.ini"
+          ../moses.ini > moses.ini"""

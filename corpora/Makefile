@@ -32,7 +32,7 @@ help:
 
 #### Multi30k (Elliott, Frank, Sima'an and Specia 2016)
 
-multi30k = $(DATA)/multi30k
+multi30k = $(DATA)/multi30k/raw
 multi30k: $(foreach set,train val test_2016_flickr,$(multi30k)/$(set).$(SRC).gz $(multi30k)/$(set).$(TGT).gz)
 	$(ready) TRAIN=$(abspath $(multi30k)/train) DEV=$(abspath $(multi30k)/val) \
 		TEST=$(abspath $(multi30k)/test_2016_flickr)

@@ -50,10 +50,10 @@ def test_multi30k_keeps_only_whole_files(make, tmp_path):
     for name in names:
         (tmp_path / "site" / name).write_bytes(whole[:-3] if name == "val.en.gz" else whole)
     assert make("multi30k", "SRC=fr").returncode != 0
-    assert not (tmp_path / "data/multi30k/val.en.gz").exists()
+    assert not (tmp_path / "data/multi30k/raw/val.en.gz").exists()
     (tmp_path / "site/val.en.gz").write_bytes(whole)
-    assert f"DEV={tmp_path}/data/multi30k/val" in make("multi30k", "SRC=fr").stdout
-    assert {path.name for path in (tmp_path / "data/multi30k").iterdir()} == set(names)
+    assert f"DEV={tmp_path}/data/multi30k/raw/val" in make("multi30k", "SRC=fr").stdout
+    assert {path.name for path in (tmp_path / "data/multi30k/raw").iterdir()} == set(names)
 
 
 def test_opus_in_either_direction(make, tmp_path):

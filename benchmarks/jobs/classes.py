@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from pathlib import Path
 
-from benchmarks import corpora
+from benchmarks import corpora, peers
 from benchmarks.measure import Bench, report
 
 TEXT = "multi30k.train.en"
@@ -15,7 +15,7 @@ def run(bench: Bench) -> None:
     corpora.multi30k(bench)
     corpora.europarl(bench)
     ours = bench.time_ours(f"mt-classes learn -n 50 {TEXT} > classes.ours")
-    mkcls = bench.time(f"mkcls -c50 -n2 -p{TEXT} -Vclasses.mkcls opt >&2")
+    mkcls = bench.time_peer(peers.mkcls(TEXT))
     report("50 classes, multi30k", ours, "mkcls", mkcls)
     for name in ("classes.ours", "classes.mkcls"):
         print(f"{name}: perplexity {perplexity(bench.work / TEXT, bench.work / name):.2f}")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks import corpora
+from benchmarks import corpora, peers
 from benchmarks.measure import Bench, report
 from mtpipe.formats.arpa import ArpaReader, NGrams
 
@@ -17,10 +17,8 @@ def run(bench: Bench) -> None:
         """mt-lm train -o 5 --memory 2G --threads 1 < lm.text > lm.ours.arpa
            mt-lm compile --threads 1 lm.ours.arpa lm.ours.bin"""
     )
-    peer = bench.time(
-        """lmplz -o 5 -S 2G -T . < lm.text > lm.kenlm.arpa
-           build_binary lm.kenlm.arpa lm.kenlm.bin"""
-    )
+    steps = peers.lmplz("lm.text", "2G"), peers.build_binary("lm.kenlm.arpa")
+    peer = bench.time("; ".join(step.script for step in steps))
     report("5-gram LM, text to ARPA to binary", ours, "lmplz and build_binary", peer)
     difference = _largest_difference(bench)
     print(f"the same n-grams as lmplz; log10 values differ by at most {difference:.1e}")

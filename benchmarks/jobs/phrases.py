@@ -3,7 +3,7 @@
 Give Moses's scripts/training as one of the --peers.
 """
 
-from benchmarks import corpora
+from benchmarks import corpora, peers
 from benchmarks.measure import Bench, report
 
 
@@ -24,12 +24,7 @@ def compare(bench: Bench, corpus: str, source: str, target: str) -> None:
     bench.require("train-model.perl")
     inputs = aligned(bench, corpus, source, target)
     ours = bench.time_ours(f"mt-phrases {inputs} -o phrases --smoothing none --threads 1")
-    moses = bench.time(
-        f"""rm -rf phrases-moses; mkdir -p phrases-moses/model
-        train-model.perl -root-dir phrases-moses -corpus {corpus} -f {source} -e {target} \
-          -alignment-file {corpus}.{source}-{target} -alignment links -first-step 4 -last-step 7 \
-          -max-phrase-length 7 -reordering msd-bidirectional-fe -cores 1 >&2"""
-    )
+    moses = bench.time_peer(peers.moses_tables(corpus, source, target))
     bench.run(
         """unscored() { gzip -dc "$1" | cut -d '|' -f 1-4,10-; }
         cmp <(unscored phrases/phrase-table.gz) <(unscored phrases-moses/model/phrase-table.gz)

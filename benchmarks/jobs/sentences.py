@@ -1,6 +1,6 @@
 """mt-align-sentences beside `hunalign -realign`, on Europarl with some lines dropped."""
 
-from benchmarks import corpora
+from benchmarks import corpora, peers
 from benchmarks.measure import Bench, report
 
 SIZES = 10_000, 100_000  # sentences a side
@@ -24,10 +24,8 @@ def _compare(bench: Bench, size: int) -> None:
         "mt-align-sentences --threads 1 --format ladder sentences.{fr,en} > sentences.ours"
     )
     print(f"true pairs found: {_recall(bench, 'ours', size):.3f}", flush=True)
-    peer = bench.time(
-        f"""timeout {PATIENCE} hunalign -realign /dev/null sentences.{{fr,en}} > sentences.peer \\
-              || {{ test $? = 124; : > sentences.peer; }}"""
-    )
+    call = peers.hunalign("sentences.fr", "sentences.en").script
+    peer = bench.time(f"timeout {PATIENCE} {call} || {{ test $? = 124; : > sentences.peer; }}")
     report(f"{size:,} sentences a side", ours, "hunalign -realign", peer)
     if (bench.work / "sentences.peer").stat().st_size:
         print(f"true pairs found by hunalign: {_recall(bench, 'peer', size):.3f}")

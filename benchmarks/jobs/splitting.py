@@ -3,11 +3,12 @@
 import re
 from itertools import accumulate
 
+from benchmarks import peers
 from benchmarks.measure import Bench, report
 from mtpipe.files import TextFile, join_lines
 
 OURS = "mt-split-sentences --paragraphs blank -l {} < {} > splitting.out"
-PEER = "split-sentences.perl -q -l {} < {} > splitting.out"
+PEER = peers.splitter("{}", "{}").script
 TESTS = {"en": "de-en.en", "de": "de-en.de", "fr": "fr-en.fr", "cs": "cs-en.cs"}
 PARAGRAPH = 10  # lines
 
