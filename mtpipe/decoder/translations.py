@@ -8,8 +8,9 @@ from mtpipe.decoder.features import distortion, language_model, reordering
 from mtpipe.decoder.features.distortion import Distortion
 from mtpipe.decoder.options import Options, PhraseFeatures
 from mtpipe.decoder.records import NONE, PHRASE, copy_phrase
+from mtpipe.formats.table_reader import read_entry
 from mtpipe.jit import compiled, kernel
-from mtpipe.ragged import Array
+from mtpipe.ragged import Array, Ragged
 from mtpipe.vocabulary import LF, SPACE
 
 
@@ -93,7 +94,5 @@ def _add_values(
 
 
 def unpack(store: Options, option: int, start: int, end: int) -> Phrase:
-    first, last = store.entry_starts[option : option + 2]
-    text, _, links = store.entries[first:last].tobytes().partition(b"\n")
-    unknown = bool(store.options[option]["unknown"])
-    return Phrase(start, end, text.split(b" ")[:-1], list(zip(links[::2], links[1::2])), unknown)
+    words, links = read_entry(Ragged(store.entries, store.entry_starts), option)
+    return Phrase(start, end, words, links, bool(store.options[option]["unknown"]))
