@@ -136,3 +136,28 @@ def test_binary_file_loads_from_a_pipe(tmp_path):
     os.close(writer)
     loaded, settings = arrays.load(f"/dev/fd/{reader}", "test", 1)
     assert (loaded["a"].tolist(), settings) == ([0, 1, 2, 3, 4], "settings")
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        '["<i8", [2], 1]',
+        '["<i8", [-1], 0]',
+        '["(,", [2], 0]',
+        '["O", [2], 0]',
+        f'["<i8", [{10**30}], 0]',
+        "[" * 5000,
+    ],
+    ids=lambda place: place[:20],
+)
+def test_damaged_header_is_refused(tmp_path, place):
+    header = f'mtpipe test 1\n{{"settings": 0, "arrays": {{"a": {place}}}, "bytes": 64}}\n'
+    (tmp_path / "saved").write_bytes(header.encode() + bytes(-len(header) % 64 + 64))
+    with pytest.raises(UserError, match="saved: truncated or damaged"):
+        arrays.load(tmp_path / "saved", "test", 1)
+
+
+def test_later_version_is_refused(tmp_path):
+    arrays.save(tmp_path / "saved", "test", 2, {})
+    with pytest.raises(UserError, match="saved: format version is not 1; upgrade"):
+        arrays.load(tmp_path / "saved", "test", 1)

@@ -127,6 +127,8 @@ def test_given_translation_has_the_reordering_scores_of_its_pair(tmp_path):
 def test_ini_as_people_save_it(ini):
     ini.write_bytes(b"\xef\xbb\xbf# f\xfcr Tests\r\n" + INI.replace("\n", " \r\n").encode())
     assert translate(ini, "das haus") == "the house"
+    ini.write_bytes(INI.replace("\n", "\r").encode() + b"[unknown-word-prefix]\r\xbf\r")
+    assert Decoder.load(ini, mark_unknown=True).translate(b"das x\n") == b"the \xbfx\n"
 
 
 def test_monotone_at_punctuation(ini):
@@ -262,6 +264,7 @@ def test_bad_calls_leave_no_file(ini, tmp_path, flags, stdin, message):
     "old, new, message",
     [
         ("TM= 1", "TM= 1 2", "TM needs 1 weights, not 2"),
+        ("[weight]", "[input-file]\na\0\n[weight]", "NUL byte"),
         ("TM= 1", "", "moses.ini:5: TM has no weights"),
         ("TM= 1", "TM= nan", "moses.ini:11: bad weight nan"),
         ("Distortion\n", "OpSequenceModel\n", "not supported: OpSequenceModel"),
