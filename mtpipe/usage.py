@@ -10,7 +10,7 @@ import resource
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 VARIABLE = "MTPIPE_USAGE"
@@ -29,7 +29,8 @@ def recorded(command: str) -> Iterator[None]:
         if end.code:
             raise
     if folder:
-        _write(Path(folder), command)
+        with suppress(OSError):  # a full disk should cost only the record
+            _write(Path(folder), command)
 
 
 def _write(folder: Path, command: str) -> None:
