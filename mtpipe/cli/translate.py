@@ -1,22 +1,154 @@
+from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from mtpipe.cli.command import command, encoding_option, threads_option
+from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
+from mtpipe.cli.filtering import text_files
+from mtpipe.cli.paths import Output
+from mtpipe.formats.suffixes import TRANSLATED_FORMATS
+from mtpipe.progress import log
+
+if TYPE_CHECKING:
+    from mtpipe.formats.filling import Options
+    from mtpipe.system.translator import Translator
 
 
-@command(example="echo 'Der Hund schläft.' | mt-translate work/de-en/system")
+@command(
+    example="echo 'Der Hund schläft.' | mt-translate work/de-en/system\n"
+    "mt-translate work/de-en/system site film.srt --glossary terms.tsv -o english\n"
+    "mt-translate work/de-en/system shop.csv --column description -o english"
+)
 @click.argument("system", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the translations of FILEs. It is made if need be.",
+)
+@click.option(
+    "--format",
+    type=click.Choice(TRANSLATED_FORMATS),
+    show_default="by suffix",
+    help="Format of stdin and each FILE. In a folder, take only files of this format.",
+)
+@click.option(
+    "--paragraphs",
+    type=click.Choice(["auto", "line", "blank"]),
+    show_default="a sentence on each line",
+    help="Split plain text into sentences. A paragraph ends at each line, or only at a blank line. "
+    "auto takes each line, unless the text is hard-wrapped.",
+)
+@click.option(
+    "--column",
+    "columns",
+    metavar="NAME",
+    multiple=True,
+    help="Column of a table to translate: a name in its header, or a number from 1. Repeatable.",
+)
+@click.option(
+    "--into",
+    metavar="NAME",
+    help="Keep that column, and fill the empty cells of this one. It is added if need be.",
+)
+@click.option(
+    "--glossary",
+    "glossaries",
+    type=INPUT,
+    multiple=True,
+    help="Terms and the translations to force, as TSV, CSV or TMX. Repeatable.",
+)
+@click.option(
+    "--translation-memory",
+    "memories",
+    type=INPUT,
+    multiple=True,
+    help="Use its exact matches first: TMX, TSV or other pairs that mt-import reads. Repeatable.",
+)
+@click.option(
+    "--unknown-words",
+    type=Output(),
+    help="Write the words that the system does not know here, commonest first: word TAB count.",
+)
+@click.option(
+    "--copy-others", is_flag=True, help="Copy a folder's other files too, such as its images."
+)
+@click.option("--force", is_flag=True, help="Translate every file, and replace edited outputs.")
 @encoding_option
 @threads_option
-def main(system: Path, encoding: str, threads: int) -> None:
-    """Translate raw text from stdin, a sentence on each line.
+def main(
+    system: Path,
+    files: tuple[Path, ...],
+    output: Path | None,
+    format: str | None,
+    paragraphs: str | None,
+    columns: tuple[str, ...],
+    into: str | None,
+    glossaries: tuple[str, ...],
+    memories: tuple[str, ...],
+    unknown_words: str | None,
+    copy_others: bool,
+    force: bool,
+    encoding: str,
+    threads: int,
+) -> None:
+    """Translate raw text from stdin, or files and folders in their own formats.
 
-    SYSTEM is the folder that mt-make leaves as WORK/system. URLs, e-mail addresses, placeholders
-    and tags come through unchanged. Each line is answered as soon as it arrives.
+    SYSTEM is the folder that mt-make leaves as WORK/system. With no FILE, each line of stdin is a
+    sentence, and is answered as soon as it arrives.
+
+    A FILE is plain text, SRT, WebVTT, PO, XLIFF, HTML, TSV or CSV, or a folder of them. Only its
+    text changes, and it keeps its name. A bad file is reported and the rest go on. A rerun skips
+    what is up to date, and never replaces an output that has been edited.
+
+    Tags follow their words. Placeholders, URLs, addresses and numbers come through unchanged.
     """
-    from mtpipe.files import TextFile, write_chunks
-    from mtpipe.system.translator import load_translator, translate_file
+    from mtpipe.files import join_lines, write_chunks
+    from mtpipe.formats.filling import Options
+    from mtpipe.system.translator import Translator
 
-    translate = load_translator(system, threads)
-    write_chunks(translate_file(translate, TextFile("-", encoding), threads))
+    if bool(files) != bool(output) or Path("-") in files:
+        raise click.UsageError("give both FILE and -o DIR, or neither to translate stdin")
+    if into and len(columns) != 1:
+        raise click.UsageError("--into needs exactly one --column")
+    if not files and ("-" in glossaries + memories or unknown_words == "-"):
+        raise click.UsageError("stdin and stdout are taken by the text; name a file, not -")
+    # Those of the user's own making are often saved in UTF-8 when the documents are not.
+    given = (text_files(paths, "utf-8") for paths in (glossaries, memories))
+    translator = Translator(system, threads, *given)
+    options, outcomes = Options(format, paragraphs, columns, into, encoding), Counter[str]()
+    if output:
+        from mtpipe.system.batch import Batch
+
+        batch = Batch(translator, options, output, force)
+        batch.run(files, copy_others, glossaries + memories, unknown_words)
+        unknown, outcomes = batch.unknown, batch.outcomes
+        counts = [f"{count} {outcome}" for outcome, count in sorted(outcomes.items(), reverse=True)]
+        log.info("files: %s; %d unknown words", ", ".join(counts), len(unknown))
+    else:
+        unknown = _translate_stdin(translator, options)
+    if unknown_words:
+        ranked = sorted(unknown.items(), key=lambda item: (-item[1], item[0]))
+        write_chunks([join_lines(f"{word}\t{count}" for word, count in ranked)], unknown_words)
+    click.get_current_context().exit(1 if outcomes["failed"] else 0)
+
+
+def _translate_stdin(translator: "Translator", options: "Options") -> Counter[str]:
+    from mtpipe.files import TextFile, write_chunks
+    from mtpipe.formats.filling import open_document
+    from mtpipe.system.batch import requests_of
+
+    file, format = TextFile("-", options.encoding), options.format or "text"
+    unknown = Counter[str]()
+    if format == "text" and options.columns:
+        raise click.UsageError("--column on stdin needs --format tsv or --format csv")
+    if format == "text" and not options.paragraphs:
+        write_chunks(translator.translate_lines(file, unknown))
+        return unknown
+    document = open_document(file, file.whole(), format, translator.languages, options)
+    results = list(translator.results(requests_of(document, format, options)))
+    write_chunks([document.render([result.segment for result in results])])
+    return Counter(word for result in results for word in result.unknown)

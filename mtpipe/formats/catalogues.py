@@ -10,17 +10,20 @@ from typing import Any
 from translate.storage import base, mo, poheader, pypo
 
 from mtpipe.files import TextFile
-from mtpipe.formats.declared import declared_text
+from mtpipe.formats.declared import Saved, read_saved
 from mtpipe.formats.units import FUZZY, Unit, Variant
 
-_CHARSET = re.compile(rb'(?m)^"Content-Type:[^\n]*?charset=([\w-]+)')
+CHARSET = re.compile(rb'(?m)^"Content-Type:[^\n]*?charset=([\w-]+)')
 # Zope and Plone use keys as ids, and give the English in a comment.
 _DEFAULT = re.compile(r'(?ms)^Default: "(.*)"$')
 
 
-def parse_po(file: TextFile) -> Any:
-    text = declared_text(file, _CHARSET)
-    text = _CHARSET.sub(b'"Content-Type: text/plain; charset=UTF-8', text, count=1)
+def read_po(file: TextFile) -> Any:
+    return parse_po(file, read_saved(file, file.whole(), CHARSET))
+
+
+def parse_po(file: TextFile, saved: Saved) -> Any:
+    text = CHARSET.sub(_in_utf8, saved.text.encode(), count=1)
     try:
         return pypo.pofile.parsestring(text)
     except ValueError as error:
@@ -28,8 +31,12 @@ def parse_po(file: TextFile) -> Any:
         raise file.error("not valid PO; check it with msgfmt", line and int(line[1])) from None
 
 
+def _in_utf8(match: re.Match[bytes]) -> bytes:
+    return match[0] if match[1].lower() == b"utf-8" else match[0].removesuffix(match[1]) + b"UTF-8"
+
+
 def parse_mo(file: TextFile) -> Any:
-    data = b"".join(file.chunks())
+    data = file.whole()
     try:
         gettext.GNUTranslations(io.BytesIO(data))  # notices a file that was cut short
         return mo.mofile.parsestring(data)
@@ -37,14 +44,19 @@ def parse_mo(file: TextFile) -> Any:
         raise file.error("not a whole MO file; compile it again, or import the PO") from None
 
 
+def header_of(catalogue: Any) -> dict[str, str]:
+    first = next((e for e in catalogue.units if e.isheader() and not e.isobsolete()), None)
+    return poheader.parseheaderstring(str(first.target)) if first is not None else {}
+
+
+def languages_of(header: dict[str, str]) -> tuple[str, str | None]:
+    target = header.get("Language") or header.get("Language-Code") or None
+    return header.get("X-Source-Language") or "en", target
+
+
 def catalogue_units(catalogue: Any) -> Iterator[Unit]:
     entries = [entry for entry in catalogue.units if not entry.isobsolete()]
-    first = next((entry for entry in entries if entry.isheader()), None)
-    header = poheader.parseheaderstring(str(first.target)) if first is not None else {}
-    languages = (
-        header.get("X-Source-Language") or "en",
-        header.get("Language") or header.get("Language-Code") or None,
-    )
+    languages = languages_of(header := header_of(catalogue))
     singular = _singular_form(header.get("Plural-Forms", ""))
     for entry in entries:
         if not entry.isheader():
@@ -63,14 +75,19 @@ def _singular_form(plural_forms: str) -> int:
 
 def _pairs(entry: Any, singular: int) -> list[tuple[str, str]]:
     """The singular with its form, and the plural with each different other form."""
-    sources, targets = _forms(entry.source), _forms(entry.target)
+    sources, targets = sources_of(entry), forms(entry.target)
     if len(sources) == 1:
-        default = _DEFAULT.search(entry.getnotes("developer"))
-        return [(pypo.unescape(default[1]) if default else sources[0], targets[0])]
+        return [(sources[0], targets[0])]
     alone = len(targets) == 1  # the one form of Chinese or Japanese serves for any number
     pairs = ((sources[alone or form != singular], text) for form, text in enumerate(targets))
     return list(dict.fromkeys(pairs))
 
 
-def _forms(text: Any) -> list[str]:
+def sources_of(entry: Any) -> list[str]:
+    """The text to translate, and then its plural if it has one."""
+    default = not entry.hasplural() and _DEFAULT.search(entry.getnotes("developer"))
+    return [pypo.unescape(default[1])] if default else forms(entry.source)
+
+
+def forms(text: Any) -> list[str]:
     return [str(form) for form in getattr(text, "strings", [text or ""])]

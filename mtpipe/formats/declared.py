@@ -1,28 +1,89 @@
-"""Files that name their own encoding, as HTML pages and gettext catalogues do."""
+"""Documents that name their own encoding, in words or by a byte-order mark, and how to save them.
 
+A corpus is not read this way: it is UTF-8 unless the user says otherwise.
+"""
+
+import codecs
 import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
 
 from mtpipe.files import TextFile
 
-
-def declared_text(file: TextFile, declaration: re.Pattern[bytes]) -> bytes:
-    """The whole file as UTF-8. The declaration counts if the user named no other encoding.
-
-    Bytes that are valid UTF-8 are taken as such: people convert files and leave the old name in.
-    """
-    data = b"".join(file.chunks())
-    if file.encoding == "utf-8" and (match := declaration.search(data)):
-        try:
-            data.decode()
-        except UnicodeError:
-            file = file._replace(encoding=_codec(match[1].decode()))
-    return b"".join(block.data for block in file._replace(cr_ends_lines=True).split([data]))
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",  # which starts as UTF-16's does
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 
 
-def _codec(name: str) -> str:
+class Saved(NamedTuple):
+    """A whole document, and the habits of whatever saved it."""
+
+    text: str  # each line ends in LF
+    encoding: str
+    mark: bytes
+    newline: str
+    last_newline: bool
+
+    def lines(self) -> list[str]:
+        return self.text.split("\n")[:-1]
+
+    def encode(self, text: str) -> bytes:
+        """Other text, saved in the same way. Only markup may be given an encoding with gaps."""
+        text = (text if self.last_newline else text.removesuffix("\n")).replace("\n", self.newline)
+        errors = "surrogateescape" if self.encoding == "utf-8" else "xmlcharrefreplace"
+        return self.mark + text.encode(self.encoding, errors)
+
+    def in_unicode(self) -> "Saved":
+        """For a format with no way to write the letters that an older encoding lacks."""
+        return self if self.encoding.startswith("utf") else self._replace(encoding="utf-8")
+
+
+def saved_lines(file: TextFile) -> Iterator[str]:
+    """The lines, even if only CR ends them, as some Mac programs save tables and subtitles."""
+    chunks = file.chunks()
+    first = next(chunks, b"")
+    file = file._replace(encoding=_MARKS.get(_mark(first), file.encoding))
+    return _lines(file, chain([first] if first else [], chunks))
+
+
+def read_saved(file: TextFile, data: bytes, declaration: re.Pattern[bytes] | None = None) -> Saved:
+    """The declaration counts if there is no mark, and the user named no other encoding."""
+    encoding = _MARKS.get(mark := _mark(data), file.encoding or "utf-8")
+    if not mark and encoding == "utf-8" and declaration and (match := declaration.search(data)):
+        encoding = _declared(match[1].decode(), data)
+    lines = _lines(file._replace(encoding=encoding), iter([data] if data else []))
+    text = "".join(line + "\n" for line in lines)
+    raw = data.decode(encoding)
+    feeds, pairs = raw.count("\n"), raw.count("\r\n")
+    newline = "\r\n" if 2 * pairs > feeds else "\r" if text.count("\n") > feeds + 1 else "\n"
+    return Saved(text, encoding, mark, newline, raw.endswith(("\n", "\r")))
+
+
+def _mark(data: bytes) -> bytes:
+    return next(filter(data.startswith, _MARKS), b"")
+
+
+def _lines(file: TextFile, chunks: Iterator[bytes]) -> Iterator[str]:
+    blocks = file._replace(cr_ends_lines=True).split(chunks)
+    lines = (line for block in blocks for line in block.lines())
+    head = list(islice(lines, 2))
+    return chain(head[0].split("\r") if len(head) == 1 else head, lines)
+
+
+def _declared(name: str, data: bytes) -> str:
+    """Bytes that are valid UTF-8 are taken as such: people convert files and leave the name in."""
     try:
-        "".encode(name)
+        if "a".encode(name) != b"a":  # or we could not have read the name
+            return "utf-8"
     except (LookupError, UnicodeError):
-        return "utf-8"  # which fails, and asks for --encoding
+        return "utf-8"  # which may fail, and ask for --encoding
+    if not data.isascii() and data.decode(errors="ignore").encode() == data:
+        return "utf-8"
     # What calls itself Latin-1 often holds Windows's quotation marks; browsers read it so too.
-    return "cp1252" if name.lower() in ("iso-8859-1", "latin1") else name
+    name = codecs.lookup(name).name
+    return "cp1252" if name == "iso8859-1" and re.search(b"[\x80-\x9f]", data) else name

@@ -1,63 +1,179 @@
-"""The running text of an HTML page."""
+"""The running text of an HTML page, and the page with other text in its place.
 
+The page is read as a list of tokens, not as a tree, so that all but the text is written back byte
+for byte, however untidy it is.
+"""
+
+import html
 import re
+from collections import Counter
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
-
-from lxml import etree
+from dataclasses import dataclass
+from html.parser import HTMLParser
+from itertools import accumulate
+from typing import NamedTuple
 
 from mtpipe.files import TextFile
-from mtpipe.formats.declared import declared_text
-from mtpipe.formats.plain_text import unwrap
+from mtpipe.formats.declared import Saved, read_saved
+from mtpipe.formats.plain_text import join_wrapped, one_line
+from mtpipe.formats.segments import Code, Document, Kind, Segment, text_of, written
 
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]*(?:charset|encoding)=["']?([\w-]+)""", re.I)
 _BLOCKS = frozenset(
-    "address article aside blockquote body br button caption center dd details dialog div dl dt "
-    "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr legend li main menu "
-    "nav ol option p pre section select summary table td textarea th title tr ul".split()
+    "address article aside base blockquote body br button caption center dd details dialog div dl "
+    "dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html legend li "
+    "link main menu meta nav ol option p pre section select summary table tbody td textarea tfoot "
+    "th thead title tr ul".split()
 )
 _NOT_PROSE = frozenset("iframe math noscript pre rp rt script style svg template textarea".split())
+_VERBATIM = frozenset("code kbd samp sub sup tt var".split())
+_VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
+_UNSEEN = frozenset("noscript rp rt script style template wbr".split())
+_SPACES = " \t\n"
+_LETTER = re.compile(r"[^\W\d_]")
 
 
-class Slot(NamedTuple):
-    """A place in the tree that holds text."""
+@dataclass
+class Token:
+    kind: Kind | None  # None for text; POINT for a comment, or an element with no content
+    name: str
+    start: int
+    text: str = ""  # with its entities read
+    kept: bool = False  # whether the page says not to translate the element
+    last: int = 0  # the number of the element's last token
 
-    element: etree._Element
-    side: Literal["text", "tail"]
 
-    def text(self) -> str:
-        return getattr(self.element, self.side) or ""
+class Page(NamedTuple):
+    saved: Saved
+    tokens: list[Token]  # ending with an empty one
+
+    def source(self, first: int, last: int) -> str:
+        return self.saved.text[self.tokens[first].start : self.tokens[last + 1].start]
+
+
+class _Tokenizer(HTMLParser):
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.tokens: list[Token] = []
+        self._lines = [0, 0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        self._stack: list[Token] = []
+        self._opened = Counter[str]()
+        self.feed(text)
+        self.close()
+        for token in self._stack:
+            token.last = len(self.tokens) - 1
+        self.tokens.append(Token(None, "", len(text)))
+
+    def _add(self, kind: Kind | None, name: str = "", text: str = "") -> Token:
+        line, column = self.getpos()
+        token = Token(kind, name, self._lines[line] + column, text, last=len(self.tokens))
+        self.tokens.append(token)
+        return token
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        token, given = self._add(Kind.POINT if tag in _VOID else Kind.OPEN, tag), dict(attrs)
+        classes = (given.get("class") or "").split()
+        token.kept = (given.get("translate") or "").lower() == "no" or "notranslate" in classes
+        if token.kind is Kind.OPEN:
+            self._stack.append(token)
+            self._opened[tag] += 1
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._add(Kind.POINT, tag)
+
+    def handle_endtag(self, tag: str) -> None:
+        """An element that was left open ends with its parent."""
+        self._add(Kind.CLOSE, tag)
+        while self._opened[tag]:
+            token = self._stack.pop()
+            self._opened[token.name] -= 1
+            token.last = len(self.tokens) - (1 if token.name == tag else 2)
+            if token.name == tag:
+                break
+
+    def handle_data(self, data: str) -> None:
+        self._add(None, text=data)
+
+    def handle_comment(self, data: str) -> None:
+        self._add(Kind.POINT)
+
+    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
+
+
+def parse_page(file: TextFile, data: bytes) -> Page:
+    saved = read_saved(file, data, _CHARSET)
+    try:
+        return Page(saved, _Tokenizer(saved.text).tokens)
+    except AssertionError as error:  # the parser's way of refusing <![ with no known keyword
+        raise file.error(f"cannot be read as HTML ({error}); repair it") from None
 
 
 def page_texts(file: TextFile) -> list[str]:
-    page = parse_page(file)
-    if page is None:
-        return []
-    texts = ("".join(slot.text() for slot in run) for run in text_runs(page))
-    return [line for text in texts if (line := unwrap(text.split("\n")))]
+    page = parse_page(file, file.whole())
+    texts = ("".join(page.tokens[n].text for n, _ in run) for run in _runs(page, False))
+    return [line for text in texts if (line := one_line(join_wrapped(text)))]
 
 
-def parse_page(file: TextFile) -> etree._Element | None:
-    # Without huge_tree, the parser gives up at 256 tags left open, as old pages leave them.
-    parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
-    page = etree.fromstring(declared_text(file, _CHARSET) or b"\n", parser)
-    for error in parser.error_log.filter_from_fatals():
-        raise file.error(f"cannot be read as HTML ({error.message.strip()})", error.line)
-    return page
-
-
-def text_runs(page: etree._Element) -> Iterator[list[Slot]]:
-    """The slots of each stretch of text that a browser sets as a block, inline tags and all."""
-    run: list[Slot] = []
-    walk = etree.iterwalk(page, events=("start", "end", "comment", "pi"))
-    for event, element in walk:
-        if element.tag in _BLOCKS and run:
+def _runs(page: Page, translating: bool) -> Iterator[list[tuple[int, int]]]:
+    """Each stretch that a browser sets as a block, as the first and last token of each piece."""
+    run: list[tuple[int, int]] = []
+    first = 0
+    while first < len(page.tokens) - 1:
+        token = page.tokens[first]
+        whole = token.name in _NOT_PROSE or (translating and _is_verbatim(token))
+        last = token.last if whole else first
+        if token.name in _BLOCKS:
             yield run
             run = []
-        if event != "start":
-            run.append(Slot(element, "tail"))
-        elif element.tag in _NOT_PROSE:
-            walk.skip_subtree()
         else:
-            run.append(Slot(element, "text"))
+            run.append((first, last))
+        first = last + 1
     yield run
+
+
+def _is_verbatim(token: Token) -> bool:
+    return token.kept or token.name in _VERBATIM
+
+
+def open_page(file: TextFile, data: bytes) -> Document:
+    page = parse_page(file, data)
+    found = ((run, _segment(page, run)) for run in _runs(page, True))
+    runs = [(run, segment) for run, segment in found if _LETTER.search(text_of(segment))]
+    # A browser may take a page that names no encoding for anything that extends ASCII.
+    unnamed = data.isascii() and not _CHARSET.search(data) and page.saved.encoding == "utf-8"
+    saved = page.saved._replace(encoding="ascii") if unnamed else page.saved
+
+    def render(segments: list[Segment]) -> bytes:
+        pieces: list[str] = []
+        done = 0
+        for (run, _), segment in zip(runs, segments):
+            old = page.source(run[0][0], run[-1][1])
+            new = old.replace(old.strip(_SPACES), written(segment, _escaped).strip(_SPACES))
+            pieces += (page.source(done, run[0][0] - 1), new)
+            done = run[-1][1] + 1
+        return saved.encode("".join(pieces) + page.source(done, len(page.tokens) - 2))
+
+    return Document([segment for _, segment in runs], render)
+
+
+def _segment(page: Page, run: list[tuple[int, int]]) -> Segment:
+    segment: Segment = []
+    after_link = False
+    for first, last in run:
+        token = page.tokens[first]
+        if token.kind is None:
+            segment.append(join_wrapped(token.text))
+            after_link &= token.text.isspace()
+            continue
+        kind = token.kind
+        if token.name in _NOT_PROSE or _is_verbatim(token) or kind is Kind.POINT:
+            kind = Kind.POINT if not token.name or token.name in _UNSEEN else Kind.WORD
+        if after_link and (token.kind, token.name) == (Kind.OPEN, "a"):  # as in a menu
+            segment.append(Code(Kind.BREAK, ""))
+        after_link = (token.kind, token.name) == (Kind.CLOSE, "a")
+        segment.append(Code(kind, page.source(first, last), token.name))
+    return segment
+
+
+def _escaped(text: str) -> str:
+    return html.escape(text, quote=False).replace("\xa0", "&nbsp;")

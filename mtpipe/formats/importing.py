@@ -1,6 +1,5 @@
 """From files in any format to rows of text: the wanted languages of each unit that is fit."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,7 +10,7 @@ from mtpipe.files import TextFile, parallel_lines
 from mtpipe.formats.documents import paragraphs
 from mtpipe.formats.language_codes import Codes, assign
 from mtpipe.formats.plain_text import one_line
-from mtpipe.formats.suffixes import MEMORY_FORMATS, format_of
+from mtpipe.formats.suffixes import MEMORY_FORMATS, format_of, language_suffix
 from mtpipe.formats.units import UNTRANSLATED, Unit, Variant
 
 Row = tuple[str, ...]
@@ -70,7 +69,7 @@ class Importer:
     def _format(self, file: TextFile) -> str:
         if format := self._options.format or format_of(file.path):
             return format
-        if _language_suffix(file, self.languages):
+        if language_suffix(file.path, self.languages):
             return "text"
         raise file.error("its name does not tell its format; give --format")
 
@@ -133,9 +132,9 @@ def _tidy(text: str) -> str:
 def _memory_units(file: TextFile, format: str, options: Options) -> Iterator[Unit]:
     """Each format's library is loaded only if it is needed."""
     if format in ("po", "mo"):
-        from mtpipe.formats.catalogues import catalogue_units, parse_mo, parse_po
+        from mtpipe.formats.catalogues import catalogue_units, parse_mo, read_po
 
-        return catalogue_units(parse_po(file) if format == "po" else parse_mo(file))
+        return catalogue_units(read_po(file) if format == "po" else parse_mo(file))
     if format in ("tsv", "csv"):
         from mtpipe.formats.spreadsheets import read_table
 
@@ -166,12 +165,6 @@ def _paired_units(
         if options.align is None or any(format_of(file.path) != format for file in files):
             raise files[0].error(f"only files named *.{format} can be aligned; rename it")
         return options.align(files, languages)
-    codes = [_language_suffix(file, languages) for file in files]
+    codes = [language_suffix(file.path, languages) for file in files]
     lines = enumerate(parallel_lines(*files), 1)
     return (Unit(list(map(Variant, codes, pair)), line) for line, pair in lines)
-
-
-def _language_suffix(file: TextFile, languages: Row) -> str | None:
-    """de for corpus.de or corpus.de.gz."""
-    suffixes = reversed(os.path.basename(file.path).split(".")[1:])
-    return next((suffix for suffix in suffixes if suffix in languages), None)

@@ -5,6 +5,9 @@ from functools import lru_cache
 
 from langcodes import Language
 
+from mtpipe.files import TextFile
+from mtpipe.progress import log
+
 Codes = tuple[str | None, ...]
 _UNLABELLED = 1000  # further than any labelled text that fits
 
@@ -50,3 +53,10 @@ def assign(wanted: tuple[str, ...], found: Codes) -> tuple[int, ...] | None:
         if side not in chosen and index not in chosen.values():
             chosen[side] = index
     return tuple(map(chosen.__getitem__, sorted(chosen))) if len(chosen) == len(wanted) else None
+
+
+def warn_if_other(file: TextFile, wanted: tuple[str, str], found: Codes) -> None:
+    """Only a warning, since the labels are as likely to be wrong as the choice of system."""
+    if any(distance(*pair) is None for pair in zip(wanted, found)):
+        labels = " to ".join(code or "?" for code in found)
+        log.warning("%s: is labelled %s, but the system translates %s to %s", file, labels, *wanted)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from translate.lang.data import languages
 
 from mtpipe.files import MAX_LINE_BYTES, TextFile
-from mtpipe.formats.plain_text import saved_lines
+from mtpipe.formats.declared import saved_lines
 from mtpipe.formats.units import Unit, Variant
 
 SAMPLE_ROWS = 50
@@ -26,6 +26,14 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
 
+    def is_filled(self) -> bool:
+        return any(map(str.strip, self.cells))
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    quoted: bool  # whether quotation marks round a cell are no part of it
+
 
 class Layout(NamedTuple):
     header: Row | None
@@ -34,11 +42,11 @@ class Layout(NamedTuple):
 
 def read_table(file: TextFile, format: str, columns: list[str]) -> Iterator[Unit]:
     """`columns` are names in the header or numbers from 1; with none, the table must be plain."""
-    rows = (row for row in read_rows(file, format) if any(map(str.strip, row.cells)))
+    rows = filter(Row.is_filled, read_rows(file, format))
     if not (sample := list(itertools.islice(rows, SAMPLE_ROWS))):
         return
-    header, chosen = _named(file, sample, columns) if columns else _evident(file, sample)
-    width = len(header.cells) if header else _usual_width(sample)
+    header, chosen = named(file, sample, columns) if columns else _evident(file, sample)
+    width = len(header.cells) if header else usual_width(sample)
     for line, cells in itertools.chain(sample, rows):
         if header and (line <= header.line or cells == header.cells):
             continue
@@ -49,16 +57,21 @@ def read_table(file: TextFile, format: str, columns: list[str]) -> Iterator[Unit
 
 
 def read_rows(file: TextFile, format: str) -> Iterator[Row]:
-    rest = saved_lines(file)
+    return parse_rows(file, saved_lines(file), format)[1]
+
+
+def parse_rows(file: TextFile, rest: Iterator[str], format: str) -> tuple[Dialect, Iterator[Row]]:
     sample = list(itertools.islice(rest, SAMPLE_ROWS))
     lines = itertools.chain(sample, rest)
-    if format == "tsv" and not _quotes_cells(sample):
-        return (Row(n, [*map(_unquoted, text.split("\t"))]) for n, text in enumerate(lines, 1))
-    if sample and (hint := re.fullmatch(r'sep=([^"\r])', sample[0])):  # Excel's
+    if sample and (hint := re.fullmatch(r'"?sep=([^"\r])"?\1*', sample[0])):  # Excel's
         delimiter, sample[0] = hint[1], ""
     else:
-        delimiter = max("\t;,", key=lambda mark: max(_cuts(sample, mark).values(), default=0))
-    return _csv_rows(file, lines, delimiter)
+        marks = "\t" if format == "tsv" else "\t;,"
+        delimiter = max(marks, key=lambda mark: max(_cuts(sample, mark).values(), default=0))
+    if format == "tsv" and delimiter == "\t" and not _quotes_cells(sample):
+        cells = ([*map(_unquoted, text.split("\t"))] for text in lines)
+        return Dialect("\t", False), itertools.starmap(Row, enumerate(cells, 1))
+    return Dialect(delimiter, True), _csv_rows(file, lines, delimiter)
 
 
 def _quotes_cells(sample: list[str]) -> bool:
@@ -96,7 +109,7 @@ def _cuts(lines: list[str], delimiter: str) -> Counter[int]:
     return Counter(line.count(delimiter) for line in unquoted if delimiter in line)
 
 
-def _usual_width(sample: list[Row]) -> int:
+def usual_width(sample: list[Row]) -> int:
     widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
     return max(sorted(widths), key=widths.__getitem__, default=1)
 
@@ -105,24 +118,26 @@ def _names(cells: Iterable[str]) -> list[str]:
     return [cell.strip().lower() for cell in cells]
 
 
-def _named(file: TextFile, sample: list[Row], columns: list[str]) -> Layout:
+def named(
+    file: TextFile, sample: list[Row], columns: list[str], option: str = "--columns"
+) -> Layout:
     if all(column.isdecimal() for column in columns):
-        width = _usual_width(sample)
+        width = usual_width(sample)
         if not all(1 <= int(column) <= width for column in columns):
-            raise file.error(f"has columns 1 to {width}; check --columns")
+            raise file.error(f"has columns 1 to {width}; check {option}")
         known = _known_header(sample)
         return Layout(known and known.header, [(int(column) - 1, None) for column in columns])
     wanted = _names(columns)
     for row in sample[: _TITLE_ROWS + 1]:
         if set(wanted) <= set(names := _names(row.cells)):
             return Layout(row, [(names.index(name), None) for name in wanted])
-    raise file.error(f"has no header with {' and '.join(columns)}; check --columns")
+    raise file.error(f"has no header with {' and '.join(columns)}; check {option}")
 
 
 def _evident(file: TextFile, sample: list[Row]) -> Layout:
     if known := _known_header(sample):
         return known
-    width = _usual_width(sample)
+    width = usual_width(sample)
     if width == 1:
         raise file.error("has only one column; is it in another --format?")
     rows = [row.cells for row in sample if len(row.cells) == width]

@@ -6,17 +6,23 @@ which lines a cue came from.
 
 import html
 import re
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from mtpipe.files import TextFile
-from mtpipe.formats.plain_text import saved_lines, unwrap
+from mtpipe.formats.declared import read_saved, saved_lines
+from mtpipe.formats.plain_text import join_wrapped, one_line
+from mtpipe.formats.segments import Code, Document, Kind, Segment, text_of, written
 
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s|$)")
 _BROKEN_TIMING = re.compile(r"\s*-?\d+:\d.*->")
 # SubRip has no escapes, so only the tags that players know are markup.
-_SRT_MARKUP = re.compile(r"</?(?:[ibus]|font(?:\s[^<>]*)?)>|\{\\[^{}]*\}", re.IGNORECASE)
-_VTT_MARKUP = re.compile(r"<rt>[^<]*|</?[A-Za-z\d][^<>]*>")
+_SRT_MARKUP = re.compile(r"(</?(?:[ibus]|font(?:\s[^<>]*)?)>|\{\\[^{}]*\})", re.IGNORECASE)
+_VTT_MARKUP = re.compile(r"(<rt>[^<]*|</?[A-Za-z\d][^<>]*>)")
+_NEXT_SPEAKER = re.compile(r"\n(?=(?:<[^<>]*>|[ \t])*[-–—]|<v[ .])")
+_TAG_NAME = re.compile(r"</?([A-Za-z]+)")
 
 
 class Cue(NamedTuple):
@@ -27,7 +33,10 @@ class Cue(NamedTuple):
 
 
 def read_cues(file: TextFile, webvtt: bool) -> list[Cue]:
-    lines = list(saved_lines(file))
+    return _cues(file, list(saved_lines(file)), webvtt)
+
+
+def _cues(file: TextFile, lines: list[str], webvtt: bool) -> list[Cue]:
     timings = {}
     for index, line in enumerate(lines):
         if timing := _TIMING.match(line):
@@ -41,7 +50,7 @@ def read_cues(file: TextFile, webvtt: bool) -> list[Cue]:
     cues = []
     for (index, times), following in zip(timings.items(), [*list(timings)[1:], len(lines)]):
         span = _text_lines(lines, index + 1, following, webvtt)
-        text = _plain("\n".join(lines[span.start : span.stop]), webvtt)
+        text = one_line(text_of(_segment(lines[span.start : span.stop], webvtt)))
         cues.append(Cue(_seconds(*times[:4]), _seconds(*times[4:]), text, span))
     return cues
 
@@ -57,10 +66,47 @@ def _text_lines(lines: list[str], start: int, stop: int, webvtt: bool) -> range:
     return range(start, stop)
 
 
-def _plain(text: str, webvtt: bool) -> str:
-    text = html.unescape(_VTT_MARKUP.sub("", text)) if webvtt else _SRT_MARKUP.sub("", text)
-    return unwrap(text.split("\n"))
+def _segment(lines: list[str], webvtt: bool) -> Segment:
+    """A line break stays only where another speaker starts."""
+    text = "\n".join(map(join_wrapped, _NEXT_SPEAKER.split("\n".join(lines))))
+    pieces = (_VTT_MARKUP if webvtt else _SRT_MARKUP).split(text)
+    unescape = html.unescape if webvtt else str
+    return [_code(piece) if n % 2 else unescape(piece) for n, piece in enumerate(pieces)]
+
+
+def _code(markup: str) -> Code:
+    if not (tag := _TAG_NAME.match(markup)):  # a time or a position
+        return Code(Kind.BREAK, markup)
+    return Code(Kind.CLOSE if markup[1] == "/" else Kind.OPEN, markup, tag[1].lower())
 
 
 def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
     return int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}")
+
+
+def open_subtitles(file: TextFile, data: bytes, webvtt: bool) -> Document:
+    saved = read_saved(file, data).in_unicode()
+    lines = saved.lines()
+    spans = [cue.lines for cue in _cues(file, lines, webvtt) if cue.text]
+    escape = partial(html.escape, quote=False) if webvtt else str
+
+    def render(segments: list[Segment]) -> bytes:
+        new = lines.copy()
+        for span, segment in zip(reversed(spans), reversed(segments)):
+            new[span.start : span.stop] = [written(list(_wrapped(segment, len(span))), escape)]
+        return saved.encode("".join(line + "\n" for line in new))
+
+    return Document([_segment(lines[span.start : span.stop], webvtt) for span in spans], render)
+
+
+def _wrapped(segment: Segment, lines: int) -> Iterator[str | Code]:
+    """In even lines, as many as the source had."""
+    characters = list(text := text_of(segment))
+    spaces = [space.start() for space in re.finditer(r"(?<=\S) (?=\w)", text)]
+    for line in range(1, lines) if spaces and "\n" not in text else ():
+        characters[min(spaces, key=lambda at: abs(at - line * len(text) / lines))] = "\n"
+    at = 0
+    for piece in segment:
+        if isinstance(piece, str):
+            piece, at = "".join(characters[at : at + len(piece)]), at + len(piece)
+        yield piece

@@ -9,38 +9,45 @@ from mtpipe.formats.xml_files import Element, elements, entity_flaw, name, segme
 
 def read_xliff(file: TextFile) -> Iterator[Unit]:
     for unit in elements(file, "xliff", "trans-unit", "unit"):
-        languages = (
-            _inherited(unit, "source-language", "srcLang"),
-            _inherited(unit, "target-language", "trgLang"),
-        )
-        for holder in [unit] if name(unit) == "trans-unit" else unit.iterchildren("{*}segment"):
+        languages = languages_of(unit)
+        for holder in holders(unit):
             flaw = _flaw(holder) or entity_flaw(holder)
             for sides in _segments(holder):
                 variants = list(map(Variant, languages, map(segment_text, sides)))
                 yield Unit(variants, holder.sourceline, flaw)
 
 
-def _inherited(element: Element, *attributes: str) -> str | None:
-    holders = [element, *element.iterancestors()]
-    return next(filter(None, (holder.get(key) for holder in holders for key in attributes)), None)
+def holders(unit: Element) -> list[Element]:
+    """The elements that hold a source and its target."""
+    return [unit] if name(unit) == "trans-unit" else list(unit.iterchildren("{*}segment"))
+
+
+def languages_of(unit: Element) -> tuple[str | None, str | None]:
+    source = inherited(unit, "source-language", "srcLang")
+    return source, inherited(unit, "target-language", "trgLang")
+
+
+def inherited(element: Element, *attributes: str) -> str | None:
+    lineage = [element, *element.iterancestors()]
+    return next(filter(None, (one.get(key) for one in lineage for key in attributes)), None)
 
 
 def _segments(holder: Element) -> list[tuple[Element | None, Element | None]]:
     """Source and target: sentence by sentence, if a tool has marked the sentences on both."""
     target = holder.find("{*}target")
-    sources, targets = _marked(holder.find("{*}seg-source")), _marked(target)
+    sources, targets = marked_segments(holder.find("{*}seg-source")), marked_segments(target)
     if sources and targets:
         return [(source, targets.get(key)) for key, source in sources.items()]
     return [(holder.find("{*}source"), target)]
 
 
-def _marked(side: Element | None) -> dict[str, Element]:
+def marked_segments(side: Element | None) -> dict[str, Element]:
     marks = () if side is None else side.iter("{*}mrk")
     return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
 
 
 def _flaw(holder: Element) -> str | None:
-    if _inherited(holder, "translate") == "no":
+    if inherited(holder, "translate") == "no":
         return "not for translation"
     target = holder.find("{*}target")
     if target is None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeAlias
 
 from lxml import etree
@@ -9,6 +10,7 @@ from lxml import etree
 from mtpipe.files import TextFile
 
 Element: TypeAlias = etree._Element
+_SAFELY = {"resolve_entities": False, "load_dtd": False, "no_network": True}
 ENTITY = "with an unknown entity"
 
 # TMX's and XLIFF's inline elements that stand for the original document's markup.
@@ -40,25 +42,39 @@ def _ends(file: TextFile, root: str, names: tuple[str, ...]) -> Iterator[Element
     parser = etree.XMLPullParser(
         tag=["{*}" + tag for tag in names],
         encoding=None if own_encoding else "utf-8",
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
+        **_SAFELY,
     )
     recoded = file._replace(cr_ends_lines=True).blocks()
     chunks = file.chunks() if own_encoding else (block.data for block in recoded)
-    try:
+    with _well_formed(file):
         parser.feed(_STALE_ENCODING.sub(b"", next(chunks, b"").lstrip(), count=1))
         for chunk in chunks:
             yield from (element for _, element in parser.read_events())
             parser.feed(chunk)
-        found = name(parser.close())
+        _checked(file, parser.close(), root)
+    yield from (element for _, element in parser.read_events())
+
+
+def parse_whole(file: TextFile, text: str, root: str) -> Element:
+    parser = etree.XMLParser(encoding="utf-8", strip_cdata=False, **_SAFELY)
+    with _well_formed(file):
+        return _checked(file, etree.fromstring(text.lstrip().encode() or b" ", parser), root)
+
+
+@contextmanager
+def _well_formed(file: TextFile) -> Iterator[None]:
+    try:
+        yield
     except etree.XMLSyntaxError as error:
         cause = " ".join(error.msg.split()).partition(", line ")[0].rstrip(".")
         remedy = "name its encoding with --encoding" if "encod" in cause.lower() else "repair it"
         raise file.error(f"not well-formed XML ({cause}); {remedy}", error.lineno or 1) from None
-    if found != root:
+
+
+def _checked(file: TextFile, element: Element, root: str) -> Element:
+    if (found := name(element)) != root:
         raise file.error(f"starts with <{found}>, not <{root}>; name its format with --format")
-    yield from (element for _, element in parser.read_events())
+    return element
 
 
 def entity_flaw(element: Element) -> str | None:

@@ -7,7 +7,7 @@ above, which relies on nothing but the links.
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from mtpipe.system.description import Description
 
@@ -32,6 +32,7 @@ class Translation(NamedTuple):
     words: list[bytes]
     links: Sequence[Link] = ()  # a word on either side may have none, or several
     unknown: Sequence[int] = ()  # the source positions of words that the model does not know
+    explanation: Any = None  # only from an engine that mtpipe.report has wrapped
 
 
 class Engine(Protocol):

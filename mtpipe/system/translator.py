@@ -1,33 +1,142 @@
 """Translating with a system folder."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from mtpipe.characters import symbols
-from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
-from mtpipe.decoder.run import map_blocks
-from mtpipe.files import TextFile
+from mtpipe.errors import UserError
+from mtpipe.files import Block, TextFile, join_lines
+from mtpipe.formats.plain_text import one_line
+from mtpipe.formats.segments import Segment, text_of
+from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
 from mtpipe.system.description import read_description
-from mtpipe.text.filters import Filter
+from mtpipe.system.drafts import Drafter, Request
+from mtpipe.system.engine import Engine, Sentence, Translation, load_engine
+from mtpipe.system.journal import digest
+from mtpipe.system.spelling import decode
+from mtpipe.system.terms import Glossary, Memory, read_pairs
+from mtpipe.system.verbatim import numbers_differ
+from mtpipe.text.escapes import unescape
+
+_LETTER = re.compile(r"[^\W\d_]")
 
 
-def load_translator(folder: Path, threads: int) -> Filter:
-    """A filter from source lines to translated lines, for use from any number of threads."""
-    description = read_description(folder)
-    if description.prepare != "standard":
-        translate = Decoder.load(folder / "moses.ini", threads=threads).translate
-        if description.prepare == "characters":
-            return lambda data: symbols.join(translate(symbols.split(data)))
-        return translate
-    from mtpipe.system.raw_text import RawText  # sacremoses is slow to import
-
-    decoder = Decoder.load(folder / "moses.ini", threads=threads, xml_input="exclusive")
-    return RawText(decoder.translate, description, folder)
+class Result(NamedTuple):
+    segment: Segment
+    unknown: list[str]
+    sentences: list[tuple[Sentence, Translation]]  # what the engine was given, and gave
 
 
-def translate_file(translate: Filter, file: TextFile, threads: int) -> Iterator[bytes]:
-    blocks = map_blocks(
-        lambda block: translate(block.data), file, file.blocks(BLOCK_BYTES), threads
-    )
-    yield from progress(blocks, "translating", "blocks")
+class Translator:
+    """A system, with glossaries and memories. It may be called from several threads."""
+
+    def __init__(
+        self,
+        folder: Path,
+        threads: int = 1,
+        glossaries: Iterable[TextFile] = (),
+        memories: Iterable[TextFile] = (),
+    ) -> None:
+        self.folder, self._threads = folder, threads
+        self.description = read_description(folder)
+        self.languages = self.description.source, self.description.target
+        self._terms = list(read_pairs(glossaries, self.languages))
+        self._memory = list(read_pairs(memories, self.languages))
+
+    # Both are made on first use, so that a run with nothing left to do ends at once.
+    @cached_property
+    def engine(self) -> Engine:
+        return load_engine(self.folder, self.description, self._threads)
+
+    @cached_property
+    def drafter(self) -> Drafter:
+        return Drafter(self.folder, self.description, Glossary(self._terms), Memory(self._memory))
+
+    def loaded(self) -> "Translator":
+        _ = self.drafter, self.engine
+        return self
+
+    def fingerprint(self) -> str:
+        """Changes whenever the translations may. Models are too large to read for this."""
+        files = [(path, path.stat()) for path in sorted(self.folder.rglob("*")) if path.is_file()]
+        stamps = [(path.name, status.st_size, status.st_mtime_ns) for path, status in files]
+        return digest(ascii((stamps, self._terms, self._memory)).encode())
+
+    def translate(self, texts: Iterable[str], split: bool = False) -> list[str]:
+        """A translation for each text. With `split`, a text may be a paragraph."""
+        if isinstance(texts, str):
+            raise TypeError("translate takes a list of strings; put this one in a list")
+        results = self.results(Request([text], split) for text in texts)
+        return [text_of(result.segment) for result in results]
+
+    def results(self, requests: Iterable[Request]) -> Iterator[Result]:
+        batches = _batches(requests, self.loaded().engine.batch_bytes)
+        for results in ordered_map(self._translate_batch, batches, self.engine.callers):
+            yield from results
+
+    def translate_lines(self, file: TextFile, unknown: Counter[str]) -> Iterator[bytes]:
+        """A line for each line, as soon as it arrives. Counts the `unknown` words."""
+        for _, results in progress(self.line_results(file), "translating", "blocks"):
+            unknown.update(word for result in results for word in result.unknown)
+            yield join_lines(text_of(result.segment) for result in results)
+
+    def line_results(self, file: TextFile) -> Iterator[tuple[Block, list[Result]]]:
+        def translate(block: Block) -> tuple[Block, list[Result]]:
+            lines = list(map(self._tidy, block.lines()))
+            try:
+                return block, self._translate_batch([Request([line]) for line in lines])
+            except UserError as error:
+                if not hasattr(error, "index"):  # of a sentence with bad markup for the decoder
+                    raise
+                filled = [n for n, line in enumerate(lines, block.first_line) if line]
+                raise file.error(str(error), filled[min(error.index, len(filled) - 1)]) from None
+
+        blocks = file.blocks(self.loaded().engine.batch_bytes)
+        return ordered_map(translate, blocks, self.engine.callers)
+
+    def _tidy(self, line: str) -> str:
+        """On a line of a corpus, white space means nothing, unless each character is a token."""
+        if self.description.prepare == "none":
+            return line.strip(" \t")
+        return one_line(line) if self.drafter.standard else line
+
+    def _translate_batch(self, requests: Sequence[Request]) -> list[Result]:
+        """Numbers are forced only where they went wrong, since phrases round them are of use."""
+        results = self._attempt(requests, force_numbers=False)
+        again = [
+            n
+            for n, (request, result) in enumerate(zip(requests, results))
+            if self.drafter.standard
+            and numbers_differ(text_of(request.segment), text_of(result.segment))
+        ]
+        for n, result in zip(again, self._attempt([requests[n] for n in again], True)):
+            results[n] = result
+        return results
+
+    def _attempt(self, requests: Sequence[Request], force_numbers: bool) -> list[Result]:
+        drafts = self.drafter.prepare(requests, force_numbers)
+        sentences = [prepared.sentence for draft in drafts for prepared in draft.prepared]
+        translations = self.engine.translate(sentences) if sentences else []
+        results, waiting = [], iter(translations)
+        for draft, segment in zip(drafts, self.drafter.restore(drafts, translations)):
+            own = [(prepared, next(waiting)) for prepared in draft.prepared]
+            words = (unescape(decode(p.tokens[i])) for p, found in own for i in found.unknown)
+            pairs = [(prepared.sentence, found) for prepared, found in own]
+            results.append(Result(segment, list(filter(_LETTER.search, words)), pairs))
+        return results
+
+
+def _batches(requests: Iterable[Request], size: int) -> Iterator[list[Request]]:
+    batch, filled = [], 0
+    for request in requests:
+        batch.append(request)
+        filled += len(text_of(request.segment)) + 1
+        if filled >= size:
+            yield batch
+            batch, filled = [], 0
+    if batch:
+        yield batch

@@ -1,82 +1,104 @@
-"""Getting URLs, placeholders, tags and words such as C++ through the decoder in one piece.
-
-A protected item is swapped for a mask that no model knows, since prepared text has no bare
-ampersand. The decoder copies such a word exactly once. Walls and zones hold the rest in place.
-"""
+"""What in running text must come through as it is: placeholders, tags, code and numbers."""
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from mtpipe.text.escapes import unescape
-from mtpipe.text.filters import Memo
-from mtpipe.text.protected import is_protected, is_tag
+from mtpipe.formats.segments import Code, Kind
+from mtpipe.text.protected import PROTECTED, TAG
 
-Masked = dict[bytes, deque[bytes]]  # the tokens behind each mask, in source order
-
-MAX_SYMBOL_WORDS = 100  # on a line, since each costs a pass over it
-MAX_SYMBOL_WORD_LENGTH = 40
-_SYMBOL = re.compile(r"[|&_=+*#@~^\\<>\[\]{}]|%\S")
-_UNNUMBERED = re.compile(r"%[^$({]*|\{(?:[!:].*)?\}")  # %s, {}
-_TAG, _WALL = b"&-tag", b" <wall/> "
-
-_protected = Memo[bytes, bool](lambda token: is_protected(unescape(token.decode())))
+ITEM = "\ufffc"  # in marked text, stands for a code that plays the part of a word
+ITEM_LETTER = "\u01c2"  # the same for the tokeniser, whose rules for l'x and x's need a letter
 
 
-def symbol_words(source: str) -> list[str]:
-    """The words of a raw line that are like a|b, C++ or {0}-{1}."""
-    if not _SYMBOL.search(source):
-        return []
-    words = dict.fromkeys(word.strip(".,;:!?\"'“”„«»") for word in source.split())
-    found = [w for w in words if _SYMBOL.search(w) and 1 < len(w) <= MAX_SYMBOL_WORD_LENGTH]
-    return found[:MAX_SYMBOL_WORDS]
+@dataclass(frozen=True, eq=False)
+class Literal(Code):
+    """A code that was found in the text, and so goes back as text."""
+
+    ordered: bool = False  # like %s, it has no name, so only its turn tells what it stands for
+    term: str = ""  # the source words, if this is their translation from a glossary
 
 
-def mask(line: bytes, groups: Iterable[bytes] = ()) -> tuple[bytes, Masked]:
-    """The decoder's marked-up input for a prepared line, in which `groups` of tokens stay whole."""
-    tokens = line.split()
-    spans = _find_groups(tokens, groups)
-    masked: Masked = defaultdict(deque)
-    for position, token in enumerate(tokens):
-        if _protected[token]:
-            tokens[position] = _mask_for(unescape(token.decode()), position)
-            masked[tokens[position]].append(token)
-    for start, end in reversed(spans):
-        if _TAG not in tokens[start:end]:
-            tokens[start:end] = [b"<zone> " + _WALL.join(tokens[start:end]) + b" </zone>"]
-    # No word moves past a tag, so that a pair of tags keeps the words between them.
-    return b" ".join(tokens).replace(_TAG, _WALL + _TAG + _WALL), masked
+class Span(NamedTuple):
+    start: int
+    end: int
+    code: Literal
 
 
-def _find_groups(tokens: list[bytes], groups: Iterable[bytes]) -> list[tuple[int, int]]:
-    wanted = {tuple(group.lower().split()) for group in groups if b" " in group}
-    sizes = sorted(set(map(len, wanted)), reverse=True)
-    spans, end = [], 0
-    for start in range(len(tokens)) if wanted else ():
-        for size in sizes:
-            if start >= end and tuple(map(bytes.lower, tokens[start : start + size])) in wanted:
-                end = min(start + size, len(tokens))
-                spans.append((start, end))
-    return spans[:MAX_SYMBOL_WORDS]
+_SYMBOL = r"[_=+*#@~^\\&]"
+# Wider than what the tokeniser protects: all of printf, strftime, Qt's %1, %name% and $NAME.
+_DIRECTIVE = (
+    r"%%|(?<!\d)%(?:\w{2,40}%(?!\w)|\d\d?(?![\w$.])|<PRI\w+>)|\$[A-Za-z_]\w*"
+    r"|(?:(?<!\d)|(?=%[sd]\b))%(?:\d+\$|\([\w.]+\))?[-+#']?[\d*]{0,3}(?:\.[\d*]{1,3})?"
+    r"(?:(?:hh?|ll?|[zjtL])[diouxXf]|[A-Za-z@])"
+)
+_PLACEHOLDER = rf"(?!{TAG})(?:{_DIRECTIVE}|{PROTECTED.pattern})"
+_CODE = (
+    rf"(?<!\w)(?a:[^\W_]\w*+(?::?{_SYMBOL}{{1,2}}\w[\w./:-]*+)+|[^\W_]++(?:_\w++)+)(?!\w)"  # a=b
+    r"|(?<!\w)(?:[A-Z](?:\+\+|#)|__\w+__)(?!\w)"
+    r"|(?<![^\s(\"'„“«])(?:~?\.{0,2}(?:/[\w.*-]++){2,}/?|--[a-z][\w=-]*+|@\w++)"  # /etc/fstab
+    r"|(?<![!-~])[!-;=?-~]{200,}"
+)
+_LAYOUT = "br|p|div|[ou]l|li|d[ltd]|h[1-6r]|table|t[rdh]"
+_MARKS = re.compile(
+    # A list's marker, a heading's number, and the | between alternatives are not in the sentence.
+    rf"(?P<BREAK>\n|\|+|(?=</?(?i:{_LAYOUT})[ />]){TAG}"
+    r"|(?m:^)[ \t]*+(?:[-–*•]|#{1,6}|\w{1,3}(?:\.\d{1,3})+\.)(?=\s))"
+    rf"|(?P<tag>{TAG})"
+    rf"|(?P<WORD>{_PLACEHOLDER}(?:[-:/_.]?{_PLACEHOLDER})*|{_CODE}|[{ITEM}{ITEM_LETTER}]"
+    r"|\[\d{0,4}\]|(?<!\S)(?:[*=~^+#\\]{2,}|[-=]>|<-)(?!\S))"
+    r"|(?P<OPEN>\[(?=\S)|(?<![\w*`])(?:[*`]{1,3}|_{1,2}|[&#])(?=[^\W\d]))"
+    r"|(?P<CLOSE>(?<=\S)\]|(?<=[^\s*`_])(?:[*`]{1,3}|_{1,2})(?![\w*`]))"
+)
+_HINT = re.compile(
+    rf"[\n<>{{%$|\[\]`_=+*#@~^\\&/{ITEM}{ITEM_LETTER}]|--|[:.][\w(]|^\s*[-–•]|^\S{{200}}"
+)
+_LINE_MARKS = re.compile(rf"(?P<BREAK>\n)|(?P<WORD>{ITEM})")
+_ORDERED = re.compile(r"%(?![%(]|\d+\$|\d+$|\w\w+%)|\{[!:}%]")
+_TAG_NAME = re.compile(r"[\w:.-]+")
+_NUMBER = r"\d{1,3}(?:[ \xa0\u202f]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[-–.,:/]\d+)*"
+_NUMBERS = re.compile(_NUMBER)
+_NUMBER_WORD = re.compile(
+    rf"(?:(?<!\S)[-+−]|(?<![A-Za-z])[A-Za-z]{{1,9}})?(?:{_NUMBER})(?:[A-Za-z]{{1,3}}\b)?"
+)
 
 
-def _mask_for(item: str, position: int) -> bytes:
-    """Items whose order carries their meaning share a mask, and so keep that order."""
-    if is_tag(item):
-        return _TAG
-    return b"&-argument" if _UNNUMBERED.fullmatch(item) else b"&-%d" % position
+def marks(text: str, raw: bool) -> Iterator[Span]:
+    """In text that is not `raw`, only line ends count."""
+    pattern = _MARKS if raw and _HINT.search(text) else _LINE_MARKS
+    for match in pattern.finditer(text):
+        yield Span(*match.span(), _literal(match.lastgroup or "", match[0]))
 
 
-def unmask(line: bytes, masked: Masked) -> bytes:
-    """Also drops the protected items that came out of the phrase table, not the source."""
-    tokens = (token for token in line.split() if not _protected[token])
-    return b" ".join(masked[token].popleft() if masked.get(token) else token for token in tokens)
+def _literal(group: str, text: str) -> Literal:
+    if group != "tag":
+        ordered = _ORDERED.search(text) is not None and "://" not in text
+        return Literal(Kind[group], text, text.replace("]", "["), ordered)
+    kind = Kind.CLOSE if text[1] == "/" else Kind.WORD if text[-2] == "/" else Kind.OPEN
+    return Literal(kind, text, "<" + _TAG_NAME.findall(text)[0].lower())
 
 
-def respace(translation: str, words: Iterable[str]) -> str:
-    """Close up the copied symbol words, which detokenising leaves apart."""
-    for word in words:
-        if word not in translation:
-            spread = " ?".join(map(re.escape, re.findall(r"[^\W_]+|.", word)))
-            translation = re.sub(spread, word.replace("\\", r"\\"), translation)
-    return translation
+def as_text(pieces: Iterable[str | Code]) -> Iterator[str | Code]:
+    """The literals as strings again. A URL that has moved up to a | must not run into it."""
+    after_url = False
+    for piece in pieces:
+        if isinstance(piece, Literal):
+            yield " " * (after_url and piece.markup[0] == "|") + piece.markup
+        else:
+            yield piece
+        after_url = isinstance(piece, Literal) and "://" in piece.markup
+
+
+def number_marks(text: str) -> Iterator[Span]:
+    for match in _NUMBER_WORD.finditer(text):
+        yield Span(*match.span(), Literal(Kind.WORD, match[0]))
+
+
+def numbers_differ(source: str, translation: str) -> bool:
+    """Whether a number of the source was lost, respelled or repeated."""
+    if not (wanted := _NUMBERS.findall(source)):
+        return False
+    found = Counter(_NUMBERS.findall(translation))
+    return any(found[number] != count for number, count in Counter(wanted).items())

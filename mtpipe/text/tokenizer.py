@@ -24,6 +24,7 @@ from mtpipe.text.protected import PROTECTED, TAG, TEMPLATE, is_protected, may_ho
 _EDGE, _BEFORE_LOWER, _BEFORE_DIGIT, _SPACE = "\1\2\3\4"
 _NEXT_WORD = {_EDGE: "", _BEFORE_LOWER: " a", _BEFORE_DIGIT: " 0"}
 _INVISIBLE = {"\u00ad": "", "\u2060": "", "\ufeff": "", "\u200b": " "}
+_UNSEEN = str.maketrans(_INVISIBLE | dict.fromkeys(CONTROLS.decode(), ""))
 
 _MAY_HOLD_SPACES = {"<": re.compile(TAG), "{": re.compile(TEMPLATE)}
 _STOP = re.compile(r"\.(?=[^\S\n]+(\S))")
@@ -34,6 +35,13 @@ _LETTERS = re.compile(r"([^\W\d_]{2,})")
 _RUN = "xq"  # stands for any run of letters, and is no abbreviation
 _DECADE = re.compile(r"\d's")
 _GRAPHEME = regex.compile(r"\X")
+
+
+def cleaned(text: str) -> str:
+    """The characters that will be in the tokens, so that those can be found in it again."""
+    if not text.isprintable():
+        text = text.translate(_UNSEEN)
+    return unicodedata.normalize("NFC", text)
 
 
 class _Rules(MosesTokenizer):  # type: ignore[misc]

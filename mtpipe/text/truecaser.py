@@ -48,7 +48,7 @@ class Truecaser:
 
     def __init__(self, model: TextFile) -> None:
         self._best: dict[str, bytes] = {}
-        self._words = Memo(self._usual)
+        self.usual = Memo(self._usual).__getitem__
         self._known: set[bytes] = set()
         for number, line in enumerate(model.lines(), 1):
             if _MODEL_LINE.fullmatch(line):
@@ -62,7 +62,7 @@ class Truecaser:
     def __call__(self, data: bytes) -> bytes:
         inner = self._inner_words.__getitem__
         data = b"\n".join([b" ".join(map(inner, line.split())) for line in data.split(b"\n")])
-        return _change_first_words(_MAY_START, self._words.__getitem__, data)
+        return _change_first_words(_MAY_START, self.usual, data)
 
     def _usual_if_unseen(self, word: bytes) -> bytes:
         return word if word in self._known else self._usual(word)

@@ -57,8 +57,7 @@ def test_html_may_name_its_encoding(read):
 
 def test_html_is_never_silently_cut_short(read):
     assert texts(read("a.html", "<font>" * 1000 + "deep")) == ["deep"]
-    with pytest.raises(UserError, match="HTML"):
-        read("b.html", "<div>" * 5000 + "deep")
+    assert texts(read("b.html", "<div>" * 5000 + "deep")) == ["deep"]
 
 
 def test_subrip(read):

@@ -1,0 +1,41 @@
+"""Text to translate with the markup inside it, as every document format hands it over."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+
+class Kind(Enum):
+    OPEN = auto()  # with its CLOSE, goes round the translation of the words between them
+    CLOSE = auto()
+    POINT = auto()  # stays beside its word, as a comment does
+    WORD = auto()  # plays the part of a word, as a placeholder does
+    BREAK = auto()  # no word moves past it
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    """A piece of markup, which comes back exactly once."""
+
+    kind: Kind
+    markup: Any  # whatever its format needs to write it
+    name: str = ""  # a CLOSE pairs with the last OPEN of its name
+
+
+Segment = list[str | Code]
+
+
+class Document(NamedTuple):
+    segments: list[Segment]
+    render: Callable[[list[Segment]], bytes]  # the file, with these in their place
+
+
+def text_of(segment: Iterable[str | Code]) -> str:
+    """The text without the markup."""
+    return "".join([piece for piece in segment if isinstance(piece, str)])
+
+
+def written(segment: Segment, escape: Callable[[str], str] = str) -> str:
+    """For formats whose markup is kept as strings."""
+    return "".join(escape(piece) if isinstance(piece, str) else piece.markup for piece in segment)

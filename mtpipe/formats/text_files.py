@@ -1,0 +1,39 @@
+"""A plain text file with other text in the place of each line, or of each paragraph."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from mtpipe.files import TextFile
+from mtpipe.formats.declared import read_saved
+from mtpipe.formats.plain_text import MARGINS, join_wrapped, paragraph_lines
+from mtpipe.formats.segments import Document, Segment, text_of
+
+_INDENT = re.compile(r"[ \t]*")
+
+
+def open_text(file: TextFile, data: bytes, layout: str) -> Document:
+    saved = read_saved(file, data).in_unicode()
+    groups = list(paragraph_lines(saved.lines(), layout))
+
+    def render(segments: list[Segment]) -> bytes:
+        lines = map(_wrapped, map(text_of, segments), groups)
+        return saved.encode("".join(line + "\n" for own in lines for line in own))
+
+    return Document([[join_wrapped("\n".join(group))] for group in groups], render)
+
+
+def _wrapped(text: str, lines: list[str]) -> Iterator[str]:
+    """At the margin of the source's lines, and with their indent."""
+    if len(lines) == 1 or not text.strip():
+        yield text
+        return
+    yield from textwrap.wrap(
+        text,
+        max(MARGINS.start, *map(len, lines)),
+        subsequent_indent=_INDENT.findall(lines[1])[0],
+        expand_tabs=False,
+        replace_whitespace=False,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

@@ -1,0 +1,146 @@
+"""An XLIFF file with its missing targets filled in, and marked for review."""
+
+import codecs
+import copy
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lxml import etree
+
+from mtpipe.files import TextFile
+from mtpipe.formats.declared import read_saved
+from mtpipe.formats.language_codes import warn_if_other
+from mtpipe.formats.segments import Code, Document, Kind, Segment
+from mtpipe.formats.xliff import holders, inherited, languages_of, marked_segments
+from mtpipe.formats.xml_files import Element, name, parse_whole, segment_text
+
+_ENCODING = re.compile(rb"""^\s*<\?xml[^<>]*encoding=["']([\w-]+)""")
+_DECLARATION = re.compile(r"<\?xml\s[^<>]*>\s*")
+_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_INDENT = re.compile(r"\n[ \t]+")
+_HOLDERS = frozenset(["g", "mrk", "pc"])  # the text inside is to be translated
+_STARTS, _ENDS = frozenset(["bpt", "bx", "sc", "sm"]), frozenset(["ept", "ex", "ec", "em"])
+
+
+class Gap(NamedTuple):
+    holder: Element  # a trans-unit, or a segment of XLIFF 2
+    source: Element
+    target: Element | None
+
+
+def open_xliff(file: TextFile, data: bytes, languages: tuple[str, str]) -> Document:
+    saved = read_saved(file, data, _ENCODING)
+    root = parse_whole(file, saved.text, "xliff")
+    units = [holder for unit in root.iter("{*}trans-unit", "{*}unit") for holder in holders(unit)]
+    for found in dict.fromkeys(map(languages_of, units)):
+        warn_if_other(file, languages, found)
+    gaps = [gap for holder in units for gap in _gaps(holder)]
+    declaration = "".join(_DECLARATION.findall(saved.text)[:1])
+    if not _is_named(saved.encoding, declaration):  # the file was converted, or is mislabelled
+        declaration = re.sub(r"""(?<=encoding=["'])[\w-]+""", "UTF-8", declaration)
+        saved = saved._replace(encoding="utf-8", mark=b"")
+
+    def render(segments: list[Segment]) -> bytes:
+        for gap, segment in zip(gaps, segments):
+            _fill(gap, segment, languages[1].replace("_", "-"))
+        text = etree.tostring(root.getroottree(), encoding="unicode")
+        return saved.encode(declaration + text + "\n")
+
+    return Document([_segment(gap.source) for gap in gaps], render)
+
+
+def _is_named(encoding: str, declaration: str) -> bool:
+    if not (named := _ENCODING.search(declaration.encode())):
+        return encoding.startswith("utf")
+    try:
+        return codecs.lookup(named[1].decode()).name == re.sub("-[lb]e$", "", encoding)
+    except LookupError:
+        return False
+
+
+def _gaps(holder: Element) -> Iterator[Gap]:
+    source, target = holder.find("{*}source"), holder.find("{*}target")
+    segmented = holder.find("{*}seg-source")
+    if source is None or inherited(holder, "translate") == "no" or holder.get("approved") == "yes":
+        return
+    sources, targets = marked_segments(segmented), marked_segments(target)
+    if sources and targets:
+        pairs = [(sources[key], mark) for key, mark in targets.items() if key in sources]
+    else:
+        pairs = [(source if segmented is None else segmented, target)]
+    state = target is not None and (target.get("state") or holder.get("state"))
+    for source, target in pairs:
+        text = segment_text(source).strip()
+        # Tools often start a new target as a copy of its source.
+        unmade = ("", text) if state in ("new", "needs-translation", "initial") else ("",)
+        if (text or len(source)) and segment_text(target).strip() in unmade:
+            yield Gap(holder, source, target)
+
+
+def _segment(source: Element) -> Segment:
+    pieces = list(_pieces(source))
+    if inherited(source, _SPACE) == "preserve":
+        return pieces
+    return [_INDENT.sub(" ", piece) if isinstance(piece, str) else piece for piece in pieces]
+
+
+def _pieces(element: Element) -> Iterator[str | Code]:
+    yield element.text or ""
+    for child in element:
+        kept = child.get("mtype") == "protected" or child.get("translate") == "no"
+        if name(child) in _HOLDERS and not kept:
+            fence = [Code(Kind.BREAK, None)] * (child.get("mtype") == "seg")
+            yield Code(Kind.OPEN, child)
+            yield from (*fence, *_pieces(child), *fence)
+            yield Code(Kind.CLOSE, None)
+        else:
+            yield _code(child)
+        yield child.tail or ""
+
+
+def _code(element: Element) -> Code:
+    if (tag := name(element)) in _STARTS | _ENDS:
+        key = element.get("rid") or element.get("startRef") or element.get("id") or "?"
+        return Code(Kind.OPEN if tag in _STARTS else Kind.CLOSE, element, key)
+    if tag == "it" or element.get("ctype") == "lb" or element.get("subType") == "xlf:lb":
+        return Code(Kind.BREAK, element)
+    return Code(Kind.WORD if tag or element.tag is etree.Entity else Kind.POINT, element)
+
+
+def _fill(gap: Gap, segment: Segment, language: str) -> None:
+    holder, source, target = gap
+    if target is None:
+        target = holder.makeelement(holder.tag.removesuffix(name(holder)) + "target")
+        source.addnext(target)
+        previous = source.getprevious()
+        indent = holder.text if previous is None else previous.tail
+        target.tail, source.tail = source.tail, indent
+    _write(target, segment)
+    if name(holder) == "segment":  # any later state would pass for a finished translation
+        holder.attrib.update({"state": "initial", "subState": "mtpipe:needs-review"})
+        labelled, key = holder.getroottree().getroot(), "trgLang"
+    else:
+        marks = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
+        holder.find("{*}target").attrib.update(marks)
+        labelled, key = next(holder.iterancestors("{*}file"), holder), "target-language"
+    labelled.set(key, labelled.get(key) or language)
+
+
+def _write(target: Element, segment: Segment) -> None:
+    target.text, target[:] = None, []
+    stack = [target]
+    for piece in segment:
+        parent = stack[-1]
+        if isinstance(piece, str):
+            if (last := next(reversed(parent), None)) is not None:
+                last.tail = (last.tail or "") + piece
+            else:
+                parent.text = (parent.text or "") + piece
+        elif piece.markup is None:
+            del stack[len(stack) - (piece.kind is Kind.CLOSE) :]
+        elif piece.kind is Kind.OPEN and not piece.name:
+            stack.append(etree.SubElement(parent, piece.markup.tag, piece.markup.attrib))
+        else:
+            parent.append(whole := copy.deepcopy(piece.markup))
+            whole.tail = None

@@ -1,0 +1,80 @@
+"""Translations that the user gives: terms from glossaries, and segments from memories."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import regex
+
+from mtpipe.files import TextFile
+from mtpipe.formats.plain_text import one_line
+from mtpipe.formats.segments import Kind
+from mtpipe.formats.suffixes import MEMORY_FORMATS, format_of
+from mtpipe.progress import log
+from mtpipe.system.verbatim import Literal, Span
+
+Pairs = Iterable[tuple[str, ...]]
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\w+(?:-\w+)*|\S|\n")
+
+
+def read_pairs(files: Iterable[TextFile], languages: tuple[str, str]) -> Pairs:
+    """As mt-import reads them. A name that tells no such format is taken for a table's."""
+    for file in files:
+        from mtpipe.formats.importing import Importer, Options
+
+        format = format_of(file.path)
+        format = format if format in MEMORY_FORMATS else "tsv"
+        importer = Importer(languages, Options(format))
+        yield from importer.rows([file])
+        log.info("%s: %s", file, importer.summary())
+
+
+class Memory:
+    """Matches are exact, white space apart. Of two entries for one source, the later counts."""
+
+    def __init__(self, pairs: Pairs = ()) -> None:
+        self._targets = {_key(source): target for source, target in pairs}
+
+    def __bool__(self) -> bool:
+        return bool(self._targets)
+
+    def get(self, text: str) -> str | None:
+        return self._targets.get(_key(text))
+
+
+def _key(text: str) -> str:
+    return unicodedata.normalize("NFC", one_line(text))
+
+
+class Glossary:
+    """Terms match whole words in any case, but an acronym such as IT matches only itself."""
+
+    def __init__(self, pairs: Pairs = ()) -> None:
+        self._targets: dict[tuple[str, ...], str] = {}  # by spelling, and by folded spelling
+        self._folded: dict[tuple[str, ...], str] = {}
+        self._lengths: dict[str, set[int]] = defaultdict(set)  # in words, by folded first word
+        for source, target in pairs:
+            words = tuple(_WORD.findall(_plain(_key(source))))
+            self._targets[words] = target
+            if not source.isupper():
+                self._folded[_fold(words)] = target
+            self._lengths[words[0].casefold()].add(len(words))
+
+    def find(self, text: str) -> Iterator[Span]:
+        """Every match, overlapping or not."""
+        matches = list(_WORD.finditer(_plain(text))) if self._targets else []
+        for first, match in enumerate(matches):
+            for length in self._lengths.get(match[0].casefold(), ()):
+                found = matches[first : first + length]
+                words = tuple(word[0] for word in found)
+                if target := self._targets.get(words) or self._folded.get(_fold(words)):
+                    start, end = match.start(), found[-1].end()
+                    yield Span(start, end, Literal(Kind.WORD, target, term=text[start:end]))
+
+
+def _plain(text: str) -> str:
+    return text.replace("’", "'")
+
+
+def _fold(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(str.casefold, words))

@@ -1,0 +1,162 @@
+import random
+import re
+import subprocess
+import sys
+import time
+
+import pytest
+
+import mtpipe
+from mtpipe.files import TextFile
+from tests.support import ENVIRONMENT
+from tests.system.toy import backwards, careless, translator, write_system
+
+
+@pytest.fixture(scope="module")
+def system(tmp_path_factory):
+    return write_system(tmp_path_factory.mktemp("toy") / "system")
+
+
+@pytest.fixture(scope="module")
+def plain(system):
+    return translator(system)
+
+
+def given(folder, text, name="terms.tsv"):
+    (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return [TextFile(folder / name)]
+
+
+@pytest.mark.parametrize(
+    "source, target",
+    [
+        ("Der Hund läuft.", "The dog runs."),
+        ("der Hund läuft", "the dog runs"),
+        ("DER HUND SIEHT DIE STRAßE %s www.a.org", "THE DOG SEES DIE STREET %s www.a.org"),
+        ("Der Hund läuft NICHT.", "The dog runs NOT."),
+        ("Der Rote Hund Läuft Mit Katze", "The Red Dog Runs With Cat"),
+        ("Der Rote Hund mit Katze Läuft", "The Red Dog with Cat Runs"),
+        ("Der Titel", "The title"),
+        ("Cafe\u0301 und Hu\xadnd", "Café and dog"),
+        ("  Hund\n\nder Hund\n", "  Dog\n\nthe dog\n"),
+        ("6.1. Der Hund", "6.1. The dog"),
+        ("Ein Hund|%d Hunde", "A dog|%d dogs"),
+        ("Hund %dpx {0}-{1} 100%% (%s) %s-Hund", "Dog %dpx {0}-{1} 100%% (%s) %s-dog"),
+        (r"C++ und der_Hund in C:\der /der/Hund", r"C++ and der_Hund in C:\der /der/Hund"),
+        ("Der **rote** [Hund] &läuft", "The **red** [dog] &runs"),
+        ("Der <s> und <unk> ||| &amp; \ufffc \u01c2", "The <s> and <unk> ||| &amp; \ufffc \u01c2"),
+        ("Quux", "Quux"),
+        ("2 Hunde", "2 dogs"),
+        ("Artikel 7", "Article 7"),
+        ("Hund 10 : 30 und 1\xa0000,5", "Dog 10: 30 and 1\xa0000,5"),
+        ("Der <b>eben</b> Hund", "The <b>dog</b>"),
+        ("1 + 2", "1 + 2"),
+        ("", ""),
+    ],
+)
+def test_what_follows_the_source(plain, source, target):
+    assert plain.translate([source]) == [target]
+
+
+@pytest.mark.parametrize(
+    "source, target",
+    [
+        ("der <b>rote Hund</b> läuft", "runs <b>dog red</b> the"),
+        ("<i>der <b>rote</b> Hund</i> <u>läuft</u>", "<u>runs</u> <i>dog <b>red</b> the</i>"),
+        ("<p>der Hund<br>ein <b>H</b>und</p>", "<p>dog the<br><b>dog</b> a</p>"),
+        ("%s und {a} sieht {b} %d", "%s {b} sees {a} and %d"),
+    ],
+)
+def test_tags_follow_their_words(system, source, target):
+    assert translator(system, backwards()).translate([source]) == [target]
+
+
+def test_items_come_out_once_and_tags_balanced_whatever_the_engine_does(system, tmp_path):
+    items = ["%s", "%d", "{x}", "%(n)s", "http://a.org/b", "me@a.org", "1.234,5", "77", "10:30"]
+    glossaries = given(tmp_path, "rote Katze\tRed Panda\n")
+    made, rng = translator(system, careless(1), glossaries=glossaries), random.Random(2)
+    for _ in range(300):
+        chosen = rng.sample(items, 3)
+        words = [*chosen, "rote Katze", *rng.choices(["der", "Hund", ".", ",", "Zork"], k=5)]
+        rng.shuffle(words)
+        a, b, c, d, e, f = sorted(rng.choices(range(len(words) + 1), k=6))
+        for at, tag in zip([f, e, d, c, b, a], ["</u>", "<u>", "</i>", "</b>", "<b>", "<i>"]):
+            words.insert(at, tag)
+        source = " ".join(words)
+        [output] = made.translate([source], split=rng.random() < 0.5)
+        assert [output.count(item) for item in [*chosen, "Red Panda"]] == [1] * 4, (source, output)
+        assert re.findall("%[sd]", output) == re.findall("%[sd]", source)
+        tags = "".join(re.findall("<.*?>", output))
+        assert tags in ("<i><b></b></i><u></u>", "<u></u><i><b></b></i>"), (source, output)
+
+
+def test_any_text_is_taken(plain):
+    rng = random.Random(3)
+    parts = [*"<>/[]*_`&|%{}$#-.,'\"\n \xa0\u0301\ufffc\x01\x1c1aZ。", "<b>", "</b>", "Hund", "%s"]
+    texts = ["".join(rng.choices(parts, k=rng.randint(1, 14))) for _ in range(3000)]
+    for split in (False, True):
+        for text, output in zip(texts, plain.translate(texts, split), strict=True):
+            assert [output.count(s) for s in ("\n", "<b>")] == [
+                text.replace("\x01", "").count(s) for s in ("\n", "<b>")
+            ]
+
+
+@pytest.mark.parametrize(
+    "unit", [".", ". ", "der Hund ", "<b>Hund</b> ", "<b>", "%s ", "7 a", "a_"]
+)
+def test_long_lines_take_linear_time(plain, unit):
+    start = time.process_time()
+    [output] = plain.translate(["Hund " + unit * 4000 + " 4711"])
+    assert output.endswith("4711") and time.process_time() - start < 5
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Hund\thound\nrote Hund\tfox\nIT\tICT\n",
+        "\ufeffde\ten\r\nHund\thound\r\n\r\nrote Hund\tfox\r\nIT\tICT",
+        "English\tGerman\r\nhound\tHund\r\nfox\trote Hund\r\nICT\tIT\r\n".encode("utf-16"),
+    ],
+)
+def test_glossary(system, tmp_path, saved):
+    made = translator(system, glossaries=given(tmp_path, saved))
+    pairs = {
+        "Hund und Hunde, der <b>rote Hund</b>": "Hound and dogs, the <b>fox</b>",
+        "DER HUND": "THE HOUND",
+        "ein hund und it und IT": "a hound and it and ICT",
+        "ein www.Hund.org": "a www.Hund.org",
+    }
+    assert made.translate(pairs) == list(pairs.values())
+
+
+def test_memory_comes_first(system, tmp_path):
+    memory = given(
+        tmp_path, "de;en\nDer Hund läuft.;Off he goes!\n2 <b>Hunde</b>;a pair\n", "m.csv"
+    )
+    made = translator(system, memories=memory, glossaries=given(tmp_path, "Hund\thound\n"))
+    texts = [" Der  Hund läuft.", "2 <b>Hunde</b>", "Ein Hund. <i>Der Hund läuft.</i> Katze."]
+    assert made.translate(texts, split=True) == [
+        " Off he goes!",
+        "a pair",
+        "A hound. <i>Off he goes!</i> Cat.",
+    ]
+
+
+def test_a_lower_cased_system_keeps_the_capitals_of_names(tmp_path):
+    made = translator(write_system(tmp_path / "system", case="lower"))
+    assert made.translate(["Der McZork läuft mit %S."]) == ["The McZork runs with %S."]
+
+
+def test_python_interface(system, tmp_path):
+    [terms] = given(tmp_path, 'Hund\tC:\\ "hound" |\\\n')
+    loaded = mtpipe.load(system, glossary=terms.path, threads=2)
+    texts = ["Der <b>Katze</b> gesehen.", "", "ein Hund läuft", "2 Hunde"] * 500
+    expected = ["The seen <b>cat</b>.", "", 'a C:\\ "hound" |\\ runs', "2 dogs"] * 500
+    assert loaded.translate(texts) == expected
+    with pytest.raises(TypeError):
+        loaded.translate("Hund")
+
+
+def test_importing_the_package_loads_nothing():
+    script = "import sys, mtpipe; print([name for name in sys.modules if 'mtpipe.' in name])"
+    assert subprocess.check_output([sys.executable, "-c", script], env=ENVIRONMENT) == b"[]\n"
