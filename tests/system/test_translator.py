@@ -46,6 +46,7 @@ def given(folder, text, name="terms.tsv"):
         ("Der **rote** [Hund] &läuft", "The **red** [dog] &runs"),
         ("Der <s> und <unk> ||| &amp; \ufffc \u01c2", "The <s> and <unk> ||| &amp; \ufffc \u01c2"),
         ("Quux", "Quux"),
+        ("ein|der und Hund|Katze", "ein|der and dog|Cat"),
         ("2 Hunde", "2 dogs"),
         ("Artikel 7", "Article 7"),
         ("Hund 10 : 30 und 1\xa0000,5", "Dog 10: 30 and 1\xa0000,5"),
