@@ -86,7 +86,7 @@ class Translator:
 
     def line_results(self, file: TextFile) -> Iterator[tuple[Block, list[Result]]]:
         def translate(block: Block) -> tuple[Block, list[Result]]:
-            lines = list(map(self._tidy, block.lines()))
+            lines = list(map(self.tidy, block.lines()))
             try:
                 return block, self._translate_batch([Request([line]) for line in lines])
             except UserError as error:
@@ -98,7 +98,7 @@ class Translator:
         blocks = file.blocks(self.loaded().engine.batch_bytes)
         return ordered_map(translate, blocks, self.engine.callers)
 
-    def _tidy(self, line: str) -> str:
+    def tidy(self, line: str) -> str:
         """On a line of a corpus, white space means nothing, unless each character is a token."""
         if self.description.prepare == "none":
             return line.strip(" \t")
