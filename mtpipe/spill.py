@@ -69,6 +69,10 @@ class Partitions:
             if start < end:
                 self.append(partition, records[start:end])
 
+    def sizes(self) -> list[int]:
+        """The number of records in each partition."""
+        return [sum(p.size for p in pieces) // self.dtype.itemsize for pieces in self._pieces]
+
     def take(self, partition: int) -> Array:
         """Empty a partition, and return its records in the order in which they were added."""
         with self._lock:

@@ -64,6 +64,8 @@ _FILE = click.Path(exists=True, dir_okay=False)
     "links; a3 is GIZA's format.",
 )
 @click.option("-o", "--output", default="-", type=Output(), help="Write here.")
+# For shards.mk: one process only trains, and jobs with the same options only apply what it saved.
+@click.option("--only", type=click.Choice(("train", "apply")), hidden=True)
 @encoding_option
 @threads_option
 def main(
@@ -79,6 +81,7 @@ def main(
     threshold: float,
     form: str,
     output: str,
+    only: str | None,
     encoding: str,
     threads: int,
 ) -> None:
@@ -101,12 +104,12 @@ def main(
     from mtpipe.wordalign.aligner import Aligner, Job
     from mtpipe.wordalign.corpus import Corpus
     from mtpipe.wordalign.dictionary import with_dictionary
-    from mtpipe.wordalign.model import load_model, untrained_model
+    from mtpipe.wordalign.model import load_model, save_model, untrained_model
     from mtpipe.wordalign.output import aligned_text
     from mtpipe.wordalign.training import train
 
     blocks = read_bitext(TextFile(source, encoding), TextFile(target, encoding) if target else None)
-    if model:
+    if model := save if only == "apply" else model:
         aligner = Aligner.load(model, threads)
         jobs: Iterable[Job] = map(aligner.block_job, blocks)
     else:
@@ -114,8 +117,11 @@ def main(
         if dictionary:
             prior = with_dictionary(prior, TextFile(dictionary, encoding))
         corpus = Corpus(blocks, prior.vocabularies, threads)
-        aligner = Aligner(train(prior, corpus, threads, sample), threads)
+        trained = train(prior, corpus, threads, sample)
         if save:
-            aligner.save(save)
+            save_model(trained, save)
+        if only:
+            return
+        aligner = Aligner(trained, threads)
         jobs = aligner.corpus_jobs(corpus, threads)
     write_chunks(aligned_text(jobs, decoding, form, threads), output)

@@ -62,20 +62,38 @@ def _threshold(context: click.Context, parameter: click.Parameter, text: str | N
     help="Keep only pairs whose -log p in Fisher's exact test is above this number. "
     "a+e just drops, and a-e just keeps, pairs whose phrases are seen only once.",
 )
+# For shards.mk; mtpipe.phrases.shards describes the steps.
+@click.option("--save-index", is_flag=True, hidden=True)
+@click.option("--job", type=(str, int, int, Path), hidden=True)
 @memory_option
 @threads_option
 @encoding_option
-def main(source: str, target: str, links: str, output: Path, encoding: str, **options: Any) -> None:
+def main(
+    source: str,
+    target: str,
+    links: str,
+    output: Path,
+    encoding: str,
+    save_index: bool,
+    job: tuple[str, int, int, Path] | None,
+    **options: Any,
+) -> None:
     """Build Moses's phrase and reordering tables from word-aligned text.
 
     SOURCE and TARGET are tokenised and line-parallel. LINKS has a line of i-j links for each
     sentence pair, as mt-align-words writes them.
     """
-    from mtpipe.phrases.build import Settings, build_tables
+    from mtpipe.phrases import shards
+    from mtpipe.phrases.build import Settings, build_tables, index_corpus
     from mtpipe.phrases.corpus import read_corpus
 
+    settings = Settings(**options)
+    if job:
+        return shards.run(shards.Job(*job), output, settings)
     corpus = read_corpus(*(TextFile(path, encoding) for path in (source, target, links)))
-    pairs, written, spilled = build_tables(corpus, output, Settings(**options))
+    if save_index:
+        return shards.save_index(index_corpus(corpus, settings), output)
+    pairs, written, spilled = build_tables(corpus, output, settings)
     summary = f"{pairs:,} phrase pairs from {corpus.sentences:,} sentence pairs"
     if written < pairs:
         summary += f"; {written:,} left after pruning"

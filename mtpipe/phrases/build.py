@@ -17,6 +17,7 @@ from mtpipe.compression import GzipWriter
 from mtpipe.files import atomic_path
 from mtpipe.parallel import ordered_map
 from mtpipe.phrases import reordering, smoothing
+from mtpipe.phrases.concordance import Concordance, concordance
 from mtpipe.phrases.corpus import Batch, Corpus
 from mtpipe.phrases.counting import PAIR, count_pairs
 from mtpipe.phrases.extraction import OCCURRENCE, batch_alignment, extract
@@ -27,11 +28,12 @@ from mtpipe.phrases.scoring import Rows, score_pairs
 from mtpipe.phrases.significance import Significance
 from mtpipe.phrases.writer import table_lines
 from mtpipe.progress import progress
-from mtpipe.ragged import Array
+from mtpipe.ragged import Array, frozen
 from mtpipe.spill import Partitions
 
 T = TypeVar("T")
 R = TypeVar("R")
+Take = Callable[[int], Array]  # the records of a range
 
 TABLES = ("phrase-table.gz", "reordering-table.gz")
 _PYTHON_BYTES = 200 << 20  # with Numba and the vocabularies
@@ -55,36 +57,56 @@ class Summary(NamedTuple):
     spilled: int  # bytes
 
 
+class Index(NamedTuple):
+    """The corpus, with all that has to be worked out from the whole of it."""
+
+    corpus: Corpus
+    sources: Ranges
+    targets: Ranges
+    concordances: list[Concordance]  # of both sides, for significance pruning
+
+
+def index_corpus(corpus: Corpus, settings: Settings) -> Index:
+    set_weights(corpus)
+    corpus = frozen(corpus)
+    sides = [corpus.source, corpus.target] if settings.significance else []
+    concordances = [frozen(concordance(side, settings.max_length)) for side in sides]
+    return Index(corpus, Ranges(corpus.source), Ranges(corpus.target), concordances)
+
+
 def build_tables(corpus: Corpus, folder: Path, settings: Settings) -> Summary:
     folder.mkdir(parents=True, exist_ok=True)
-    set_weights(corpus)
-    builder = _Builder(corpus, settings)
-    # Spilling costs little, so leave a margin for heavy ranges and for the allocator.
-    room = max(0, settings.memory - builder.nbytes) * 2 // 3
-    with Partitions(len(builder.sources), PAIR, room * 2 // 3) as pairs:
-        with Partitions(len(builder.targets), OCCURRENCE, room // 3) as occurrences:
-            builder.extract(occurrences)
-            having = builder.count(occurrences, pairs)
-        written = builder.write(pairs, smoothing.METHODS[settings.smoothing](having), folder)
+    builder = Builder(index_corpus(corpus, settings), settings)
+    with Partitions(len(builder.sources), PAIR, builder.room * 2 // 3) as pairs:
+        with Partitions(len(builder.targets), OCCURRENCE, builder.room // 3) as occurrences:
+            builder.extract(corpus.batches, occurrences)
+            having = builder.count(occurrences.take, range(len(occurrences)), pairs)
+        written = builder.write(pairs.take, range(len(pairs)), having, folder)
     return Summary(int(having.sum()), written, occurrences.spilled + pairs.spilled)
 
 
-class _Builder:
-    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+class Builder:
+    """The three passes. Each can be run on any part of its input."""
+
+    def __init__(self, index: Index, settings: Settings) -> None:
+        corpus, self.sources, self.targets, concordances = index
         self.corpus, self.settings = corpus, settings
-        self.sources, self.targets = Ranges(corpus.source), Ranges(corpus.target)
         self.orient = reordering.MODELS.get(settings.reordering)
         # Threads get up to half of the memory, but two always run if they are asked for.
         per_thread = _BYTES_PER_TOKEN * len(corpus.target.tokens) // len(self.targets)
         self.threads = min(settings.threads, max(2, settings.memory // 2 // per_thread))
-        self.nbytes = _PYTHON_BYTES + corpus.nbytes + self.threads * per_thread
+        nbytes = _PYTHON_BYTES + corpus.nbytes + self.threads * per_thread
         self.significance = None
         if settings.significance:
-            self.significance = Significance(corpus, settings.max_length, settings.significance)
-            self.nbytes += self.significance.nbytes
+            self.significance = Significance(
+                concordances[0], concordances[1], settings.significance
+            )
+            nbytes += self.significance.nbytes
+        # Spilling costs little, so leave a margin for heavy ranges and for the allocator.
+        self.room = max(0, settings.memory - nbytes) * 2 // 3
 
-    def extract(self, occurrences: Partitions) -> None:
-        """Deal all occurrences by target phrase. Their order within a range does not matter."""
+    def extract(self, batches: list[Batch], occurrences: Partitions) -> None:
+        """Deal the occurrences by target phrase. Their order within a range does not matter."""
 
         def extract_batch(batch: Batch) -> None:
             alignment = batch_alignment(self.corpus, batch)
@@ -97,29 +119,30 @@ class _Builder:
                     found, self.targets.find(found["target"], found["target_length"])
                 )
 
-        for _ in self._map(extract_batch, self.corpus.batches, "extracting"):
+        for _ in self._map(extract_batch, batches, "extracting"):
             pass
 
-    def count(self, occurrences: Partitions, pairs: Partitions) -> Array:
+    def count(self, occurrences: Take, numbers: range, pairs: Partitions) -> Array:
         """Deal the pairs by source phrase, in order of target. Returns the counts of counts."""
 
         def count_range(number: int) -> tuple[Array, Array]:
-            found = count_pairs(self.corpus, occurrences.take(number))
+            found = count_pairs(self.corpus, occurrences(number))
             if self.significance:
                 self.significance.count_targets(found)
             return found, self.sources.find(found["source"], found["source_length"])
 
-        having = []
-        for found, ranges in self._map(count_range, range(len(occurrences)), "counting"):
+        having = smoothing.counts_of_counts(np.zeros(0, np.uint32))
+        for found, ranges in self._map(count_range, numbers, "counting"):
             pairs.scatter(found, ranges)
-            having.append(smoothing.counts_of_counts(found["count"]))
-        return np.sum(having, axis=0)
+            having += smoothing.counts_of_counts(found["count"])
+        return having
 
-    def write(self, pairs: Partitions, smooth: smoothing.Smoother, folder: Path) -> int:
+    def write(self, pairs: Take, numbers: range, having: Array, folder: Path) -> int:
         """Score, prune and write the pairs. Returns the number of lines."""
+        smooth = smoothing.METHODS[self.settings.smoothing](having)
 
         def write_range(number: int) -> tuple[int, list[bytes]]:
-            rows = self._prune(score_pairs(self.corpus, pairs.take(number), smooth))
+            rows = self._prune(score_pairs(self.corpus, pairs(number), smooth))
             return len(rows.pairs), self._compress(rows)
 
         lines = 0
@@ -127,7 +150,7 @@ class _Builder:
             names = TABLES if self.orient else TABLES[:1]
             paths = [stack.enter_context(atomic_path(folder / name)) for name in names]
             files = [stack.enter_context(open(path, "wb")) for path in paths]
-            for count, members in self._map(write_range, range(len(pairs)), "writing"):
+            for count, members in self._map(write_range, numbers, "writing"):
                 lines += count
                 for file, member in zip(files, members):
                     file.write(member)

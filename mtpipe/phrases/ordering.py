@@ -20,19 +20,22 @@ class Ranges:
     They depend on the text alone, so the output is cut and compressed alike in every run.
     """
 
-    def __init__(self, side: Side) -> None:
+    def __init__(self, side: Side, firsts: Array | None = None) -> None:
         self._side = side
+        self.firsts = self._sample(len(side.tokens)) if firsts is None else firsts
+
+    def _sample(self, tokens: int) -> Array:
         # Growing both the number and the size of ranges keeps spilled pieces large.
-        count = int(len(side.tokens) ** 0.5 / 10) + 1
-        starts = np.linspace(0, len(side.tokens) - 2, count * _SAMPLES_PER_RANGE).astype(np.int64)
+        count = int(tokens**0.5 / 10) + 1
+        starts = np.linspace(0, tokens - 2, count * _SAMPLES_PER_RANGE).astype(np.int64)
         keys, weights = np.unique(self._keys(starts, np.array(2)), return_counts=True)
-        self._firsts = keys[cut(weights, _SAMPLES_PER_RANGE)[1:-1]]
+        return keys[cut(weights, _SAMPLES_PER_RANGE)[1:-1]]
 
     def __len__(self) -> int:
-        return len(self._firsts) + 1
+        return len(self.firsts) + 1
 
     def find(self, starts: Array, lengths: Array) -> Array:
-        return np.searchsorted(self._firsts, self._keys(starts, lengths), "right")
+        return np.searchsorted(self.firsts, self._keys(starts, lengths), "right")
 
     def _keys(self, starts: Array, lengths: Array) -> Array:
         words, starts = self._side.tokens["word"], starts.astype(np.int64)

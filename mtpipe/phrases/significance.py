@@ -9,8 +9,7 @@ import math
 import numpy as np
 
 from mtpipe.jit import compiled, kernel
-from mtpipe.phrases.concordance import Concordance, concordance, find_phrase, sentence_holds
-from mtpipe.phrases.corpus import Corpus
+from mtpipe.phrases.concordance import Concordance, find_phrase, sentence_holds
 from mtpipe.phrases.scoring import Rows
 from mtpipe.ragged import Array
 
@@ -23,11 +22,10 @@ class Significance:
     is the score of two phrases that are seen only once, and together.
     """
 
-    def __init__(self, corpus: Corpus, max_length: int, threshold: str) -> None:
-        self._source = concordance(corpus.source, max_length)
-        self._target = concordance(corpus.target, max_length)
-        self._sentences = corpus.sentences
-        alpha = math.log(corpus.sentences)
+    def __init__(self, source: Concordance, target: Concordance, threshold: str) -> None:
+        self._source, self._target = source, target
+        self._sentences = len(source.sentence_starts) - 1
+        alpha = math.log(self._sentences)
         named = {"a+e": alpha + _EPSILON, "a-e": alpha - _EPSILON}
         self._threshold = named[threshold] if threshold in named else float(threshold)
 

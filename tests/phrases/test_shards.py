@@ -1,0 +1,34 @@
+from functools import partial
+
+import pytest
+
+from mtpipe.files import TextFile, parallel_blocks
+from mtpipe.phrases import corpus, shards
+from mtpipe.phrases.build import TABLES, Settings, build_tables, index_corpus
+from tests.phrases.reference import random_corpus, write_corpus
+
+
+@pytest.mark.parametrize(
+    "jobs, settings",
+    [
+        (1, Settings(7, "none", "wbe", None, None, 1 << 30, 1)),
+        (3, Settings(7, "kneser-ney", "hier", None, None, 0, 2)),
+        (4, Settings(4, "good-turing", "none", 3, "2", 1 << 30, 1)),
+        (25, Settings(3, "kneser-ney", "wbe", None, None, 1 << 30, 1)),  # some with nothing to do
+    ],
+)
+def test_joined_tables_are_those_of_one_process(tmp_path, monkeypatch, jobs, settings):
+    monkeypatch.setattr(corpus, "parallel_blocks", partial(parallel_blocks, size=8000))
+    files = [*map(TextFile, write_corpus(random_corpus(jobs, sentences=3000), tmp_path))]
+    assert build_tables(corpus.read_corpus(*files), tmp_path / "whole", settings).written > 50
+    shards.save_index(index_corpus(corpus.read_corpus(*files), settings), tmp_path)
+    for step in ("extract", "count", "score"):
+        folders = [tmp_path / f"{step}.{number + 1}" for number in range(jobs)]
+        for number, folder in enumerate(folders, 1):
+            folder.mkdir()
+            shards.run(shards.Job(step, number, jobs, tmp_path), folder, settings)
+        sizes = [sum(path.stat().st_size for path in folder.iterdir()) for folder in folders]
+        assert max(sizes) < sum(sizes) * (1 / jobs + 0.25)
+    for name in TABLES[: 1 + (settings.reordering != "none")]:
+        joined = b"".join((folder / name).read_bytes() for folder in folders)
+        assert joined == (tmp_path / "whole" / name).read_bytes()
