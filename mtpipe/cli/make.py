@@ -1,8 +1,10 @@
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from mtpipe.cli.command import Command
+from mtpipe.cli.completion import completion_option
 from mtpipe.system.settings import SETTINGS
 
 TARGETS = {
@@ -27,6 +29,8 @@ class MakeCommand(Command):
         next(option for option in self.params if option.name == "quiet").opts = ["--quiet"]
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        if arguments and arguments[0].startswith("--completion"):
+            return super().parse_args(context, arguments)
         ours = [argument for argument in arguments if argument in ("-h", "--help", "--version")]
         return super().parse_args(context, ours or ["--", *arguments])
 
@@ -38,11 +42,22 @@ class MakeCommand(Command):
         super().format_options(context, formatter)
 
 
+def _complete(context: click.Context, _: click.Parameter, start: str) -> list[CompletionItem]:
+    before = context.params["arguments"] or [""]
+    if "=" in start or before[-1] in ("=", *SETTINGS):  # bash splits words at =
+        return [CompletionItem(start, type="file")]
+    words = [*TARGETS, *(f"{name}=" for name in SETTINGS)]
+    return [CompletionItem(word) for word in words if word.startswith(start)]
+
+
 @click.command(
     cls=MakeCommand,
     example="mt-make -j2 SRC=de TGT=en TRAIN=data/train DEV=data/dev TEST=data/test",
 )
-@click.argument("arguments", nargs=-1, metavar="[NAME=VALUE]... [TARGET]...")
+@click.argument(
+    "arguments", nargs=-1, metavar="[NAME=VALUE]... [TARGET]...", shell_complete=_complete
+)
+@completion_option
 @click.pass_context
 def main(context: click.Context, arguments: tuple[str, ...]) -> None:
     """Build a translation system from parallel text, memories or documents, with GNU Make.
