@@ -29,7 +29,9 @@ def _open(source: str, target: str, links: str, encoding: str) -> "LinkedCorpus"
     from mtpipe.files import TextFile
     from mtpipe.wordalign.linked import LinkedCorpus
 
-    return LinkedCorpus(TextFile(source, encoding), TextFile(target, encoding), TextFile(links))
+    return LinkedCorpus(
+        TextFile(source, encoding), TextFile(target, encoding), TextFile(links, None)
+    )
 
 
 def _spans(context: click.Context, parameter: click.Parameter, text: str) -> list[range]:
@@ -83,7 +85,7 @@ def score(gold: str, gold_base: int, first_line: int | None, as_json: bool, **co
     from mtpipe.files import TextFile
     from mtpipe.wordalign.evaluation import score_links
 
-    result = score_links(_open(**corpus), TextFile(gold), gold_base, first_line)
+    result = score_links(_open(**corpus), TextFile(gold, None), gold_base, first_line)
     figures = {name: round(100 * value, 2) for name, value in result._asdict().items()}
     text = "AER {aer:.2f}, precision {precision:.2f}, recall {recall:.2f} (gold base {gold_base})"
     figures["gold_base"] = gold_base

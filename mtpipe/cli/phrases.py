@@ -90,7 +90,9 @@ def main(
     settings = Settings(**options)
     if job:
         return shards.run(shards.Job(*job), output, settings)
-    corpus = read_corpus(*(TextFile(path, encoding) for path in (source, target, links)))
+    corpus = read_corpus(
+        TextFile(source, encoding), TextFile(target, encoding), TextFile(links, None)
+    )
     if save_index:
         return shards.save_index(index_corpus(corpus, settings), output)
     pairs, written, spilled = build_tables(corpus, output, settings)

@@ -72,7 +72,7 @@ def test_files_as_people_save_them_and_pipes(folder):
     subprocess.run(["bash", "-c", "rm -r out; " + script], cwd=folder, env=environment, check=True)
     assert tables(folder) == clean
     for name, text in FILES.items():
-        (folder / name).write_text(text, "utf-16")
+        (folder / name).write_text(text, "ascii" if name == "links" else "utf-16")
     run(*COMMAND, "--encoding", "utf-16", cwd=folder)
     assert tables(folder) == clean
 
