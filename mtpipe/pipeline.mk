@@ -34,19 +34,30 @@ step = $(if $(filter clean/% imported/%,$@),$(basename $@),$(subst reordering-,p
 export MTPIPE_USAGE = stamps/usage/$(step)
 
 mt = $(PYTHON) -P -m mtpipe mt-$(1)$(if $(QUIET), --quiet)
-gather = $(PYTHON) -P -m mtpipe.system.inputs $(ENCODING)
-held_out = $(PYTHON) -P -m mtpipe.system.held_out
+quote = '$(subst ','\'',$(1))'
 threads = $(if $(THREADS),--threads $(THREADS))
 memory = $(if $(MEMORY),--memory $(MEMORY))
 both = $(foreach name,$(1),$(name).$(SRC) $(name).$(TGT))
 language = $(patsubst .%,%,$(suffix $@))
 
-# Even after SIGKILL, a file under its own name is whole.
-start = @mkdir -p $(@D)
+# Even after SIGKILL, a file under its own name is whole. A command that reads a pipe must end in
+# $(save) too, as it cannot tell when its input was cut short. mt-make removes what is left over.
+start = @mkdir -p $(@D) $(if $(sharded),,&& rm -rf $(MTPIPE_USAGE))
 save = > $@.tmp && mv $@.tmp $@
 
+# $(call in_jobs,KIND,COMMAND,TEXTS,RESULTS) hands a step to shards.mk.
+sharded = $(LAUNCHER)$(filter-out 1,$(SHARDS))
+in_jobs = $(if $(DRY_RUN),,+)$(MAKE) -f $(call quote,$(subst \ , ,$(package))shards.mk) KIND=$(1) \
+	COMMAND=$(call quote,$(subst $$,$$$$,$(strip $(2)))) TEXTS='$(3)' RESULTS='$(4)' NEED='$^' \
+	FOLDER=$(job_folder)
+job_folder = shards.tmp/$(subst /,-,$(step))
+
+# $(call by_line,COMMAND) turns each line of the first prerequisite into one of the target.
+by_line = $(if $(and $(sharded),$(filter-out dev.%,$(@F))), \
+	$(call in_jobs,lines,$(1) <,$<,$@),$(strip $(1) $(threads)) < $< $(save))
+
 # $(call stamp,STEP,TEXT) is a file that is made anew whenever TEXT changes.
-stamp = stamps/$(1).$(firstword $(shell printf %s '$(subst ','\'',$(strip $(2)))' | cksum))
+stamp = stamps/$(1).$(firstword $(shell printf %s $(call quote,$(strip $(2))) | cksum))
 stamps/%:
 	@mkdir -p stamps && rm -f $(basename $@).* && touch $@
 
@@ -80,18 +91,26 @@ input = $(1:all.%=train.%)
 
 $(addprefix texts/,$(gathered)):
 	$(start)
-	$(gather) $(FILES.$(call input,$(@F))) $(save)
+	$(call mt,make-step gather) $(ENCODING) $(FILES.$(call input,$(@F))) $(save)
 $(foreach text,$(gathered),$(eval texts/$(text): $(NEEDS.$(call input,$(text))) \
 	$(call stamp,$(text),$(SUM.$(call input,$(text))))))
 
 ifeq ($(whole),all)
-cut = $(call both,train $(HELD))
-split = split $(SRC) $(TGT) $(HOLD_OUT) '$(HELD)' '$(strip $(avoided))'
+# A test set is held out along with any dev set, so that giving a TEST later trains nothing anew.
+aside = $(strip $(filter dev,$(HELD)) $(if $(HELD),held-test))
+cut = $(call both,train $(aside))
+split = $(SRC) $(TGT) $(HOLD_OUT) '$(aside)' '$(strip $(avoided))'
 
 # The same stamps as above, so that a file is made anew when it changes from one rule to the other.
 $(addprefix texts/,$(cut)): $(foreach text,$(cut),$(call stamp,$(text),$(split)))
 $(addprefix %/,$(cut)): $(addprefix %/,$(call both,all $(avoided)))
-	$(held_out) $(split) $(if $(QUIET),> /dev/null,>&2)
+	$(call mt,make-step hold-out) $(split) $(if $(QUIET),> /dev/null,>&2)
+endif
+
+ifeq ($(filter test,$(HELD)),test)
+$(call both,texts/test): $(foreach text,$(call both,test),$(call stamp,$(text),held))
+$(call both,texts/test): texts/test.%: texts/held-test.%
+	cat $< $(save)
 endif
 
 # $(call if_none,SET,COMMAND) ends a recipe with COMMAND if TRAIN was too small to give that set.
@@ -99,7 +118,7 @@ if_none = $(if $(filter $(1),$(HELD)),test -s texts/$(1).$(SRC) || { $(2) $(save
 
 overlap = $(if $(strip $(given)),texts/overlap.txt)
 texts/overlap.txt: $(patsubst %,texts/%.$(SRC),train $(given)) $(call stamp,overlap,$(SRC) $(given))
-	$(held_out) overlap $(SRC) $(given) $(save)
+	$(call mt,make-step overlap) $(SRC) $(given) $(save)
 
 #### Prepare
 
@@ -109,12 +128,12 @@ clean = clean/train.$(SRC) clean/train.$(TGT)
 prepare: $(prepared) $(clean)
 
 ifeq ($(PREPARE),none)
-read = cat
+read = cat $< $(save)
 else ifeq ($(PREPARE),characters)
-read = $(call mt,characters split)
+read = $(call mt,characters split) $< $(save)
 else
-read = $(call mt,tokenize) -l $(language) --plain-apostrophes \
-	$(if $(filter lower,$(CASE)),--lowercase) $(threads)
+read = $(call by_line,$(call mt,tokenize) -l $(language) --plain-apostrophes \
+	$(if $(filter lower,$(CASE)),--lowercase))
 endif
 
 ifeq ($(PREPARE) $(CASE),standard true)
@@ -136,7 +155,7 @@ endif
 
 $(addprefix $(read_into)/,$(texts)): $(read_into)/%: texts/% $(call stamp,prepare,$(PREPARE) $(CASE))
 	$(start)
-	$(read) $< $(save)
+	$(read)
 
 clean_flags = --min-words $(MIN_WORDS) --max-words $(MAX_WORDS) --ratio $(RATIO) \
 	$(addprefix --,$(sort $(filter-out overlap,$(DROP)))) $(CLEAN_FLAGS)
@@ -148,12 +167,15 @@ clean/%.$(SRC) clean/%.$(TGT): prepared/%.$(SRC) prepared/%.$(TGT)
 #### Train
 
 aligner = $(if $(filter characters,$(PREPARE)),characters align,align-words --threshold $(LINK_THRESHOLD))
+align_here = $(call mt,$(aligner)) $(threads) $(ALIGN_FLAGS) $(clean) $(save)
+align_in_jobs = $(call in_jobs,links,$(call mt,$(aligner)) --save $(job_folder)/aligner \
+	$(ALIGN_FLAGS),$(clean),$@)
 
 align: model/links
 model/links: $(clean) $(call stamp,align,$(aligner) $(ALIGN_FLAGS))
 	$(start)
 	@test -s $< || { echo 'cleaning left no pairs; see DROP and clean/dropped.tsv' >&2; false; }
-	$(call mt,$(aligner)) $(threads) $(ALIGN_FLAGS) $(clean) $(save)
+	$(if $(and $(sharded),$(filter align-words,$(aligner))),$(align_in_jobs),$(align_here))
 
 # The target factor: a tag for each word, from the user's tagger or from induced classes.
 classes = $(if $(TAGGER),,$(if $(filter-out 0,$(CLASSES)),model/classes.tsv))
@@ -175,11 +197,15 @@ compiled_tables = $(tables:%=model/%.bin)
 table_text = clean/train.$(SRC) $(if $(tagger),model/factored.txt,clean/train.$(TGT))
 phrases_flags = --max-length $(PHRASE_LENGTH) --smoothing $(SMOOTHING) \
 	--reordering $(REORDERING) $(PHRASES_FLAGS)
+phrases = $(call mt,phrases) $(memory) $(phrases_flags)
+phrases_here = $(phrases) $(threads) $(table_text) $< -o model
+phrases_in_jobs = $(call in_jobs,phrases,$(phrases),$(table_text) $<,$(text_tables))
 
 phrases: $(text_tables)
 $(text_tables): $(table_text) $(call stamp,phrases,$(phrases_flags) $(table_text))
 $(addprefix %/,$(tables:=.gz)): %/links
-	$(call mt,phrases) $(threads) $(memory) $(phrases_flags) $(table_text) model/links -o model
+	$(start)
+	$(if $(sharded),$(phrases_in_jobs),$(phrases_here))
 
 source_words = $(if $(filter yes,$(BACKOFF)),model/source-words)
 model/source-words: $(clean)
@@ -190,7 +216,7 @@ model/source-words: $(clean)
 
 bilingual = $(filter-out 0,$(BILINGUAL_LM_ORDER))
 lms = model/lm.bin $(if $(tagger),model/factor-lm.bin) $(if $(bilingual),model/bilingual-lm.bin)
-train_lm = $(call mt,lm train) $(threads) $(memory) --arpa $@
+train_lm = $(call mt,lm train) $(threads) $(memory)
 
 lm: $(lms)
 $(lms): %.bin: %.arpa
@@ -202,15 +228,15 @@ lm_flags = -o $(LM_ORDER) $(LM_FLAGS)
 
 model/lm.arpa: $(lm_text) $(call stamp,lm,$(lm_flags) $(lm_text))
 	$(start)
-	$(train_lm) $(lm_flags) $(lm_text)
+	$(train_lm) $(lm_flags) $(lm_text) $(save)
 
 model/factor-lm.arpa: $(lm_text) $(tagging) $(call stamp,factor-lm,$(FACTOR_LM_ORDER) $(lm_text))
 	$(start)
 	cat $(lm_text) | ($(tagger)) | $(call mt,classes join) --tags-only <(cat $(lm_text)) - \
-		| $(train_lm) -o $(FACTOR_LM_ORDER)
+		| $(train_lm) -o $(FACTOR_LM_ORDER) $(save)
 
 model/bilingual-lm.arpa: model/links $(call stamp,bilingual-lm,$(bilingual))
-	$(call mt,links bilingual) $(clean) $< | $(train_lm) -o $(bilingual)
+	$(call mt,links bilingual) $(clean) $< | $(train_lm) -o $(bilingual) $(save)
 
 #### The model's description, with Moses's initial weights
 
@@ -277,6 +303,7 @@ score_flags = -m bleu -m chrf $(if $(filter none,$(PREPARE)),--tokenize none) \
 
 all: system $(overlap) $(if $(filter test,$(sets)),score)
 	$(if $(DRY_RUN),,$(if $(overlap),@cat $(overlap) >&2))
+	$(if $(DRY_RUN),,@rm -rf shards.tmp)
 translate: test/output.$(TGT)
 score: test/score.txt
 	$(if $(DRY_RUN),,@cat $<)
@@ -288,7 +315,7 @@ test/source.$(SRC) test/reference.$(TGT):
 	cat $< $(save)
 
 test/output.$(TGT): test/source.$(SRC) system/moses.ini
-	$(call mt,translate) $(threads) system < $< $(save)
+	$(call by_line,$(call mt,translate) system)
 
 test/score.txt: test/output.$(TGT) test/reference.$(TGT) $(call stamp,score,$(score_flags))
 	$(call if_none,test,echo 'Not scored: TRAIN is too small to hold a test set out.') \

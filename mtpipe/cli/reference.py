@@ -18,7 +18,7 @@ def commands() -> dict[str, click.Command]:
     found = {}
     for module in pkgutil.iter_modules(cli.__path__):
         main = getattr(importlib.import_module(f"mtpipe.cli.{module.name}"), "main", None)
-        if isinstance(main, click.Command):
+        if isinstance(main, click.Command) and not main.hidden:
             found["mt-" + module.name.rstrip("_").replace("_", "-")] = main
     return found
 

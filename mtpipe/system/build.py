@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mtpipe.errors import UserError
+from mtpipe.interrupts import die, remove
 from mtpipe.progress import log
 from mtpipe.system.corpora import Corpus
 from mtpipe.system.inputs import Checker, find_inputs, input_variables
@@ -18,11 +19,23 @@ from mtpipe.system.settings import Request, held_out, is_assignment, read_reques
 
 PIPELINE = Path(__file__).resolve().parent.parent / "pipeline.mk"
 # that the rules overwrite
-FOLDERS = ("imported", "texts", "tokenized", "prepared", "clean", "model", "system", "test")
+FOLDERS = (
+    "imported",
+    "texts",
+    "tokenized",
+    "prepared",
+    "clean",
+    "model",
+    "system",
+    "test",
+    "shards",
+)
+# What a step leaves when it is stopped: pipeline.mk's temporary names, and those of atomic_path.
+_PARTIAL = ("*.tmp", "." + "[0-9a-f]" * 8 + ".*")
 
 
 def build(arguments: Sequence[str]) -> int:
-    """Take make's arguments. A dry run returns make's status; a real one becomes make."""
+    """Take make's arguments. Returns its status."""
     request = read_request(arguments)
     work = Path(os.path.expanduser(request.settings["WORK"]))
     checker = Checker(request.settings["ENCODING"], work / "stamps" / "inputs.json")
@@ -30,7 +43,7 @@ def build(arguments: Sequence[str]) -> int:
     _check_work(work, inputs)
     variables = _variables(request) | input_variables(inputs, request.settings, checker)
     options = [argument for argument in arguments if not is_assignment(argument)]
-    make = ["make", "--no-print-directory", "-f", str(PIPELINE), *options]
+    make = ["make", "--no-print-directory", "-f", str(PIPELINE), *_jobs(request), *options]
     make += [f"{name}={value.replace('$', '$$')}" for name, value in variables.items()]
     if quiet := "--quiet" in options:
         make.append("QUIET=yes")
@@ -44,17 +57,34 @@ def build(arguments: Sequence[str]) -> int:
     (work / "stamps").mkdir(parents=True, exist_ok=True)
     _lock(work)
     checker.remember()
-    os.chdir(work)
-    for folder in (
-        "imported",
-        "texts",
-        "clean",
-        "model",
-    ):  # what files.atomic_path leaves when it is killed
-        for leftover in Path(folder).glob("." + "[0-9a-f]" * 8 + ".*"):
-            leftover.unlink()
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execvp("make", make)
+    _sweep(work)  # after SIGKILL
+    status = _run(make, work)
+    _sweep(work)
+    if status < 0:
+        die(-status)
+    return status
+
+
+def _jobs(request: Request) -> list[str]:
+    """Launched jobs run side by side, unless a later -j or a calling make says otherwise."""
+    if request.settings["LAUNCHER"] and "--jobserver" not in os.environ.get("MAKEFLAGS", ""):
+        return ["-j" + request.settings["SHARDS"]]
+    return []
+
+
+def _run(command: list[str], work: Path) -> int:
+    """Pass signals on to make, so as to outlive it. It inherits the lock and the jobserver."""
+    with subprocess.Popen(command, cwd=work, close_fds=False) as make:
+        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(stop, lambda number, frame: make.send_signal(number))
+    return make.returncode
+
+
+def _sweep(work: Path) -> None:
+    folders = [*(work / name for name in (*FOLDERS, "stamps")), *work.glob("shards.tmp/*")]
+    partial = [path for folder in folders for name in _PARTIAL for path in folder.glob(name)]
+    for path in (*partial, work / "system.tmp", work / "system.old"):
+        remove(path)
 
 
 def _variables(request: Request) -> dict[str, str]:

@@ -6,14 +6,13 @@ dev and test, so no sentence ever moves from one to the other.
 """
 
 import heapq
-import sys
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from mtpipe.files import TextFile, output, parallel_blocks, write_chunks
 from mtpipe.text.clean import Cleaner, content_rules, wording
 
-PARTS = ("dev", "test")
+PARTS = ("dev", "held-test")  # texts/test is a copy of the second, unless a TEST is given
 MIN_SOURCES = 200
 _SHARE = 20  # a set has a twentieth of the different sources,
 _SMALL_SET = 50  # or up to a tenth, to reach this size
@@ -71,7 +70,8 @@ def split(languages: list[str], most: int, held: list[str], given: list[str]) ->
             targets.write(target)
     if held and not sets[held[0]]:
         return f"under {MIN_SOURCES} different sentences are too few to hold any out"
-    sizes = [f"{len(sets[part])} pairs for {part.upper()}" for part in held]
+    uses = dict(zip(PARTS, ("for DEV", "for testing")))
+    sizes = [f"{len(sets[part])} pairs {uses[part]}" for part in held]
     return "; ".join([*sizes, f"TRAIN {cleaner.summary()}"])
 
 
@@ -90,11 +90,3 @@ def overlap_warnings(language: str, parts: list[str]) -> Iterator[str]:
                 f"mt-make: {seen} of the {len(sentences)} sentences of {part.upper()} are also in "
                 "TRAIN, which flatters the system; add overlap to DROP to train without them"
             )
-
-
-if __name__ == "__main__":  # as pipeline.mk calls it, in the work folder
-    match sys.argv[1:]:
-        case ["split", source, target, most, held, given]:
-            print("mt-make:", split([source, target], int(most), held.split(), given.split()))
-        case ["overlap", source, *parts]:
-            sys.stdout.writelines(line + "\n" for line in overlap_warnings(source, parts))

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import shlex
-import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -105,9 +104,3 @@ def input_variables(
 
 def _languages(part: str, settings: dict[str, str]) -> list[str]:
     return [settings["TGT"]] if part == "mono" else [settings["SRC"], settings["TGT"]]
-
-
-if __name__ == "__main__":  # ENCODING FILE...: how the Makefile gathers checked text
-    # The user's files come by absolute paths. The others were imported, and are UTF-8.
-    texts = [TextFile(p, sys.argv[1] if os.path.isabs(p) else "utf-8") for p in sys.argv[2:]]
-    write_chunks(block.data for text in texts for block in text.blocks())

@@ -122,6 +122,14 @@ SETTINGS = {
     "THREADS": Setting(
         "", "Cores for each step; all if not set.", Values("([1-9][0-9]{0,2})?", "from 1 to 999")
     ),
+    "SHARDS": Setting(
+        "1",
+        "Jobs to split tokenising, aligning, the phrase tables and translating into.",
+        Values("[1-9][0-9]{0,2}", "from 1 to 999"),
+    ),
+    "LAUNCHER": Setting(
+        "", "Command that runs each of those jobs and waits for it, such as srun -c 4 --mem 8G."
+    ),
     "MEMORY": Setting(
         "",
         "Memory for mt-phrases and mt-lm, such as 8G.",

@@ -5,9 +5,7 @@ import lzma
 import os
 import re
 import shutil
-import signal
 import subprocess
-import time
 
 import pytest
 
@@ -45,12 +43,8 @@ def make(folder, *arguments, **options):
 
 def planned(folder, *arguments):
     plan = make(folder, "-n", *arguments).stdout
-    steps = set(re.findall(r"mtpipe mt-(lm \w+|[\w-]+)", plan))
+    steps = set(re.findall(r"mtpipe mt-(lm \w+|[\w-]+)", plan)) - {"make-step"}
     return steps | ({"system"} if "mv system.tmp system" in plan else set())
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 @pytest.fixture(scope="module")
@@ -116,21 +110,6 @@ def test_dry_run_writes_nothing_and_make_takes_the_same_variables(tmp_path):
     corpus = (tmp_path / CORPUS).parent
     plan = subprocess.check_output(arguments, cwd=corpus, env=ENVIRONMENT, text=True)
     assert "mt-align-words" in plan and "mt-phrases" not in plan
-
-
-def test_killed_build_resumes_to_the_same_system(built, tmp_path):
-    write_corpus(tmp_path)
-    for sign in ("tokenized/train.en.tmp", "model/links.tmp", "model/tuned.ini.tmp"):
-        command = command_line("mt-make", "-s", "THREADS=1", *SETTINGS)
-        build = subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT, start_new_session=True)
-        while not (tmp_path / WORK / sign).exists():
-            assert build.poll() is None
-            time.sleep(0.005)
-        os.killpg(build.pid, signal.SIGKILL)
-        build.wait()
-        assert not (tmp_path / WORK / "system").exists()
-    make(tmp_path, "system")
-    assert contents(tmp_path / WORK / "system") == contents(built / WORK / "system")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,59 @@
+"""The steps of pipeline.mk that no other command does. They run in the work folder."""
+
+import os
+from pathlib import Path
+
+import click
+
+from mtpipe.cli.command import Group
+from mtpipe.files import TextFile, join_lines, write_chunks
+
+
+@click.group(cls=Group, example="python -m mtpipe mt-make-step overlap de dev", hidden=True)
+def main() -> None:
+    """Steps for mt-make's own use."""
+
+
+@main.command(example="")
+@click.argument("encoding")
+@click.argument("paths", nargs=-1)
+def gather(encoding: str, paths: tuple[str, ...]) -> None:
+    """Join texts. The user's come by absolute paths; the others were imported, and are UTF-8."""
+    texts = [TextFile(path, encoding if os.path.isabs(path) else "utf-8") for path in paths]
+    write_chunks(block.data for text in texts for block in text.blocks())
+
+
+@main.command("hold-out", example="")
+@click.argument("languages", nargs=2)
+@click.argument("most", type=int)
+@click.argument("held")
+@click.argument("given")
+def hold_out(languages: tuple[str, str], most: int, held: str, given: str) -> None:
+    """Cut texts/all into the HELD sets and texts/train, which also avoids the GIVEN sets."""
+    from mtpipe.system.held_out import split
+
+    write_chunks(
+        [join_lines(["mt-make: " + split([*languages], most, held.split(), given.split())])]
+    )
+
+
+@main.command(example="")
+@click.argument("language")
+@click.argument("parts", nargs=-1)
+def overlap(language: str, parts: tuple[str, ...]) -> None:
+    """Write a warning for each set that shares sentences with texts/train."""
+    from mtpipe.system.held_out import overlap_warnings
+
+    write_chunks([join_lines(overlap_warnings(language, [*parts]))])
+
+
+@main.command(example="")
+@click.argument("count", type=int)
+@click.argument("folder", type=Path)
+@click.argument("texts", nargs=-1, type=Path)
+def cut(count: int, folder: Path, texts: tuple[Path, ...]) -> None:
+    """Cut each text into FOLDER/1.NAME and so on, with equal numbers of lines."""
+    from mtpipe.system.pieces import cut_lines
+
+    for text in texts:
+        cut_lines(text, [folder / f"{number + 1}.{text.name}" for number in range(count)])

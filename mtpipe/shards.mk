@@ -1,0 +1,62 @@
+# One step of pipeline.mk as SHARDS jobs, each started through LAUNCHER.
+#
+# pipeline.mk gives the COMMAND that it would have run, the TEXTS that this reads, the RESULTS, all
+# that they NEED, and a KIND:
+#   lines    the texts are cut into pieces, and each job runs COMMAND on its own
+#   links    the same, once COMMAND has trained its model here
+#   phrases  COMMAND indexes the texts here, and three rounds of jobs follow
+#
+# Finished jobs are kept in FOLDER until their results are joined, so a rerun starts only the rest.
+
+SHELL = bash -e -o pipefail
+.SUFFIXES:
+
+# Or srun would answer Ctrl-C with a status line, and go on.
+export SLURM_DISABLE_STATUS = 1
+
+quote = '$(subst ','\'',$(1))'
+numbers := $(shell seq $(SHARDS))
+jobs = $(foreach round,$(1),$(numbers:%=$(FOLDER)/$(round).%))
+done = $(addsuffix /done,$(call jobs,$(1)))
+ready = $(FOLDER)/ready-for-$(SHARDS)
+
+ifeq ($(KIND),phrases)
+rounds = extract count score
+prepare = $(COMMAND) $(TEXTS) --save-index -o $(FOLDER)
+job = $(COMMAND) $(TEXTS) --job $(basename $*) $(number) $(SHARDS) $(FOLDER) -o $$out
+else
+rounds = piece
+training = $(if $(filter links,$(KIND)),$(COMMAND) $(THREADS:%=--threads %) --only train $(TEXTS) &&)
+prepare = $(training) $(PYTHON) -P -m mtpipe mt-make-step cut $(SHARDS) $(FOLDER) $(TEXTS)
+job = $(COMMAND) $(if $(training),--only apply) $(addprefix $(FOLDER)/$(number).,$(notdir $(TEXTS))) \
+	> $$out/$(notdir $(RESULTS))
+endif
+
+.PHONY: join
+join: $(call done,$(lastword $(rounds)))
+	@for result in $(RESULTS); do \
+		cat $(^:%/done=%/$${result##*/}) > $$result.tmp; mv $$result.tmp $$result; done
+	@rm $(ready) && rm -rf $(FOLDER)
+
+$(ready): $(NEED)
+	@rm -rf $@ $(FOLDER) $(MTPIPE_USAGE) && mkdir -p $(FOLDER)
+	$(prepare)
+	@touch $@
+
+$(call done,$(rounds)): $(ready)
+$(call done,count): $(call done,extract)
+$(call done,score): $(call done,count)
+
+# A job is a script, which suits every launcher. It writes in a folder of its own, and only make
+# gives that its name. So a job that outlives its build can do no harm to the next one.
+number = $(subst .,,$(suffix $*))
+script = '\#!/usr/bin/env bash' 'set -e -o pipefail' "cd $$(printf %q "$$PWD")" "out=$$out" \
+	'export MTPIPE_CORES=$(THREADS) MTPIPE_USAGE=$(MTPIPE_USAGE)/$*' $(call quote,$(job)) \
+	'touch $$out/done'
+
+$(call done,$(rounds)): $(FOLDER)/%/done:
+	@out=$(@D).$$$$-$$RANDOM.tmp; script=$$PWD/$$out/$(notdir $(FOLDER)).$*; \
+	mkdir $$out; printf '%s\n' $(script) > "$$script"; chmod +x "$$script"; \
+	$(LAUNCHER) "$$script" < /dev/null; \
+	test -e $$out/done || { echo 'LAUNCHER returned before its job was done' >&2; false; }; \
+	rm -rf $@ $(@D); touch $$out/done; mv $$out $(@D)
