@@ -1,3 +1,8 @@
 # WORK/report.html. pipeline.mk includes this last.
 
-report:
+all: report
+report: report.html
+
+report.html: system/moses.ini $(if $(filter test,$(sets)),test/score.txt) \
+		$(call stamp,report,$(REPORT_FLAGS) $(sets))
+	$(call mt,report) $(threads) $(REPORT_FLAGS) . $(save)

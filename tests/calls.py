@@ -62,6 +62,7 @@ CALLS = {
     "mt-lm score lm.arpa de": FILTER,
     "mt-lm train de -o 3": NONE,
     "mt-phrases de en links -o out": PARALLEL,
+    "mt-report -s de -r en . tags --name=a --name=b -o out": PARALLEL,
     "mt-score en -i de -m bleu -m chrf --sentences": BY_LINE | PARALLEL,
     "mt-split-sentences de --language=de": NONE,
     "mt-symmetrize links gold": BY_LINE,

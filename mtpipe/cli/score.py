@@ -95,14 +95,17 @@ def main(
     the same signature.
     """
     from mtpipe.metrics.names import system_names
-    from mtpipe.metrics.scores import Scorer, read_columns
+    from mtpipe.metrics.scores import Scorer, check_ter_lengths, read_columns
 
     if (sentences or score_only) and (confidence or human):
         raise click.UsageError("--sentences and --score-only print no intervals or agreement")
     labelled = len(systems) > 1 or bool(names)
     names = system_names(systems, names)
     first = _baseline(baseline, names, systems)
-    columns = read_columns([TextFile(path, encoding) for path in systems + references])
+    files = [TextFile(path, encoding) for path in systems + references]
+    columns = read_columns(files)
+    if "ter" in metrics:
+        check_ter_lengths(files, columns)
     texts = columns[: len(systems)], columns[len(systems) :]
     scorers = [Scorer(metric, *texts, tokenize, lowercase) for metric in metrics]
     if sentences:

@@ -4,7 +4,7 @@ Each is a function of statistics that add up over sentences. Those are counted o
 for the corpus, for single sentences and for resampling.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sacrebleu.metrics.base import Metric, Score
@@ -13,6 +13,8 @@ from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
 from mtpipe.files import TextFile, parallel_lines
+
+MAX_TER_WORDS = 1000  # such a line takes ten seconds, and memory grows with the square
 
 Lines = Sequence[str]
 Statistics = list[list[float]]  # a row for each sentence
@@ -99,6 +101,19 @@ def _new_metric(name: str, tokenize: str, lowercase: bool, for_sentences: bool) 
     if name == "ter":
         return TER()
     return CHRF(word_order=name.count("+"), lowercase=lowercase)
+
+
+def word_splitter(tokenize: str) -> Callable[[str], str]:
+    """Puts spaces between BLEU's tokens."""
+    return BLEU(tokenize=tokenize).tokenizer
+
+
+def check_ter_lengths(files: Sequence[TextFile | None], columns: Sequence[Lines]) -> None:
+    for file, lines in zip(files, columns):
+        for number, line in enumerate(lines, 1):
+            if file and len(line.split()) > MAX_TER_WORDS:
+                cause = f"line has over {MAX_TER_WORDS:,} words, too many for TER"
+                raise file.error(f"{cause}; split it, or use another metric", number)
 
 
 def read_columns(files: Sequence[TextFile]) -> list[Lines]:

@@ -16,7 +16,7 @@ SETTINGS = [
     *("SRC=de", "TGT=en", f"WORK={WORK}", "LM_ORDER=3", "TUNE_FLAGS=--rounds 2"),
     *(f"{part.upper()}={CORPUS}/{part}" for part in ("train", "dev", "test")),
 ]
-TUNING = {"tune", "system", "translate", "score"}
+TUNING = {"tune", "system", "translate", "score", "report"}
 LM = {"lm train", "lm compile"}
 TABLES = LM | {"align-words", "classes", "links", "phrases", "compile"}
 
@@ -69,7 +69,7 @@ def test_nothing_is_left_to_do(copy):
 @pytest.mark.parametrize(
     "setting, steps",
     [
-        ("SCORE_FLAGS=-m ter", {"score"}),
+        ("SCORE_FLAGS=-m ter", {"score", "report"}),
         ("RECIPE=moses", TUNING | {"phrases", "compile"}),
         ("BACKOFF=no", TUNING),
         ("FACTOR_LM_ORDER=4", TUNING | LM | {"classes"}),

@@ -1,0 +1,1 @@
+"""What a build did, how its translations compare, and why they came out as they did."""

@@ -1,0 +1,34 @@
+"""What a work folder says of its build. Whatever it lacks is left empty."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from mtpipe.report.charts import Chart
+from mtpipe.report.corpora import Drop, Size, Unknown, read_drops, survey
+from mtpipe.report.curves import Weight, read_weights, training_charts, tuning_chart
+from mtpipe.report.steps import Step, read_steps
+from mtpipe.system.description import read_description
+
+
+class Build(NamedTuple):
+    name: str
+    languages: tuple[str, str]
+    sizes: list[Size]
+    unknown: list[Unknown]
+    dropped: list[Drop] | None
+    curves: list[Chart]
+    weights: list[Weight]
+    steps: list[Step]
+
+
+def read_build(work: Path, name: str) -> Build:
+    description = read_description(work / "system")
+    return Build(
+        name,
+        (description.source, description.target),
+        *survey(work, description),
+        read_drops(work, description),
+        [*training_charts(work), *filter(None, [tuning_chart(work)])],
+        read_weights(work / "system/moses.ini"),
+        read_steps(work),
+    )

@@ -1,0 +1,76 @@
+"""How a system learned: its tuning curve and weights, and a network's training curve."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from mtpipe.decoder.config import UNKNOWN
+from mtpipe.files import TextFile
+from mtpipe.formats.moses_ini import Ini
+from mtpipe.report.charts import Chart, Point, line_chart
+from mtpipe.report.features import feature_titles, weight_titles
+
+Rows = list[dict[str, str]]
+
+
+class Weight(NamedTuple):
+    feature: str
+    title: str
+    part: str
+    value: float
+    tuned: bool
+
+
+def read_weights(path: Path) -> list[Weight]:
+    if not path.is_file():
+        return []
+    ini = Ini.read(path)
+    features, values = ini.features(), ini.weights(ini.sections.get("weight", []))
+    titles = feature_titles(features)
+    return [
+        Weight(feature.name, titles[feature.name], part, value, feature.kind != UNKNOWN)
+        for feature in features
+        if (own := values.get(feature.name))
+        for part, value in zip(weight_titles(feature, len(own)), own)
+    ]
+
+
+def tuning_chart(work: Path) -> Chart | None:
+    """Only if the system has the weights that this tuning found."""
+    rows = _read_rows(work / "model/tuning.tsv")
+    rounds = _points(rows, "round", "dev_bleu")
+    in_use = read_weights(work / "system/moses.ini")
+    if not rounds or read_weights(work / "model/tuned.ini") != in_use:
+        return None
+    lines = {"Each round": rounds}
+    if math.isfinite(bleu := _number(rows[-1].get("dev_bleu"))):
+        lines[f"The weights kept: {bleu:.2f}"] = [(rounds[0][0], bleu), (rounds[-1][0], bleu)]
+    return line_chart("Dev BLEU while tuning", "Round", lines)
+
+
+def training_charts(work: Path) -> Iterator[Chart]:
+    rows = _read_rows(work / "model/neural/progress.tsv")
+    charts = {"Loss": {"Training": "loss", "Dev": "dev_loss"}, "Dev BLEU": {"Dev": "dev_bleu"}}
+    for title, columns in charts.items():
+        lines = {name: _points(rows, "update", column) for name, column in columns.items()}
+        if lines := {name: points for name, points in lines.items() if points}:
+            yield line_chart(title, "Update", lines)
+
+
+def _read_rows(path: Path) -> Rows:
+    cells = [line.split("\t") for line in TextFile(path).lines()] if path.is_file() else []
+    return [dict(zip(cells[0], row)) for row in cells[1:]]
+
+
+def _points(rows: Rows, x: str, y: str) -> list[Point]:
+    """Rows may lack a value. After a resumed run, the later row for the same x counts."""
+    points = ((_number(row.get(x)), _number(row.get(y))) for row in rows)
+    return sorted({a: b for a, b in points if math.isfinite(a + b)}.items())
+
+
+def _number(cell: str | None) -> float:
+    try:
+        return float(cell or "nan")
+    except ValueError:
+        return math.nan

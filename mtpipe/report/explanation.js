@@ -1,0 +1,136 @@
+// One sentence's explanation. Tuples have the fields of those in explanation.py, in order.
+
+const COLOURS = 5;
+
+function drawExplanation(explanation, directions) {
+  const [source, target, links, unknown, phrases, shares, runnersUp, attention] = explanation;
+  const sides = { source, target, directions, unknown: new Set(unknown) };
+  const panel = element("div", { class: "explanation" },
+    links.length > 0 && part("Links to the source", "", diagram(sides, phrases)),
+    phrases.length > 0 && part("Phrases, and the options that lost", "", phraseTable(sides, phrases)),
+    shares.length > 0 && part("Each feature’s share of the score", "half", shareTable(shares)),
+    runnersUp.length > 0 && part("Runners-up", "half", runnersUp.map((r) => runnerUp(r, sides))),
+    attention && part("Attention", "", heatMap(attention, directions)));
+  for (const event of ["mouseover", "focusin"]) {
+    panel.addEventListener(event, (e) => light(panel, e.target.closest("[data-phrase]")));
+  }
+  const drawn = panel.querySelector(".diagram");
+  // Links are drawn from the words' places, which are known once the panel is in the page.
+  if (drawn) new ResizeObserver(() => drawLinks(drawn, links)).observe(drawn);
+  return panel;
+}
+
+function part(title, name, content) {
+  return element("section", { class: name, "aria-label": title }, element("h3", {}, title), content);
+}
+
+function light(panel, chosen) {
+  for (const node of panel.querySelectorAll("[data-phrase]")) {
+    node.classList.toggle("lit", node.dataset.phrase === chosen?.dataset.phrase);
+  }
+}
+
+function wordsOf(sides, side, [start, end]) {
+  return sides[side].slice(start, end).map((word, i) => {
+    const unknown = side === "source" && sides.unknown.has(start + i);
+    return element("bdi", unknown ? { class: "unknown", title: "Unknown word" } : {}, word);
+  });
+}
+
+function diagram(sides, phrases) {
+  const rows = ["source", "target"].map((side, field) => {
+    const spans = phrases.length ? phrases.map((p) => p[field]) : sides[side].map((_, i) => [i, i + 1]);
+    const boxes = [...spans.entries()].filter(([, [start, end]]) => start < end)
+      .sort((a, b) => a[1][0] - b[1][0])
+      .map(([n, span]) => element("span",
+        phrases.length ? { class: `phrase c${n % COLOURS}`, "data-phrase": n } : { class: "phrase" },
+        wordsOf(sides, side, span)));
+    return element("div", { dir: sides.directions[side] }, boxes);
+  });
+  const scroller = { tabindex: 0, dir: sides.directions.target, style: "overflow-x: auto" };
+  return element("div", scroller,
+    element("div", { class: "diagram" }, rows[0], element("svg", { "aria-hidden": true }), rows[1]));
+}
+
+function drawLinks(drawn, links) {
+  const [source, svg, target] = drawn.children, { left, height } = svg.getBoundingClientRect();
+  const [from, to] = [source, target].map((row) => row.querySelectorAll("bdi"));
+  const middle = (word) => {
+    const box = word.getBoundingClientRect();
+    return box.left + box.width / 2 - left;
+  };
+  svg.replaceChildren(...links.map(([i, j]) => {
+    const [a, b] = [middle(from[i]), middle(to[j])], n = to[j].parentNode.dataset.phrase;
+    const d = `M${a} 0C${a} ${height / 2} ${b} ${height / 2} ${b} ${height}`;
+    return element("path", n ? { d, class: `c${n % COLOURS}`, "data-phrase": n } : { d });
+  }));
+}
+
+function phraseTable(sides, phrases) {
+  const { source, target } = sides.directions;
+  const option = ([text, score, probability]) => [
+    element("bdi", { dir: target }, text || "(nothing)"), " ",
+    element("small", { dir: "ltr" }, signed(score), probability !== null && `, ${percent(probability)}`),
+  ];
+  const rows = phrases.map(([span, , gain, chosen, rivals, options], n) => {
+    const more = options - 1 - rivals.length;
+    return element("tr", { "data-phrase": n, tabindex: 0 },
+      element("td", { class: "text" }, element("i", { class: `key c${n % COLOURS}` }),
+        element("bdi", { dir: source }, wordsOf(sides, "source", span).map((word) => [word, " "]))),
+      element("td", { class: "text" }, element("b", {}, option(chosen))),
+      element("td", {}, signed(gain)),
+      element("td", { class: "text" },
+        rivals.map((rival) => element("span", { class: "rival" }, option(rival))),
+        more > 0 && element("small", {}, `and ${more} more`)));
+  });
+  const titles = ["Source", "Chosen", "In place", "Lost"];
+  return [
+    element("table", { class: "dense phrases" },
+      element("thead", {}, element("tr", {}, titles.map((t, i) => element("th", i === 2 ? {} : { class: "text" }, t)))),
+      element("tbody", {}, rows)),
+    element("p", { class: "note" }, "Each option has its score out of context, and its probability in the " +
+      "phrase table. The score in place adds word order and the neighbouring words."),
+  ];
+}
+
+function shareTable(shares) {
+  const largest = Math.max(...shares.map(([, , share]) => share));
+  const rows = shares.map(([feature, score, share]) => element("tr", {},
+    element("th", { scope: "row" }, feature), element("td", {}, signed(score)),
+    element("td", {}, element("small", {}, share === null ? "fixed" : percent(share))),
+    element("td", { class: "bar" },
+      element("i", { class: score < 0 ? "loss" : "", style: `width: ${100 * share / largest}%` }))));
+  const total = element("tr", {}, element("th", { scope: "row" }, "Score"),
+    element("td", {}, signed(shares.reduce((sum, [, score]) => sum + score, 0))), element("td", { colspan: 2 }));
+  return element("table", { class: "dense shares" }, element("tbody", {}, rows), element("tfoot", {}, total));
+}
+
+function runnerUp([words, margin, reasons], sides) {
+  const changed = changedWords(words, sides.target);
+  const text = words.map((word, i) => [element("span", changed[i] ? { class: "changed" } : {}, word), " "]);
+  return element("div", { class: "runner-up" }, element("div", { dir: sides.directions.target }, text),
+    element("small", {}, element("b", {}, signed(margin)), reasons.length > 0 && ": ",
+      reasons.map(([feature, score]) => `${feature} ${signed(score)}`).join(", ")));
+}
+
+/** Words that the winner lacks or, where there are none, those that have new neighbours. */
+function changedWords(words, winner) {
+  const levels = matchLevels(words, [winner]);
+  if (levels.includes(0)) return levels.map((level) => level === 0);
+  const pairs = new Set(ngrams(["", ...winner, ""], 2));
+  const broken = ngrams(["", ...words, ""], 2).map((pair) => !pairs.has(pair));
+  return words.map((_, i) => broken[i] || broken[i + 1]);
+}
+
+function heatMap([source, target, weights], directions) {
+  const head = source.map((word) => element("th", { scope: "col" }, element("bdi", {}, word)));
+  const rows = target.map((word, j) => element("tr", {},
+    element("th", { scope: "row" }, element("bdi", {}, word)),
+    weights[j].map((weight, i) => element("td", {
+      style: `background: rgb(var(--heat) / ${weight})`,
+      title: `${source[i]} → ${word}: ${percent(weight)}`,
+    }))));
+  return element("div", { tabindex: 0, style: "overflow-x: auto" },
+    element("table", { class: "heat", dir: directions.source },
+      element("thead", {}, element("tr", {}, element("td"), head)), element("tbody", {}, rows)));
+}

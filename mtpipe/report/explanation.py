@@ -1,0 +1,55 @@
+"""Why a sentence came out as it did, in the terms that the page and the terminal both show.
+
+Words are tokens as the model saw them, unescaped. An engine fills in only what it knows.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+Span = tuple[int, int]  # stops just before its end
+
+
+class Option(NamedTuple):
+    text: str
+    score: float  # out of context
+    probability: float | None
+
+
+class Phrase(NamedTuple):
+    source: Span
+    target: Span
+    gain: float  # what it added to the sentence's score
+    chosen: Option
+    rivals: list[Option]
+    options: int
+
+
+class Share(NamedTuple):
+    feature: str
+    score: float  # weighted
+    part: float | None  # of all the scores' sizes; None for a fixed penalty
+
+
+class RunnerUp(NamedTuple):
+    words: list[str]
+    margin: float  # its score less the winner's
+    reasons: list[tuple[str, float]]  # the features that make most of that, worst first
+
+
+class Attention(NamedTuple):
+    """Its tokens are the network's own, such as subwords."""
+
+    source: list[str]
+    target: list[str]
+    weights: Sequence[Sequence[float]]  # [target][source], from 0 to 1
+
+
+class Explanation(NamedTuple):
+    source: list[str]
+    target: list[str]
+    links: Sequence[tuple[int, int]] = ()  # source and target positions
+    unknown: Sequence[int] = ()  # source positions
+    phrases: Sequence[Phrase] = ()  # in the order of the translation
+    shares: Sequence[Share] = ()  # they sum to the model's score
+    runners_up: Sequence[RunnerUp] = ()
+    attention: Attention | None = None

@@ -1,0 +1,166 @@
+// The list of sentences. Only one page of them is ever drawn, so its length costs little.
+
+const PAGE = 50;
+const data = JSON.parse(byId("data").textContent);
+const lines = [...data.outputs[0].keys()];
+const texts = [...(data.source ? [data.source] : []), ...data.references];
+let listed = lines, first = 0, explanations;
+
+const shownSystems = () =>
+  [...byId("shown").elements].flatMap((box, system) => (box.checked ? [system] : []));
+
+const size = (line) => (texts[0] ?? data.outputs[0])[line].length;
+
+/** A sentence's score, made so that higher is better. */
+function merit(system, line) {
+  const metric = data.metrics[byId("metric").selectedIndex];
+  return metric.sign * metric.sentences[system][line];
+}
+
+/** With no reference: the share of words that one output has and another lacks. */
+function disagreement(line, systems) {
+  const words = systems.map((system) => tokens(data.outputs[system][line], false));
+  const all = words.flat(), sets = words.map((own) => new Set(own));
+  return all.filter((word) => !sets.every((set) => set.has(word))).length / (all.length || 1);
+}
+
+function spread(line, systems) {
+  if (!data.metrics.length) return disagreement(line, systems);
+  const merits = systems.map((system) => merit(system, line));
+  return Math.max(...merits) - Math.min(...merits);
+}
+
+function lead(line, systems, chosen) {
+  const others = systems.filter((system) => system !== chosen);
+  return merit(chosen, line) - others.reduce((sum, s) => sum + merit(s, line), 0) / (others.length || 1);
+}
+
+// Each order puts the highest key first. One that takes three arguments is for a chosen system.
+const several = data.outputs.length > 1, scored = data.metrics.length > 0;
+const ORDERS = [
+  several && ["Largest difference", spread],
+  several && ["Difference × length", (line, systems) => spread(line, systems) * size(line)],
+  ["Line", (line) => -line],
+  scored && ["Worst score", (line, _, chosen) => -merit(chosen, line)],
+  scored && ["Best score", (line, _, chosen) => merit(chosen, line)],
+  several && scored && ["Furthest ahead", lead],
+  several && scored && ["Furthest behind", (line, systems, chosen) => -lead(line, systems, chosen)],
+  ["Longest", size],
+].filter(Boolean);
+
+const plain = (text) => text.replaceAll("\0", "").normalize().toLowerCase().replace(/\s+/g, " ");
+const searchable = new Map();
+
+function holds(column, line, query) {
+  if (!searchable.has(column)) searchable.set(column, column.map(plain));
+  return searchable.get(column)[line].includes(query);
+}
+
+function list() {
+  const systems = shownSystems(), query = plain(byId("search").value);
+  const columns = [...texts, ...systems.map((system) => data.outputs[system])];
+  const [, key] = ORDERS[byId("order").selectedIndex], chosen = byId("system").selectedIndex;
+  byId("system").disabled = key.length < 3;
+  listed = lines.filter((line) => !query || columns.some((column) => holds(column, line, query)))
+    .map((line) => [line, key(line, systems, chosen) || 0])
+    .sort((a, b) => b[1] - a[1] || 0).map(([line]) => line);
+  draw(0);
+}
+
+function draw(start) {
+  first = start;
+  const page = listed.slice(first, first + PAGE), count = (n) => n.toLocaleString("en");
+  byId("list").replaceChildren(...page.map(card));
+  byId("count").textContent = page.length
+    ? `${count(first + 1)}–${count(first + page.length)} of ${count(listed.length)}`
+    : "No sentence has that text.";
+  byId("previous").disabled = first === 0;
+  byId("next").disabled = first + PAGE >= listed.length;
+  byId("pager").hidden = listed.length <= PAGE;
+}
+
+function row(label, text, direction, ...more) {
+  return element("div", { class: "row" }, element("span"), element("small", {}, label),
+    element("div", { class: "sentence", dir: direction }, text), more);
+}
+
+function card(line) {
+  const systems = shownSystems(), words = (column) => tokens(column[line], data.lowercase);
+  const references = data.references.map(words), outputs = data.outputs.map(words);
+  const { source, target } = data.directions, rows = [];
+  if (data.source) rows.push(row("Source", data.source[line], source));
+  data.references.forEach((column, n) => {
+    const levels = matchLevels(references[n], systems.map((system) => outputs[system]));
+    const text = marked(column[line], levels.map((level) => (level ? "" : "missed")));
+    rows.push(row(references.length > 1 ? `Reference ${n + 1}` : "Reference", text, target));
+  });
+  for (const system of systems) {
+    const classes = matchLevels(outputs[system], references).map((level) => (level ? `m${level}` : ""));
+    const label = [element("i", { class: `key c${system % 12}` }), element("bdi", {}, data.names[system])];
+    rows.push(row(label, marked(data.outputs[system][line], classes), target,
+      score(system, line), explainButton(system, line)));
+  }
+  rows[0]?.firstChild.replaceWith(element("a", { href: `#line-${line + 1}` }, `${line + 1}`));
+  return element("article", { class: "card", "data-line": line + 1, tabindex: -1 }, rows);
+}
+
+function score(system, line) {
+  const own = (metric) => metric.sentences[system][line].toFixed(1);
+  const title = data.metrics.map((metric) => `${metric.name} ${own(metric)}`).join(", ");
+  return element("span", { class: "score", title }, scored && own(data.metrics[byId("metric").selectedIndex]));
+}
+
+function explainButton(system, line) {
+  const place = data.explained[system][line];
+  if (place === undefined) return null;
+  const button = element("button", { "aria-expanded": false }, "Explain");
+  let panel;
+  button.onclick = () => {
+    explanations ??= byId("explanations").textContent.split("\n");
+    if (panel) {
+      panel.hidden = !panel.hidden;
+    } else {
+      const sentences = JSON.parse(explanations[place]);
+      panel = element("div", {}, sentences.map((own) => drawExplanation(own, data.directions)));
+      button.parentNode.after(panel);
+    }
+    button.setAttribute("aria-expanded", !panel.hidden);
+  };
+  return button;
+}
+
+function turn(pages) {
+  draw(first + pages * PAGE);
+  byId("list").firstChild.focus({ preventScroll: true });
+  byId("sentences").scrollIntoView();
+}
+
+/** An address that ends in #line-12 opens that sentence. */
+function followAddress() {
+  const line = Number(/^#line-(\d+)$/.exec(location.hash)?.[1]) - 1;
+  if (!(line in lines)) return;
+  if (!listed.includes(line)) {
+    byId("search").value = "";
+    list();
+  }
+  const place = listed.indexOf(line);
+  draw(place - (place % PAGE));
+  const found = byId("list").children[place % PAGE];
+  found.querySelector("button")?.click();
+  found.focus({ preventScroll: true });
+  found.scrollIntoView();
+}
+
+byId("order").append(...ORDERS.map(([title]) => element("option", {}, title)));
+byId("controls").oninput = byId("shown").oninput = list;
+byId("previous").onclick = () => turn(-1);
+byId("next").onclick = () => turn(1);
+addEventListener("hashchange", followAddress);
+addEventListener("keydown", (event) => {
+  if (event.key === "/" && event.target !== byId("search") && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    byId("search").focus();
+  }
+});
+list();
+followAddress();

@@ -1,0 +1,185 @@
+"""Reports on plain files, as Chromium shows them."""
+
+import json
+import random
+
+import pytest
+import sacrebleu
+
+from mtpipe.report.charts import BOTTOM, TOP, line_chart
+from mtpipe.report.explanation import Attention, Explanation
+from mtpipe.report.inputs import Scoring, Texts
+from mtpipe.report.outputs import Output
+from mtpipe.report.page import render
+from mtpipe.report.scores import length_bands
+from mtpipe.report.sentences import explanation_json
+from tests.support import failure, run
+
+TEXTS = {
+    "source": ["Die Katze saß.", "Ein Hund bellt, zweimal.", "Größe", ""],
+    "ref": ["The cat sat on the mat.", "A dog barks, twice.", "Size", ""],
+    "old": ["the the cat sat on a mat.", "A dog barks, twice.", "Size", "stray"],
+    "new": ["The cat sat on the mat.", "One hound", "Size", ""],
+}
+BOTH = "-s source -r ref old new"
+MARKUP = (
+    "</script><script>window.ran=1</script><img src=x onerror='window.ran=1'> <!-- &amp; {{7*7}}"
+)
+
+
+def write(folder, texts):
+    for name, lines in texts.items():
+        (folder / name).write_text("".join(line + "\n" for line in lines), "utf-8")
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    def show(arguments, *more, texts=TEXTS):
+        write(tmp_path, texts)
+        run("mt-report", *arguments.split(), *more, "-o", "page.html", cwd=tmp_path)
+        browser.open(tmp_path / "page.html")
+
+    return show
+
+
+def listed(browser):
+    return browser.each("article", "+e.dataset.line")
+
+
+def test_scores_are_mt_scores(browser, show, tmp_path):
+    show(BOTH)
+    call = "mt-score ref -i old new -m bleu -m chrf --json".split()
+    records = json.loads(run(*call, cwd=tmp_path).stdout)
+    assert browser.each(".scores b") == [f"{record['score']:.2f}" for record in records]
+    expected = [sacrebleu.sentence_bleu(TEXTS[n][0], TEXTS["ref"][:1]) for n in ("old", "new")]
+    assert browser.each("[data-line='1'] .score") == [f"{s.score:.1f}" for s in expected]
+    assert browser.each("nav a") == ["Scores", "Sentences"]
+
+
+def test_order_and_search(browser, show):
+    show(BOTH, "-m", "bleu", "-m", "ter")
+    assert listed(browser) == [2, 1, 3, 4]
+    browser.choose("#order", "Furthest ahead")
+    browser.choose("#system", "new")
+    assert listed(browser) == [1, 3, 4, 2]
+    browser.choose("#metric", "TER")
+    browser.choose("#order", "Worst score")
+    assert listed(browser)[0] == 2
+    browser.press("/")
+    browser.call("Input.insertText", text="BARKS, tw")
+    assert listed(browser) == [2]
+    browser.choose("#search", "gro\u0308ße")
+    assert listed(browser) == [3]
+    browser.choose("#search", "(.*")
+    assert listed(browser) == [] and browser.each("#count") == ["No sentence has that text."]
+
+
+def test_matches_are_marked_as_bleu_counts_them(browser, show):
+    show("-r ref old")
+    marks = browser.each("[data-line='1'] .sentence span", "[e.className, e.textContent]")
+    assert marks == [["missed", "The"], ["m1", "the"], ["m3", "cat sat on"], ["m2", "mat."]]
+    cases = [[random.Random(n + k).choices("abc", k=9) for k in range(3)] for n in range(0, 150, 3)]
+    script = f"{json.dumps(cases)}.map(([h, ...r]) => matchLevels(h, r).filter(Boolean).length)"
+    for marked, (words, *references) in zip(browser.value(script), cases, strict=True):
+        lines = [" ".join(own) for own in references]
+        assert marked >= sacrebleu.sentence_bleu(" ".join(words), lines).counts[0]
+    assert browser.value("matchLevels(['a', 'a', 'b'], [['a', 'b']])") == [0, 2, 2]
+
+
+def test_text_stays_text(browser, show):
+    lines = [MARKUP, 'a\\"b \u2028 𝒳']
+    show(BOTH, "--name", MARKUP, "--name", "b", texts=dict.fromkeys(TEXTS, lines))
+    assert browser.each("[data-line='1'] .sentence") == [MARKUP] * 4
+    assert browser.each(".scores bdi") == [MARKUP, "b"]
+    assert browser.value("[document.title, window.ran ?? 0, document.images.length]") == [
+        f"{MARKUP} and b", 0, 0,
+    ]  # fmt: skip
+
+
+def test_right_to_left_text(browser, show):
+    arabic = ["Linux نظام تشغيل حر.", "القطة على السجادة."]
+    show(
+        "-s source -r ref old",
+        texts={"source": ["Linux is free.", "A cat."], "ref": arabic, "old": arabic},
+    )
+    directions = browser.each("[data-line='1'] .sentence", "getComputedStyle(e).direction")
+    assert directions == ["ltr", "rtl", "rtl"]
+
+
+def test_no_reference(browser, show):
+    show("old new")
+    assert listed(browser) == [2, 4, 1, 3] and browser.each("nav a") == ["Sentences"]
+
+
+def test_three_thousand_sentences(browser, show, tmp_path):
+    words = [f"w{n}" for n in range(40)]
+    texts = {
+        name: [" ".join(random.Random(f"{name}{n}").choices(words, k=20)) for n in range(3000)]
+        for name in (*TEXTS, "third")
+    }
+    show(BOTH, "third", "-m", "bleu", texts=texts)
+    first = listed(browser)
+    timed = "(t => (list(), document.body.offsetHeight, performance.now() - t))(performance.now())"
+    assert len(first) == 50 and min(browser.value(timed) for _ in range(3)) < 1000
+    browser.each("#next", "e.focus()")
+    browser.press("Enter")
+    assert browser.each("#count") == ["51–100 of 3,000"] and not {*first} & {*listed(browser)}
+    browser.each("#shown label:last-child input", "e.click()")
+    assert len(browser.each("article:first-child .score")) == 2
+    browser.open(tmp_path / "page.html", "#line-2999")
+    assert browser.value("document.activeElement.dataset.line") == "2999"
+
+
+def test_attention_is_a_heat_map(browser, tmp_path):
+    attention = Attention(["▁a", "<b>"], ["x", "y", "z"], [[0.9, 0.1], [0.25, 0.75], [0, 1]])
+    explanation = Explanation(["a<b>"], ["xyz"], attention=attention)
+    outputs = [Output(["xyz"], {0: explanation_json([explanation])})]
+    page = render(["net"], Texts(["a<b>"], [], []), outputs, Scoring([], None, False))
+    (tmp_path / "page.html").write_bytes(page)
+    browser.open(tmp_path / "page.html", "#line-1")
+    assert browser.each(".explanation h3") == ["Attention"]
+    assert browser.each(".heat tbody tr:nth-child(2) td", "e.title") == [
+        "▁a → y: 25%",
+        "<b> → y: 75%",
+    ]
+
+
+def test_files_as_saved_give_the_same_page(tmp_path):
+    write(tmp_path, TEXTS)
+    call = ["mt-report", "-s", "source", "-r", "ref", "--name", "old"]
+    page = run(*call, "old", cwd=tmp_path).stdout
+    windows = "\ufeff" + "\r\n".join(TEXTS["old"])
+    assert run(*call, "-", stdin=windows, cwd=tmp_path, env={"LC_ALL": "C"}).stdout == page
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        ("-r ref short", "ref has 4, short has 1"),
+        ("empty", "empty: is empty"),
+        (".", "holds no system"),
+        ("-r long long -m ter", "long:1: line has over 1,000 words"),
+        ("old new --name a", "give a --name for each"),
+    ],
+)
+def test_bad_input_leaves_no_page(tmp_path, arguments, message):
+    write(tmp_path, TEXTS | {"short": ["a"], "empty": [], "long": ["a " * 1001]})
+    assert message in failure("mt-report", *arguments.split(), "-o", "page", cwd=tmp_path)
+    assert not (tmp_path / "page").exists()
+
+
+@pytest.mark.parametrize("lengths", [[0], [3] * 9, [1, 1, 1, 1, 50], list(range(100))])
+def test_bands_hold_each_sentence_once(lengths):
+    bands = length_bands(lengths)
+    assert sorted(line for band in bands for line in band.lines) == list(range(len(lengths)))
+    for label, lines in bands:
+        bounds = [int(bound) for bound in label.split("–")]
+        assert lines and all(bounds[0] <= lengths[line] <= bounds[-1] for line in lines)
+
+
+@pytest.mark.parametrize("values", [[0], [7.5, 7.5], [33.31, 33.29], [-2, 1e6], range(5000)])
+def test_charts_hold_their_points(values):
+    chart = line_chart("", "", {"line": list(enumerate(values))})
+    assert all(TOP <= y <= BOTTOM for _, y, _ in chart.lines["line"])
+    assert chart.lines["line"][-1][2] == values[-1] and len(chart.lines["line"]) <= 501
+    assert 1 <= len(chart.y_ticks) <= 7 and chart.x_ticks
