@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mtpipe.files import TextFile
+from mtpipe.formats.suffixes import format_of
 from mtpipe.wordalign.counts import PAIR, SIDES
 from mtpipe.wordalign.model import Model
 
@@ -25,10 +26,12 @@ def with_dictionary(model: Model, file: TextFile) -> Model:
 
 def _word_pairs(file: TextFile) -> Iterator[tuple[str, str, float]]:
     """An entry of several words is shared among all its pairs of words."""
-    for number, line in enumerate(file.lines(), 1):
-        if not line.strip():
+    from mtpipe.formats.spreadsheets import read_rows  # slow to import
+
+    for number, cells in read_rows(file, "csv" if format_of(file.path) == "csv" else "tsv"):
+        if not (line := "\t".join(cells).rstrip()):
             continue
-        fields = line.rstrip().split("\t") if "\t" in line.strip() else line.split()
+        fields = line.split("\t") if "\t" in line.strip() else line.split()
         try:
             source, target = (re.findall("[^ ]+", field) for field in fields[:2])
             weight = float(fields[2]) if len(fields) > 2 else 1.0

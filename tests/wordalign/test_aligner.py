@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 
 from mtpipe.errors import UserError
+from mtpipe.files import TextFile
 from mtpipe.formats import arrays
 from mtpipe.formats.bitext import from_strings
 from mtpipe.wordalign.aligner import Aligner
 from mtpipe.wordalign.corpus import Corpus
+from mtpipe.wordalign.dictionary import with_dictionary
 from mtpipe.wordalign.model import untrained_model
-from mtpipe.wordalign.settings import LINK_CHOICES, METHODS
+from mtpipe.wordalign.settings import LINK_CHOICES, METHODS, Settings
 from mtpipe.wordalign.training import Pass, train
 from tests.support import ROOT
 from tests.wordalign.toy import error_rate, toy_corpus
@@ -127,6 +129,21 @@ def test_bad_dictionary_line(tmp_path, line):
     (tmp_path / "words").write_text(f"a\tb\n{line}\n")
     with pytest.raises(UserError, match="words:2: expected"):
         Aligner.train(PAIRS[:5], dictionary=tmp_path / "words")
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("a.tsv", '"Eis"\t"ice cream"\r\n"Hund"\t"dog"\r\n'),
+        ("a.csv", "Eis,ice cream\nHund, dog\n"),
+        ("a.csv", "Eis;ice cream;\rHund;dog;\r"),
+    ],
+)
+def test_dictionary_as_spreadsheets_save_it(tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode())
+    model = with_dictionary(untrained_model(Settings()), TextFile(tmp_path / name))
+    words = [vocabulary.words() for vocabulary in model.vocabularies]
+    assert words == [[b"Eis", b"Hund"], [b"ice", b"cream", b"dog"]]
 
 
 def test_lexicon(aligner):
