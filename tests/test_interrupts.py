@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from tests.support import ENVIRONMENT
+from tests.support import ENVIRONMENT, command_line
 
 # Python would put its own handler off until these end. Only the first releases the GIL.
 COMPILED = "hashlib.pbkdf2_hmac('sha256', b'', b'', 2**31 - 1)"
@@ -68,3 +68,19 @@ def test_an_ignored_signal_stays_ignored(tmp_path):
     script = SCRIPT.format(call="pass", body=body)
     command = ["nohup", sys.executable, "-c", script]
     assert subprocess.check_output(command, cwd=tmp_path, env=ENVIRONMENT) == b"alive\n"
+
+
+def test_while_compiling_with_outputs_open(tmp_path):
+    (tmp_path / "text").write_text("a b\n")
+    command = command_line("mt-lm", "train", "text", "--arpa", "lm.arpa")
+    process = start(command, tmp_path, env=ENVIRONMENT | {"XDG_CACHE_HOME": str(tmp_path / "jit")})
+    assert b"compiling" in process.stderr.readline()
+    assert stop(process, lambda: list(tmp_path.glob(".*.lm.arpa"))) == ""
+    assert not list(tmp_path.glob("*lm.arpa"))
+
+
+def test_worker_processes_end_too(tmp_path):
+    command = command_line("mt-tokenize", "--threads", "2")
+    process = start(command, tmp_path, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+    process.stdin.write(b"Enough text to start the workers.\n" * 150_000)
+    assert stop(process, lambda: True) == ""

@@ -1,6 +1,7 @@
 """The habits that all commands share: common options, and errors as one line."""
 
 import codecs
+import errno
 import gc
 import logging
 import os
@@ -54,6 +55,8 @@ class Command(click.Command):
             status = _fail(str(error))
         except OSError as error:
             cause = error.strerror or str(error)
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                cause += "; make room for the output, and in $TMPDIR"
             status = _fail(f"{error.filename}: {cause}" if error.filename else cause)
         except MemoryError:
             status = _fail("out of memory")

@@ -81,9 +81,9 @@ def _run(command: list[str], work: Path) -> int:
 
 
 def _sweep(work: Path) -> None:
-    folders = [*(work / name for name in (*FOLDERS, "stamps")), *work.glob("shards.tmp/*")]
+    folders = [*map(work.joinpath, FOLDERS), *work.glob("stamps/**"), *work.glob("shards.tmp/*")]
     partial = [path for folder in folders for name in _PARTIAL for path in folder.glob(name)]
-    for path in (*partial, work / "system.tmp", work / "system.old"):
+    for path in (*partial, *map(work.joinpath, ("system.tmp", "system.old", "report.html.tmp"))):
         remove(path)
 
 

@@ -143,6 +143,7 @@ SETTINGS = {
     "LM_FLAGS": Setting("", "More options for mt-lm train."),
     "TUNE_FLAGS": Setting("", "More options for mt-tune."),
     "SCORE_FLAGS": Setting("", "More options for mt-score."),
+    "REPORT_FLAGS": Setting("", "More options for mt-report."),
 }
 MOSES_MAX_ORDER = 6
 BEYOND_MOSES = {"CLASSES": "0", "TAGGER": "", "BILINGUAL_LM_ORDER": "0", "BACKOFF": "no"}

@@ -74,7 +74,7 @@ def test_slurm_with_a_cancelled_job(unbroken, build):
     settings = ["SHARDS=2", f"LAUNCHER={SRUN} --job-name {name}", "score"]
 
     def running(job):
-        return any(job in name and ".tmp/" in name for name in build.names()) and queue("-tR")
+        return any(job in path for path in build.names()) and queue("-tR")
 
     def queue(*options):
         return subprocess.check_output(["squeue", "-h", "-n", name, *options])
