@@ -5,6 +5,7 @@ for the corpus, for single sentences and for resampling.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from sacrebleu.metrics.base import Metric, Score
@@ -97,7 +98,9 @@ class Scorer:
 
 def _new_metric(name: str, tokenize: str, lowercase: bool, for_sentences: bool) -> Metric:
     if name == "bleu":
-        return BLEU(lowercase, tokenize=tokenize, effective_order=for_sentences)
+        bleu = BLEU(lowercase, tokenize=tokenize, effective_order=for_sentences)
+        bleu.tokenizer = word_splitter(tokenize)
+        return bleu
     if name == "ter":
         return TER()
     return CHRF(word_order=name.count("+"), lowercase=lowercase)
@@ -105,7 +108,14 @@ def _new_metric(name: str, tokenize: str, lowercase: bool, for_sentences: bool) 
 
 def word_splitter(tokenize: str) -> Callable[[str], str]:
     """Puts spaces between BLEU's tokens."""
-    return BLEU(tokenize=tokenize).tokenizer
+    tokenizer = BLEU(tokenize=tokenize).tokenizer
+    return partial(_word_by_word, tokenizer) if tokenize == "13a" else tokenizer
+
+
+def _word_by_word(tokenize: Callable[[str], str], line: str) -> str:
+    """No rule of 13a looks past a space, and most words need none; sacreBLEU remembers the rest."""
+    words = [word if word.isalnum() else tokenize(word) for word in line.split(" ")]
+    return " ".join(filter(None, words))
 
 
 def check_ter_lengths(files: Sequence[TextFile | None], columns: Sequence[Lines]) -> None:

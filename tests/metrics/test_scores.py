@@ -1,8 +1,10 @@
 import json
+import random
 
 import pytest
 import sacrebleu
 
+from mtpipe.metrics.scores import word_splitter
 from tests.support import failure, run
 
 HYPOTHESES = ["The cat sat on the mat.", "A dog barked at the moon, twice."]
@@ -35,6 +37,19 @@ def test_scores_are_sacrebleus(references):
     scorers = [sacrebleu.corpus_bleu, sacrebleu.corpus_chrf, sacrebleu.corpus_ter]
     expected = [scorer(HYPOTHESES, [FIRST, SECOND]).score for scorer in scorers]
     assert [result["score"] for result in results] == pytest.approx(expected, abs=1e-4)
+
+
+def test_words_are_split_as_sacrebleu_splits_them():
+    ours, theirs = word_splitter("13a"), sacrebleu.BLEU().tokenizer
+    pieces = [*"  a1é٣.,-'(\t\xa0", "&amp;", "<skipped>"]
+    lines = ["".join(random.Random(n).choices(pieces, k=9)) for n in range(5000)]
+    assert list(map(ours, lines)) == list(map(theirs, lines))
+
+
+def test_ter_refuses_a_line_that_would_take_minutes(tmp_path):
+    (tmp_path / "ref").write_text("a\n")
+    error = failure("mt-score", "-m", "ter", tmp_path / "ref", stdin="a " * 1001)
+    assert "<stdin>:1: line has over 1,000 words" in error
 
 
 def test_signature_and_sentence_scores(references):
