@@ -17,6 +17,8 @@ _UNSPACED_BREAK = re.compile(f"(?<={_UNSPACED})\n(?={_UNSPACED})")
 
 def one_line(text: str) -> str:
     """Every run of white space, of any kind, as one space."""
+    if text.isprintable() and "  " not in text:  # no white space is printable but the space
+        return text.strip()
     return " ".join(text.split())
 
 

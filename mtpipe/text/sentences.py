@@ -5,14 +5,14 @@ not match, so we look inside too. And a few of its cuts are plainly within a sen
 """
 
 import re
-from collections.abc import Iterator
 
 from sentencex import segment
 
 from mtpipe.formats.plain_text import one_line
 from mtpipe.text.language import base_language
 
-_QUOTE = re.compile("[\"'‘’‚“”„«»‹›]")
+_QUOTES = "\"'‘’‚“”„«»‹›"
+_QUOTE = re.compile(f"[{_QUOTES}]")
 _INITIAL = re.compile(r"(?<![^\s(\"“«'’.-])(?:MM|[^\W\d_])\. $")
 _ITEM_NUMBER = re.compile(r"(?:\w\.)?[\d.]{1,12} ")
 _ORDINAL = re.compile(r"(?<![^\s(])\d\d?\. $")
@@ -32,24 +32,30 @@ def split_sentences(text: str, language: str) -> list[str]:
     return ["".join(pieces).strip() for pieces in sentences]
 
 
-def _pieces(text: str, language: str) -> Iterator[str]:
-    for whole in _cut(text, text, language):
+def _pieces(text: str, language: str) -> list[str]:
+    wholes = _cut(text, text, language)
+    if not any(quote in text for quote in _QUOTES):
+        return wholes
+    pieces = []
+    for whole in wholes:
         unquoted, quotes = _QUOTE.subn("*", whole)
-        yield from _cut(whole, unquoted, language) if quotes else [whole]
+        pieces += _cut(whole, unquoted, language) if quotes else [whole]
+    return pieces
 
 
-def _cut(text: str, seen: str, language: str) -> Iterator[str]:
+def _cut(text: str, seen: str, language: str) -> list[str]:
     """Cut `text` where sentencex cuts `seen`, which is as long."""
-    start = 0
+    pieces, start = [], 0
     for sentence in segment(language, seen)[:-1]:
-        yield text[start : start + len(sentence)]
+        pieces.append(text[start : start + len(sentence)])
         start += len(sentence)
-    if start < len(text):
-        yield text[start:]
+    return [*pieces, text[start:]] if start < len(text) else pieces
 
 
 def _runs_on(sentence: list[str], piece: str, language: str) -> bool:
     last = sentence[-1]
+    if last[-2:] == ". " and last[-3:-2].islower() and piece[0].isalpha():
+        return False  # by far the commonest case, which none of the rules below touches
     return bool(
         not _WORD.search(piece)  # such as a closing quotation mark
         or (last[-1] != " " and last[-1].isascii())
