@@ -72,7 +72,7 @@ def test_an_endless_line_in_any_input(call):
 @pytest.mark.parametrize(
     "name, start",
     [
-        *((name, "") for name in ("a.csv", "a.tsv", "a.srt", "a.sgm")),
+        *((name, "") for name in ("a.csv", "a.tsv", "a.srt", "a.sgm", "a.po", "a.mo", "a.html")),
         ("a.tmx", TMX.partition("{}")[0]),
         ("a.xlf", XLIFF.partition("{}")[0]),
     ],

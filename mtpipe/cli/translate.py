@@ -116,8 +116,7 @@ def main(
         raise click.UsageError("--into needs exactly one --column")
     if not files and ("-" in glossaries + memories or unknown_words == "-"):
         raise click.UsageError("stdin and stdout are taken by the text; name a file, not -")
-    # Those of the user's own making are often saved in UTF-8 when the documents are not.
-    given = (text_files(paths, "utf-8") for paths in (glossaries, memories))
+    given = (text_files(paths, encoding) for paths in (glossaries, memories))
     translator = Translator(system, threads, *given)
     options, outcomes = Options(format, paragraphs, columns, into, encoding), Counter[str]()
     if output:

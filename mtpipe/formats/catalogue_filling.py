@@ -28,9 +28,10 @@ _FORMATS |= dict.fromkeys("c objc python php perl javascript ruby awk".split(), 
 def open_catalogue(file: TextFile, data: bytes, languages: tuple[str, str]) -> Document:
     saved = read_saved(file, data, CHARSET)._replace(encoding="utf-8", mark=b"")  # as gettext asks
     catalogue = parse_po(file, saved)
+    if not (entries := [entry for entry in catalogue.units if _has_gaps(entry)]):
+        return Document([], lambda _: data)
     warn_if_other(file, languages, languages_of(header_of(catalogue)))
-    entries = [entry for entry in catalogue.units if _has_gaps(entry)]
-    numbers = _complete_header(file, catalogue, languages[1]) if entries else []
+    numbers = _complete_header(file, catalogue, languages[1])
 
     def render(segments: list[Segment]) -> bytes:
         texts = map(text_of, segments)

@@ -24,6 +24,7 @@ class Options(NamedTuple):
     translator: str | None = None
     assume: Sequence[str] = ()  # languages in place of those that the files name
     align: Callable[[list[TextFile], Row], Iterator[Unit]] | None = None  # for two documents
+    notes: bool = False  # whether a table may have further columns after the two
 
 
 class Importer:
@@ -138,7 +139,7 @@ def _memory_units(file: TextFile, format: str, options: Options) -> Iterator[Uni
     if format in ("tsv", "csv"):
         from mtpipe.formats.spreadsheets import read_table
 
-        return read_table(file, format, list(options.columns))
+        return read_table(file, format, list(options.columns), options.notes)
     from mtpipe.formats import tmx, wmt, xliff
 
     if format == "wmt-xml":

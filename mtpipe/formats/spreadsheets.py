@@ -40,19 +40,23 @@ class Layout(NamedTuple):
     columns: list[tuple[int, str | None]]  # each with its language, if the header gives one
 
 
-def read_table(file: TextFile, format: str, columns: list[str]) -> Iterator[Unit]:
-    """`columns` are names in the header or numbers from 1; with none, the table must be plain."""
+def read_table(file: TextFile, format: str, columns: list[str], notes: bool) -> Iterator[Unit]:
+    """`columns` are names in the header or numbers from 1; with none, the table must be plain.
+
+    With `notes`, further columns may follow the two, as in a glossary.
+    """
     rows = filter(Row.is_filled, read_rows(file, format))
     if not (sample := list(itertools.islice(rows, SAMPLE_ROWS))):
         return
-    header, chosen = named(file, sample, columns) if columns else _evident(file, sample)
+    header, chosen = named(file, sample, columns) if columns else _evident(file, sample, notes)
     width = len(header.cells) if header else usual_width(sample)
     for line, cells in itertools.chain(sample, rows):
         if header and (line <= header.line or cells == header.cells):
             continue
         padded = cells + [""] * width
         # A stray separator shifts the cells, and would pair the wrong texts.
-        flaw = "with too many columns" if any(map(str.strip, cells[width:])) else None
+        stray = any(map(str.strip, cells[width:])) and not (notes and format == "tsv")
+        flaw = "with too many columns" if stray else None
         yield Unit([Variant(language, padded[index]) for index, language in chosen], line, flaw)
 
 
@@ -134,18 +138,18 @@ def named(
     raise file.error(f"has no header with {' and '.join(columns)}; check {option}")
 
 
-def _evident(file: TextFile, sample: list[Row]) -> Layout:
+def _evident(file: TextFile, sample: list[Row], notes: bool) -> Layout:
     if known := _known_header(sample):
         return known
     width = usual_width(sample)
     if width == 1:
-        raise file.error("has only one column; is it in another --format?")
+        raise file.error("has only one column; has it another separator, or another --format?")
     rows = [row.cells for row in sample if len(row.cells) == width]
     # Columns of numbers are ids or scores.
     worded = [n for n in range(width) if not all(_NUMBER.fullmatch(row[n]) for row in rows)]
-    if width > 2 and len(worded) != 2:
+    if width > 2 and len(worded) != 2 and not (notes and len(worded) > 2):
         raise file.error(f"has {width} columns; choose two, as in --columns 2,3")
-    return Layout(None, [(index, None) for index in (worded if width > 2 else (0, 1))])
+    return Layout(None, [(index, None) for index in (worded[:2] if width > 2 else (0, 1))])
 
 
 def _known_header(sample: list[Row]) -> Layout | None:

@@ -33,9 +33,10 @@ def open_xliff(file: TextFile, data: bytes, languages: tuple[str, str]) -> Docum
     saved = read_saved(file, data, _ENCODING)
     root = parse_whole(file, saved.text, "xliff")
     units = [holder for unit in root.iter("{*}trans-unit", "{*}unit") for holder in holders(unit)]
-    for found in dict.fromkeys(map(languages_of, units)):
+    if not (gaps := [gap for holder in units for gap in _gaps(holder)]):
+        return Document([], lambda _: data)
+    for found in dict.fromkeys(languages_of(gap.holder) for gap in gaps):
         warn_if_other(file, languages, found)
-    gaps = [gap for holder in units for gap in _gaps(holder)]
     declaration = "".join(_DECLARATION.findall(saved.text)[:1])
     if not _is_named(saved.encoding, declaration):  # the file was converted, or is mislabelled
         declaration = re.sub(r"""(?<=encoding=["'])[\w-]+""", "UTF-8", declaration)

@@ -59,25 +59,35 @@ def _marked(run: Iterable[str | Code], find: Finder) -> Segment:
             tags.append(Tag(size, piece))
     text, at = "".join(texts), 0
     pieces: Segment = []
-
-    def copy_up_to(end: int) -> None:
-        start = at
-        while tags and tags[0].offset <= end:
-            offset, code = tags.popleft()
-            pieces.extend((text[start:offset], code))
-            start = max(start, offset)
-        pieces.append(text[start:end])
-
     for start, end, code in sorted(find(text), key=lambda span: (span.start, -span.end)):
         if start >= at:
-            copy_up_to(start)
-            # A pair of tags round a part of what was found goes round all of it.
-            while tags and tags[0].offset < end and tags[0].code.kind is not Kind.CLOSE:
-                pieces.append(tags.popleft().code)
-            pieces.append(code)
+            pieces += _with_tags(text, at, start, tags, start)
+            pieces += _coded(_with_tags(text, start, end, tags, end - 1), code)
             at = end
-    copy_up_to(len(text))
-    return [piece for piece in pieces if piece]
+    pieces += _with_tags(text, at, len(text), tags, len(text))
+    return pieces
+
+
+def _with_tags(text: str, start: int, end: int, tags: deque[Tag], last: int) -> Segment:
+    """A stretch of the text, with the tags up to offset `last`, which are taken off the queue."""
+    pieces: Segment = []
+    while tags and tags[0].offset <= last:
+        offset, code = tags.popleft()
+        pieces += (text[start:offset], code)
+        start = offset
+    return [piece for piece in (*pieces, text[start:end]) if piece]
+
+
+def _coded(found: Segment, code: Literal) -> Segment:
+    """Tags round part of a term go round all of it. Anything else is cut at them: <b>Alt</b>+F4."""
+    tags = [piece for piece in found if isinstance(piece, Code)]
+    if code.term or all(tag.kind is Kind.POINT for tag in tags):
+        inside = next((n for n, tag in enumerate(tags) if tag.kind is Kind.CLOSE), len(tags))
+        return [*tags[:inside], code, *tags[inside:]]
+    kind = Kind.BREAK if code.kind is Kind.BREAK else Kind.WORD
+    return [
+        Literal(kind, piece, ordered=True) if isinstance(piece, str) else piece for piece in found
+    ]
 
 
 def _paired(pieces: Segment) -> tuple[Segment, dict[Code, Code], set[Code]]:

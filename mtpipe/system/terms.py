@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
+from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 from mtpipe.formats.plain_text import one_line
 from mtpipe.formats.segments import Kind
@@ -20,13 +21,24 @@ _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\w+(?:-\w+)*|\S|\n")
 def read_pairs(files: Iterable[TextFile], languages: tuple[str, str]) -> Pairs:
     """As mt-import reads them. A name that tells no such format is taken for a table's."""
     for file in files:
-        from mtpipe.formats.importing import Importer, Options
+        try:  # an encoding that was named may be meant only for the documents
+            yield from _pairs(file._replace(encoding="utf-8"), languages)
+        except UserError:
+            if file.encoding == "utf-8":
+                raise
+            yield from _pairs(file, languages)
 
-        format = format_of(file.path)
-        format = format if format in MEMORY_FORMATS else "tsv"
-        importer = Importer(languages, Options(format))
-        yield from importer.rows([file])
-        log.info("%s: %s", file, importer.summary())
+
+def _pairs(file: TextFile, languages: tuple[str, str]) -> Pairs:
+    from mtpipe.formats.importing import Importer, Options
+
+    format = format_of(file.path)
+    importer = Importer(
+        languages, Options(format if format in MEMORY_FORMATS else "tsv", notes=True)
+    )
+    pairs = list(importer.rows([file]))
+    log.info("%s: %s", file, importer.summary())
+    return pairs
 
 
 class Memory:

@@ -35,10 +35,12 @@ _DIRECTIVE = (
     r"(?:(?:hh?|ll?|[zjtL])[diouxXf]|[A-Za-z@])"
 )
 _PLACEHOLDER = rf"(?!{TAG})(?:{_DIRECTIVE}|{PROTECTED.pattern})"
+# Words with a symbol inside, as in a=b or C:\tmp, then URLs with no scheme, paths and options.
 _CODE = (
-    rf"(?<!\w)(?a:[^\W_]\w*+(?::?{_SYMBOL}{{1,2}}\w[\w./:-]*+)+|[^\W_]++(?:_\w++)+)(?!\w)"  # a=b
+    rf"(?<!\w)(?a:[^\W_]\w*+(?::?{_SYMBOL}{{1,2}}\w++(?:[./:-]\w++)*+)+|[^\W_]++(?:_\w++)+)(?!\w)"
+    r"|(?<![\w.-])(?:[\w-]++\.)++[a-z]{2,}/[^\s<>\"“”«»()]*(?<![.,;:!?'])"  # example.org/a?b
     r"|(?<!\w)(?:[A-Z](?:\+\+|#)|__\w+__|\w{1,3}(?:\|\w{1,3})++)(?!\w)"  # C++, y|n
-    r"|(?<![^\s(\"'„“«])(?:~?\.{0,2}(?:/[\w.*-]++){2,}/?|--[a-z][\w=-]*+|@\w++)"  # /etc/fstab
+    r"|(?<![^\s(\"'„“«])(?:~?\.{0,2}(?:/[\w.*-]+){2,}/?(?<!\.)|--[a-z][\w=-]*+|@\w++)"
     r"|(?<![!-~])[!-;=?-~]{200,}"
 )
 _LAYOUT = "br|p|div|[ou]l|li|d[ltd]|h[1-6r]|table|t[rdh]"

@@ -106,6 +106,7 @@ def test_page_structure(translate):
         "der <b>rote <i>Hund</i></b> <img> läuft": "runs <img> <b><i>dog</i> red</b> the",
         "<b>der Hund<br>ein</b> Hund": "<b>dog the<br>a</b> Dog",
         "<a><div>der Hund</div></a>": "<a><div>dog the</div></a>",
+        "<b>der</b>+<i>F4</i>.": "<b>der</b>+<i>F4</i>.",
         "<a>Hund</a> <a>Katze</a>": "<a>Dog</a> <a>Cat</a>",
         "<b>der <i>rote</b> Hund</i>": "<b>the <i>red</b> Dog</i>",
     }
@@ -208,7 +209,8 @@ def test_template_is_filled_in(translate, language, forms):
 @pytest.mark.parametrize("language", ["de", "cs"])
 def test_msgfmt_accepts_django_even_from_a_careless_engine(translate, tmp_path, language):
     original = (FORMATS / f"gettext/django.{language}.po").read_text("utf-8")
-    assert translate("po", original).count("\n") >= original.count("\n")
+    kept = set(translate("po", original).split("\n\n"))
+    assert all('msgstr ""' in entry for entry in set(original.split("\n\n")) - kept)
     header, _, body = original.partition("\n\n")
     emptied = re.sub(r'(?m)^(msgstr\S*) ".*\n(".*\n)*', '\\1 ""\n', body)
     (tmp_path / "a.po").write_text(translate("po", f"{header}\n\n{emptied}", careless(1)), "utf-8")

@@ -46,6 +46,10 @@ def given(folder, text, name="terms.tsv"):
         ("Der **rote** [Hund] &läuft", "The **red** [dog] &runs"),
         ("Der <s> und <unk> ||| &amp; \ufffc \u01c2", "The <s> and <unk> ||| &amp; \ufffc \u01c2"),
         ("Quux", "Quux"),
+        (
+            "Der a.org/Hund?q=%s, a=Hund. der /ein/Hund. der",
+            "The a.org/Hund?q=%s, a=Hund. The /ein/Hund. The",
+        ),
         ("ein|der und Hund|Katze", "ein|der and dog|Cat"),
         ("2 Hunde", "2 dogs"),
         ("Artikel 7", "Article 7"),
@@ -114,6 +118,7 @@ def test_long_lines_take_linear_time(plain, unit):
 @pytest.mark.parametrize(
     "saved",
     [
+        "Hund\thound\ta note\nrote Hund\tfox\nIT\tICT\tanother\n",
         "Hund\thound\nrote Hund\tfox\nIT\tICT\n",
         "\ufeffde\ten\r\nHund\thound\r\n\r\nrote Hund\tfox\r\nIT\tICT",
         "English\tGerman\r\nhound\tHund\r\nfox\trote Hund\r\nICT\tIT\r\n".encode("utf-16"),
