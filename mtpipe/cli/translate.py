@@ -77,6 +77,11 @@ if TYPE_CHECKING:
     "--copy-others", is_flag=True, help="Copy a folder's other files too, such as its images."
 )
 @click.option("--force", is_flag=True, help="Translate every file, and replace edited outputs.")
+@click.option(
+    "--explain",
+    is_flag=True,
+    help="Show why each line of stdin, or of plain-text FILEs, comes out as it does, on stdout.",
+)
 @encoding_option
 @threads_option
 def main(
@@ -92,6 +97,7 @@ def main(
     unknown_words: str | None,
     copy_others: bool,
     force: bool,
+    explain: bool,
     encoding: str,
     threads: int,
 ) -> None:
@@ -110,13 +116,23 @@ def main(
     from mtpipe.formats.filling import Options
     from mtpipe.system.translator import Translator
 
+    given = [text_files(paths, encoding) for paths in (glossaries, memories)]
+    if not files and ("-" in glossaries + memories or unknown_words == "-"):
+        raise click.UsageError("stdin and stdout are taken by the text; name a file, not -")
+    if explain:
+        from mtpipe.report.terminal import explain_file
+
+        if output or format or paragraphs or columns or unknown_words:
+            raise click.UsageError(
+                "--explain reads a sentence on each line, and writes only stdout"
+            )
+        for file in text_files(tuple(map(str, files)) or ("-",), encoding):
+            write_chunks(explain_file(system, file, threads, *given))
+        return
     if bool(files) != bool(output) or Path("-") in files:
         raise click.UsageError("give both FILE and -o DIR, or neither to translate stdin")
     if into and len(columns) != 1:
         raise click.UsageError("--into needs exactly one --column")
-    if not files and ("-" in glossaries + memories or unknown_words == "-"):
-        raise click.UsageError("stdin and stdout are taken by the text; name a file, not -")
-    given = (text_files(paths, encoding) for paths in (glossaries, memories))
     translator = Translator(system, threads, *given)
     options, outcomes = Options(format, paragraphs, columns, into, encoding), Counter[str]()
     if output:

@@ -84,7 +84,8 @@ def _fill(entry: Any, pairs: list[tuple[str, str]], numbers: list[list[int]]) ->
         old = forms(entry.target) + [""] * len(numbers)
         entry.target = [text or texts[not one] for text, one in zip(old, singular)]
     else:
-        entry.target = texts[0]
+        # The text may have come from a comment, but msgfmt compares its line ends with the id's.
+        entry.target = texts[0] if pairs[0][0] == entry.source else texts[0].strip("\n")
     entry.markfuzzy()
     return True
 

@@ -80,15 +80,11 @@ class Translator:
 
     def translate_lines(self, file: TextFile, unknown: Counter[str]) -> Iterator[bytes]:
         """A line for each line, as soon as it arrives. Counts the `unknown` words."""
-        for _, results in progress(self.line_results(file), "translating", "blocks"):
-            unknown.update(word for result in results for word in result.unknown)
-            yield join_lines(text_of(result.segment) for result in results)
 
-    def line_results(self, file: TextFile) -> Iterator[tuple[Block, list[Result]]]:
-        def translate(block: Block) -> tuple[Block, list[Result]]:
+        def translate(block: Block) -> list[Result]:
             lines = list(map(self.tidy, block.lines()))
             try:
-                return block, self._translate_batch([Request([line]) for line in lines])
+                return self._translate_batch([Request([line]) for line in lines])
             except UserError as error:
                 if not hasattr(error, "index"):  # of a sentence with bad markup for the decoder
                     raise
@@ -96,7 +92,10 @@ class Translator:
                 raise file.error(str(error), filled[min(error.index, len(filled) - 1)]) from None
 
         blocks = file.blocks(self.loaded().engine.batch_bytes)
-        return ordered_map(translate, blocks, self.engine.callers)
+        batches = ordered_map(translate, blocks, self.engine.callers)
+        for results in progress(batches, "translating", "blocks"):
+            unknown.update(word for result in results for word in result.unknown)
+            yield join_lines(text_of(result.segment) for result in results)
 
     def tidy(self, line: str) -> str:
         """On a line of a corpus, white space means nothing, unless each character is a token."""

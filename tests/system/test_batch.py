@@ -96,3 +96,10 @@ def test_prepared_text_in_a_file_is_not_prepared_again(here):
     Path("a.html").write_text("<p>Der <b>Hund</b> , 2 <code>Hund</code> Hund.")
     Batch(made, Options(), Path("out"), False).run([Path("a.html")])
     assert Path("out/a.html").read_text() == "<p>Der <b>dog</b> , two <code>Hund</code> Hund."
+
+
+def test_explain(here):
+    output = run("mt-translate", "system", "--explain", stdin="Der Hund sieht Zork.\n").stdout
+    assert "The dog sees Zork." in output and output.count("Hund") > 1
+    assert run("mt-translate", "system", "--explain", "in/a.txt").stdout == output
+    assert "only stdout" in failure("mt-translate", *"system --explain in -o out".split())
