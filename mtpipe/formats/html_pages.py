@@ -58,8 +58,10 @@ class _Tokenizer(HTMLParser):
         self._lines = [0, 0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         self._stack: list[Token] = []
         self._opened = Counter[str]()
-        self.feed(text)
+        end = text.rfind(">") + 1  # beyond it, the parser would search afresh from each <
+        self.feed(text[:end])
         self.close()
+        self.tokens.append(Token(None, "", end, html.unescape(text[end:]), last=len(self.tokens)))
         for token in self._stack:
             token.last = len(self.tokens) - 1
         self.tokens.append(Token(None, "", len(text)))

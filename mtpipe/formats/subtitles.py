@@ -15,6 +15,7 @@ from mtpipe.formats.declared import read_saved, saved_lines
 from mtpipe.formats.plain_text import join_wrapped, one_line
 from mtpipe.formats.segments import Code, Document, Kind, Segment, text_of, written
 
+MAX_LINES = 10  # that a translated cue is set in
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s|$)")
 _BROKEN_TIMING = re.compile(r"\s*-?\d+:\d.*->")
@@ -103,6 +104,7 @@ def _wrapped(segment: Segment, lines: int) -> Iterator[str | Code]:
     """In even lines, as many as the source had."""
     characters = list(text := text_of(segment))
     spaces = [space.start() for space in re.finditer(r"(?<=\S) (?=\w)", text)]
+    lines = min(lines, MAX_LINES)
     for line in range(1, lines) if spaces and "\n" not in text else ():
         characters[min(spaces, key=lambda at: abs(at - line * len(text) / lines))] = "\n"
     at = 0

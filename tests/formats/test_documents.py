@@ -84,3 +84,9 @@ def test_webvtt(read):
 def test_bad_subtitles(read, content, message):
     with pytest.raises(UserError, match=message):
         read("a.srt", content)
+
+
+def test_a_byte_order_mark_names_the_encoding(read):
+    cue = "1\r\n00:00:01,000 --> 00:00:02,000\r\nGrüße\r\n"
+    assert texts(read("a.srt", cue.encode("utf-16"))) == ["Grüße"]
+    assert texts(read("a.html", "<p>Grüße".encode("utf-16"))) == ["Grüße"]

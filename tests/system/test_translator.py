@@ -46,6 +46,7 @@ def given(folder, text, name="terms.tsv"):
         ("Der **rote** [Hund] &läuft", "The **red** [dog] &runs"),
         ("Der <s> und <unk> ||| &amp; \ufffc \u01c2", "The <s> and <unk> ||| &amp; \ufffc \u01c2"),
         ("Quux", "Quux"),
+        ("Hund mit ../Hund und ~/der.", "Dog with ../Hund and ~/der."),
         (
             "Der a.org/Hund?q=%s, a=Hund. der /ein/Hund. der",
             "The a.org/Hund?q=%s, a=Hund. The /ein/Hund. The",
