@@ -8,10 +8,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from mtpipe.errors import UserError
-from mtpipe.interrupts import die, remove
+from mtpipe.interrupts import die, remove, unfinished
 from mtpipe.progress import log
 from mtpipe.system.corpora import Corpus
 from mtpipe.system.inputs import Checker, find_inputs, input_variables
@@ -50,7 +51,7 @@ def build(arguments: Sequence[str]) -> int:
     if paths := os.environ.get("PYTHONPATH"):
         os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
     if request.dry_run:
-        with tempfile.TemporaryDirectory() as empty:
+        with tempfile.TemporaryDirectory() as empty, unfinished(Path(empty)):
             return subprocess.call(make, cwd=work if work.is_dir() else empty, close_fds=False)
     if not request.settings["DEV"] and variables["HOLD_OUT"] == "0" and not quiet:
         log.info("there is no DEV, so the weights will not be tuned")
@@ -85,6 +86,8 @@ def _sweep(work: Path) -> None:
     partial = [path for folder in folders for name in _PARTIAL for path in folder.glob(name)]
     for path in (*partial, *map(work.joinpath, ("system.tmp", "system.old", "report.html.tmp"))):
         remove(path)
+    with suppress(OSError):  # unless it holds finished jobs
+        (work / "shards.tmp").rmdir()
 
 
 def _variables(request: Request) -> dict[str, str]:

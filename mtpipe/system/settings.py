@@ -191,9 +191,8 @@ class Request(NamedTuple):
 def read_request(arguments: Sequence[str]) -> Request:
     """Let make itself weigh the command line, CONFIG, a calling make and the defaults."""
     arguments = [_with_plain_dollars(argument) for argument in arguments]
-    make = subprocess.run(
-        ["make", "-f", "-", *arguments], input=_QUERY.encode(), capture_output=True, close_fds=False
-    )
+    command = ["make", "-f", "/dev/stdin", *arguments]  # with -, it leaves a copy in $TMPDIR
+    make = subprocess.run(command, input=_QUERY.encode(), capture_output=True, close_fds=False)
     found = dict(re.findall(r"^mt-make:(.+?)=(.*)", os.fsdecode(make.stdout), re.MULTILINE))
     if "MFLAGS" not in found:
         raise UserError(make.stderr.decode(errors="replace").partition("\n")[0])

@@ -41,7 +41,7 @@ def test_shards_change_no_byte_and_a_rerun_keeps_the_finished_jobs(unbroken, bui
     assert not build.partial() and "model/phrase-table.gz" not in build.names()
     first = launched(build)
     build.make(*settings, launcher(build))
-    assert build.results() == unbroken.results() | {"shards.tmp": True}
+    assert build.results() == unbroken.results()
     jobs = Counter(first + launched(build))
     assert len(jobs) == 2 * 7 and jobs - Counter(set(jobs)) == {"model-phrase-table.gz.count.2": 1}
     assert build.make("-q", "SHARDS=5", "translate", check=False).returncode == 0
@@ -90,4 +90,4 @@ def test_slurm_with_a_cancelled_job(unbroken, build):
     assert not queue("-tR,PD")
 
     build.make(*settings)
-    assert build.results() == unbroken.results() | {"shards.tmp": True}
+    assert build.results() == unbroken.results()
