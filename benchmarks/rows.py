@@ -5,6 +5,7 @@ that translate use the models in $LARGEST, so that only their input grows.
 """
 
 import re
+import zlib
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -47,6 +48,8 @@ paste -d ' ' - - - - - < text.raw | sed G > paragraphs.de
 awk 'NR % 53' train.de | first 10 > sentences.de
 awk 'NR % 59' train.en | first 10 > sentences.en
 awk '{ $2 = ""; print }' raw.en > hypotheses.en
+for n in 1 2; do awk -v n=$n '{ $n = ""; print }' held.raw.en > system$n.en; done
+sed 's|^[^ ]*|<p><b>&</b>|; s|$|</p>|' held.raw.de > page.html
 mt-import -s de -t en raw.de raw.en -o memory.tmx
 for way in forward reverse; do
   mt-align-words --links $way train.{de,en} > $way; repeat $way > long.$way
@@ -154,10 +157,19 @@ ROWS = [
         single("sacrebleu raw.en < hypotheses.en > out"),
     ),
     Row(
+        "mt-score held.raw.en -i system1.en system2.en > out",
+        HELD_OUT,
+        single("sacrebleu held.raw.en -i system1.en system2.en --paired-bs > out"),
+        note="two systems",
+    ),
+    Row(
         "rm -rf work; mt-make SRC=de TGT=en TRAIN=raw DEV=dev.raw TEST=test.raw WORK=work > out",
         PAIRS,
     ),
     Row("mt-translate $LARGEST/work/system < held.raw.de > out", HELD_OUT),
+    Row("mt-translate $LARGEST/work/system page.html -o pages --force", HELD_OUT, note="HTML"),
+    Row("mt-report -s held.raw.de -r held.raw.en system?.en -o out", HELD_OUT, note="two systems"),
+    Row("mt-report -o out work", DEV, note="a build"),
 ]
 
 
@@ -165,5 +177,6 @@ def at_scale(bench: Bench, scale: int) -> Bench:
     """The setting for one scale, with its inputs made."""
     bench = replace(bench, work=bench.work / "rows" / str(scale))
     bench.work.mkdir(parents=True, exist_ok=True)
-    bench.prepare("inputs", f"SCALE={scale} INI='{models.UNTUNED_INI}'{INPUTS}")
+    script = f"SCALE={scale} INI='{models.UNTUNED_INI}'{INPUTS}"
+    bench.prepare(f"inputs-{zlib.crc32(script.encode())}", script)
     return bench
