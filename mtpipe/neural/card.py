@@ -1,0 +1,64 @@
+"""All of a model's folder but its weights, which takes no torch to read.
+
+model.json holds the shape and the vocabulary, and subwords.model the sentencepiece model.
+"""
+
+import json
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+from mtpipe.errors import UserError
+from mtpipe.files import TextFile, write_chunks
+from mtpipe.neural.settings import Shape
+from mtpipe.neural.vocabulary import SPECIALS, Vocabulary
+from mtpipe.text.subwords import Subwords
+
+FORMAT = 1
+CARD, SUBWORDS, WEIGHTS = "model.json", "subwords.model", "weights.safetensors"
+
+
+class Card(NamedTuple):
+    shape: Shape
+    vocabulary: Vocabulary
+    longest: int  # sources of more pieces than this were too rare to learn from
+    ratio: float  # target pieces for each source piece
+
+    def output_limit(self, source_length: int) -> int:
+        """Only a translation that has fallen into a loop gets this long."""
+        return math.ceil(2 * max(self.ratio, 1) * source_length) + 10
+
+
+def write_card(card: Card, folder: Path) -> None:
+    vocabulary = card.vocabulary
+    if vocabulary.subwords:
+        write_chunks([vocabulary.subwords.model], folder / SUBWORDS)
+    fields = {
+        "format": FORMAT,
+        "shape": card.shape._asdict(),
+        "longest": card.longest,
+        "ratio": card.ratio,
+        "subwords": bool(vocabulary.subwords),
+        "outputs": vocabulary.outputs,
+        "pieces": vocabulary.pieces,
+    }
+    write_chunks([json.dumps(fields, ensure_ascii=False, indent=1).encode()], folder / CARD)
+
+
+def read_card(folder: Path) -> Card:
+    if not (folder / CARD).is_file():
+        raise UserError(f"holds no {CARD}; give a folder that mt-neural train made", folder)
+    file = TextFile(folder / CARD)
+    try:
+        fields = json.loads("".join(file.lines()))
+        if fields["format"] > FORMAT:
+            raise file.error(f"has format {fields['format']}, from a later release; upgrade mtpipe")
+        subwords = Subwords.load(folder / SUBWORDS) if fields["subwords"] else None
+        vocabulary = Vocabulary(list(map(str, fields["pieces"])), int(fields["outputs"]), subwords)
+        shape = Shape(**fields["shape"])
+        card = Card(shape, vocabulary, int(fields["longest"]), float(fields["ratio"]))
+        if len(SPECIALS) < vocabulary.outputs <= len(vocabulary.pieces) and card.longest > 0:
+            return card
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise file.error("is damaged; copy or train the model again")

@@ -1,0 +1,79 @@
+"""Training text: reading it, holding some out, and turning it into numbers."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.errors import UserError
+from mtpipe.files import TextFile, parallel_lines
+from mtpipe.neural.card import Card
+from mtpipe.neural.settings import Recipe, Shape
+from mtpipe.neural.vocabulary import Vocabulary
+from mtpipe.progress import log
+from mtpipe.ragged import Ragged, concatenate, from_rows
+
+HELD_OUT, HELD_SHARE = 1000, 20  # at most so many lines, and one in so many
+CHUNK_LINES = 10_000
+
+
+class Text(NamedTuple):
+    sources: list[str]  # all empty for a language model
+    targets: list[str]
+
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for line in self.sources + self.targets:
+            digest.update(line.encode() + b"\n")
+        return digest.hexdigest()
+
+
+class Corpus(NamedTuple):
+    sources: Ragged
+    targets: Ragged
+
+
+def read_text(files: Sequence[TextFile]) -> Text:
+    """From a source and a target file, or a language model's one. Pairs with an empty side go."""
+    text = Text([], [])
+    for lines in parallel_lines(*files):
+        if all(line.strip(" \t") for line in lines):
+            text.sources.append(lines[0] if len(lines) > 1 else "")
+            text.targets.append(lines[-1])
+    if not text.targets:
+        raise files[-1].error("has no line with words on every side, so there is nothing to learn")
+    return text
+
+
+def hold_out(text: Text) -> tuple[Text, Text]:
+    """Training and dev text. A text of a few lines has to serve as both."""
+    step = max(len(text.targets) // HELD_OUT, HELD_SHARE)
+    if len(text.targets) < step:
+        return text, text
+    kept = ([line for n, line in enumerate(side, 1) if n % step] for side in text)
+    return Text(*kept), Text(*(side[step - 1 :: step] for side in text))
+
+
+def encode(text: Text, vocabulary: Vocabulary) -> Corpus:
+    sides = []
+    for lines, numbers in zip(text, (vocabulary.source, vocabulary.target)):
+        chunks = (lines[start : start + CHUNK_LINES] for start in range(0, len(lines), CHUNK_LINES))
+        sides.append(concatenate([from_rows(map(numbers, chunk)) for chunk in chunks]))
+    return Corpus(*sides)
+
+
+def prepare(text: Text, shape: Shape, recipe: Recipe, card: Card | None) -> tuple[Card, Corpus]:
+    """The pairs that are short enough to train on, and the card, unless there is one."""
+    vocabulary = card.vocabulary if card else Vocabulary.learn(*text, recipe.subwords)
+    corpus = encode(text, vocabulary)
+    lengths = np.maximum(corpus.sources.lengths(), corpus.targets.lengths()) - 1
+    kept = np.flatnonzero(lengths <= recipe.max_length)
+    if not len(kept):
+        raise UserError("every line is longer than --max-length; put one sentence on each line")
+    if len(kept) < len(lengths):
+        log.warning("leaving out %d lines that are over --max-length", len(lengths) - len(kept))
+    sources, targets = corpus = Corpus(corpus.sources.take(kept), corpus.targets.take(kept))
+    longest = int(np.quantile(sources.lengths(), 0.999, method="higher"))
+    ratio = round(len(targets.values) / len(sources.values), 3)
+    return card or Card(shape, vocabulary, longest, ratio), corpus

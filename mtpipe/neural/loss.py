@@ -1,0 +1,36 @@
+"""The output layer and label-smoothed cross-entropy in one pass, gradients included.
+
+The scores of all pieces are a small model's largest tensor by far. Here they exist for only a few
+rows at a time, which stay in the cache, and smoothing is applied to the gradients' sums.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+ROWS = {"cpu": 256}
+
+
+class Loss(NamedTuple):
+    total: Tensor  # negative natural log probability of the targets, without smoothing
+    hidden: Tensor  # gradients of the summed, smoothed loss
+    weights: Tensor
+
+
+@torch.no_grad()
+def cross_entropy(hidden: Tensor, weights: Tensor, targets: Tensor, smoothing: float) -> Loss:
+    rows = ROWS.get(hidden.device.type, len(hidden))
+    columns = weights.T.contiguous()
+    to_columns = torch.zeros_like(columns)
+    to_hidden, chosen = [], []
+    for states, wanted in zip(hidden.split(rows), targets.split(rows)):
+        errors = (states @ columns).softmax(-1)
+        places = torch.arange(len(wanted), device=wanted.device), wanted
+        chosen.append(errors[places])
+        errors[places] = chosen[-1] - (1 - smoothing)
+        to_hidden.append(errors @ weights)
+        to_columns.addmm_(states.T.contiguous(), errors)
+    to_weights = to_columns.T.contiguous() - smoothing / len(weights) * hidden.sum(0)
+    total = -torch.cat(chosen).float().clamp(min=1e-30).log().sum()
+    return Loss(total, torch.cat(to_hidden) - smoothing * weights.mean(0), to_weights)

@@ -1,0 +1,61 @@
+"""A network with its vocabulary, on the device that will run it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError
+from torch import Tensor
+
+from mtpipe.errors import UserError
+from mtpipe.files import write_chunks
+from mtpipe.neural.card import WEIGHTS, Card, read_card
+from mtpipe.neural.layers import Network
+from mtpipe.neural.recurrent import Recurrent
+from mtpipe.neural.transformer import Transformer
+
+
+class Model(NamedTuple):
+    card: Card
+    network: Network
+
+    @property
+    def device(self) -> torch.device:
+        return self.network.embedding.device
+
+
+def new_model(card: Card, dropout: float = 0.0) -> Model:
+    """On a GPU if there is one; an empty CUDA_VISIBLE_DEVICES keeps it off."""
+    kind = Transformer if card.shape.architecture == "transformer" else Recurrent
+    network = kind(card.shape, len(card.vocabulary.pieces), card.vocabulary.outputs, dropout)
+    return Model(card, network.to("cuda" if torch.cuda.is_available() else "cpu").eval())
+
+
+def load_model(folder: Path, language_model: bool = False) -> Model:
+    """For use from many threads, each of which then keeps to one core."""
+    torch.set_num_threads(1)
+    card = read_card(folder)
+    if card.shape.encoder == language_model:
+        kinds = ["translation model", "language model"][:: 1 if language_model else -1]
+        raise UserError("holds a {}, and this needs a {}".format(*kinds), folder)
+    if not (folder / WEIGHTS).is_file():
+        raise UserError(f"holds no {WEIGHTS}; let mt-neural train reach a checkpoint", folder)
+    try:
+        model = new_model(card)
+        model.network.load_state_dict(read_tensors(folder / WEIGHTS))
+    except (RuntimeError, TypeError, ValueError):
+        raise UserError("its files are of different models; copy or train it again", folder) from None
+    return model
+
+
+def read_tensors(path: Path) -> dict[str, Tensor]:
+    try:
+        return safetensors.torch.load(path.read_bytes())
+    except SafetensorError:
+        raise UserError("is damaged; copy or train the model again", path) from None
+
+
+def write_tensors(tensors: dict[str, Tensor], path: Path) -> None:
+    copies = {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
+    write_chunks([safetensors.torch.save(copies)], path)

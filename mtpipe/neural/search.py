@@ -1,0 +1,86 @@
+"""Batched beam search, and sampling, for every architecture.
+
+Nothing about a sentence depends on its batch: it has its own limit, and leaves when it is done.
+"""
+
+import torch
+from torch import Tensor
+
+from mtpipe.neural.batches import padded
+from mtpipe.neural.hypotheses import Hypothesis, Search, ranked
+from mtpipe.neural.model import Model
+from mtpipe.neural.scoring import attention
+from mtpipe.neural.translation import Translator
+from mtpipe.neural.vocabulary import END, START
+from mtpipe.ragged import Ragged, from_rows
+
+MAX_SAMPLE = 500  # pieces
+
+
+def translator(model: Model) -> Translator:
+    def search_batch(sources: Ragged, search: Search) -> list[list[Hypothesis]]:
+        found = beam_search(model, sources, search)
+        if search.attention and model.card.shape.attention:
+            best = from_rows(hypotheses[0].numbers for hypotheses in found)
+            for hypotheses, weights in zip(found, attention(model, sources, best)):
+                hypotheses[0] = hypotheses[0]._replace(attention=weights)
+        return found
+
+    return Translator(model.card, search_batch)
+
+
+@torch.inference_mode()
+def beam_search(model: Model, sources: Ragged, search: Search) -> list[list[Hypothesis]]:
+    """For each source, up to `search.beam` translations, best first."""
+    network, beam = model.network, search.beam
+    memory = network.encode(torch.tensor(padded(sources), device=model.device))
+    limits = torch.tensor([*map(model.card.output_limit, sources.lengths())], device=model.device)
+    finished: list[list[Hypothesis]] = [[] for _ in range(sources.rows)]
+    active = torch.arange(sources.rows, device=model.device)
+    prefixes = active.new_full((sources.rows, 1), START)  # (hypothesis, position)
+    scores = torch.zeros(sources.rows, 1, device=model.device)  # (sentence, hypothesis)
+    past = None
+    while len(active):
+        decoded = network.decode(prefixes[:, -1:], memory, past)
+        following = network.log_probabilities(decoded.hidden[:, 0]).view(*scores.shape, -1)
+        following[..., : END + (past is None)] = -torch.inf  # nor may a translation be empty
+        following[limits[active] <= prefixes.shape[1], :, END + 1 :] = -torch.inf
+        scores, parents, pieces = _best(scores, following, 2 * beam)
+        ended = (pieces == END) & scores.isfinite()
+        for row, rank in ended[:, :beam].nonzero().tolist():
+            numbers = prefixes[parents[row, rank], 1:].tolist()
+            finished[active[row]].append(Hypothesis([*numbers, END], float(scores[row, rank])))
+        scores, ranks = scores.masked_fill(ended, -torch.inf).topk(min(beam, scores.shape[1]))
+        going = scores[:, 0].isfinite()
+        going &= going.new_tensor([len(finished[sentence]) < beam for sentence in active.tolist()])
+        if not going.all():
+            active, memory = active[going], memory.select(going.nonzero()[:, 0])
+        scores, parents = scores[going], parents.gather(1, ranks)[going].flatten()
+        prefixes = torch.cat([prefixes[parents], pieces.gather(1, ranks)[going].view(-1, 1)], 1)
+        past = [part.index_select(0, parents) for part in decoded.past]
+    return [ranked(hypotheses, search) for hypotheses in finished]
+
+
+def _best(scores: Tensor, following: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
+    """Each sentence's best extensions: their scores, the rows that they extend, and their pieces."""
+    sentences, hypotheses, outputs = following.shape
+    totals = following.add_(scores[..., None]).flatten(1)
+    best, places = totals.topk(min(count, totals.shape[1]))
+    first_rows = hypotheses * torch.arange(sentences, device=scores.device)[:, None]
+    return best, first_rows + places // outputs, places % outputs
+
+
+@torch.inference_mode()
+def sample(model: Model, prefix: list[int], count: int, temperature: float) -> list[list[int]]:
+    """Sentences that a language model draws after `prefix`, which is not among them."""
+    network = model.network
+    memory = network.encode(torch.tensor([[END]], device=model.device))
+    latest = torch.tensor([[START, *prefix]] * count, device=model.device)
+    drawn, past = latest[:, :0], None
+    while not (drawn == END).any(1).all() and drawn.shape[1] < MAX_SAMPLE:
+        hidden, _, past = network.decode(latest, memory, past)
+        following = network.log_probabilities(hidden[:, -1])
+        following[:, :END] = -torch.inf
+        latest = (following / temperature).softmax(-1).multinomial(1)
+        drawn = torch.cat([drawn, latest], 1)
+    return [row[: [*row, END].index(END)] for row in drawn.tolist()]

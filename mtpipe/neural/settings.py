@@ -1,0 +1,69 @@
+"""What a network looks like and how it is trained. The defaults suit a small corpus on a CPU."""
+
+from typing import Any, NamedTuple
+
+from mtpipe.errors import UserError
+
+ARCHITECTURES = ("transformer", "gru", "lstm")
+
+
+class Shape(NamedTuple):
+    architecture: str = "transformer"
+    layers: int = 4  # in the encoder, and again in the decoder
+    width: int = 128
+    heads: int = 4
+    feed_forward: int = 256
+    encoder: bool = True  # a language model has none
+    attention: bool = True
+    reverse: bool = False
+
+    def check(self) -> None:
+        if self.architecture == "transformer":
+            if not (self.attention and self.encoder) or self.reverse:
+                raise UserError("a Transformer always attends to a source; try --architecture gru")
+            if self.width % (2 * self.heads):
+                raise UserError("--width must be an even multiple of --heads")
+        elif self.reverse and self.attention:
+            raise UserError("attention reads the input both ways; add --no-attention to --reverse")
+
+
+class Recipe(NamedTuple):
+    """Settings that a resumed run must share with the run that it continues."""
+
+    subwords: int = 10_000
+    max_length: int = 200
+    batch_tokens: int = 2048
+    learning_rate: float = 0.004
+    warm_up: int = 1000
+    dropout: float = 0.25
+    label_smoothing: float = 0.1
+    weight_decay: float = 0.02
+    checkpoint_every: int = 400
+    average: int = 10
+    seed: int = 1
+
+
+class Budget(NamedTuple):
+    """When to stop. A run may be resumed with another."""
+
+    patience: int = 10
+    updates: int | None = None
+    minutes: float | None = None
+
+
+RECURRENT = {"layers": 1, "width": 256, "learning_rate": 0.003, "warm_up": 200, "dropout": 0.3}
+LANGUAGE_MODEL = {"architecture": "gru", "encoder": False, "label_smoothing": 0.0}
+
+
+def choose(options: dict[str, Any], language_model: bool) -> tuple[Shape, Recipe, Budget]:
+    """Fill in the options that are None with the defaults for the architecture."""
+    given = {name: value for name, value in options.items() if value is not None}
+    chosen: dict[str, Any] = (LANGUAGE_MODEL if language_model else {}) | given
+    if chosen.get("architecture", "transformer") != "transformer":
+        chosen = RECURRENT | chosen
+    shape, recipe, budget = (
+        {name: chosen[name] for name in kind._fields if name in chosen}
+        for kind in (Shape, Recipe, Budget)
+    )
+    Shape(**shape).check()
+    return Shape(**shape), Recipe(**recipe), Budget(**budget)

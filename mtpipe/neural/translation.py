@@ -1,0 +1,109 @@
+"""Lines of words to lines of words, around a search that knows only numbered pieces."""
+
+import itertools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.neural.batches import by_length
+from mtpipe.neural.card import Card
+from mtpipe.neural.hypotheses import Hypothesis, Search
+from mtpipe.neural.vocabulary import END
+from mtpipe.parallel import ordered_map
+from mtpipe.ragged import Array, Ragged, from_rows
+from mtpipe.text.subwords import starts_word, word_numbers
+
+BATCH_TOKENS = 6000  # source pieces times the beam
+SENTENCE_ENDS, CLAUSE_ENDS = tuple(".!?。！？।؟"), tuple(",;:、，；،")
+
+
+class Segment(NamedTuple):
+    """What one search made of a line, or of a part of a long one."""
+
+    source_words: list[int]  # for each source piece, the place of its word in the line
+    hypothesis: Hypothesis
+
+
+class Translation(NamedTuple):
+    text: str
+    score: float
+    length: int  # in pieces, with one to end each segment
+    attention: list[tuple[int, Array]]  # for each word: a source word, and weights from there on
+
+    def links(self) -> list[tuple[int, int]]:
+        """Each target word with the source word that it attends to most."""
+        return [(first + int(row.argmax()), word) for word, (first, row) in enumerate(self.attention)]
+
+    def matrix(self, source_words: int) -> Array:
+        matrix = np.zeros((len(self.attention), source_words))
+        for target, (first, row) in zip(matrix, self.attention):
+            target[first : first + len(row)] = row
+        return matrix
+
+
+class Translator(NamedTuple):
+    card: Card
+    search: Callable[[Ragged, Search], list[list[Hypothesis]]]
+
+    def translate(self, lines: list[str], search: Search, threads: int = 1) -> list[list[Translation]]:
+        """For each line, its translations, best first. Only the best has attention."""
+        vocabulary = self.card.vocabulary
+        pieces = [vocabulary.split(line) for line in lines]
+        spans = [segments(line, self.card.longest) for line in pieces]
+        sources = from_rows(
+            [*vocabulary.numbers(line[span]), END] for line, parts in zip(pieces, spans) for span in parts
+        )
+        found = iter(self._search_all(sources, search, threads))
+        translations = []
+        for line, parts in zip(pieces, spans):
+            words = word_numbers(line) if search.attention else []
+            ranks = zip(*([Segment(words[span], h) for h in next(found)] for span in parts))
+            translations.append([self._joined(rank) for rank in ranks] or [self._joined(())])
+        return translations
+
+    def _search_all(self, sources: Ragged, search: Search, threads: int) -> list[list[Hypothesis]]:
+        batches = by_length(sources.lengths(), BATCH_TOKENS // search.beam)
+        results = ordered_map(lambda rows: self.search(sources.take(rows), search), batches, threads)
+        found = dict(zip(itertools.chain(*batches), itertools.chain.from_iterable(results)))
+        return [found[row] for row in range(sources.rows)]
+
+    def _joined(self, parts: tuple[Segment, ...]) -> Translation:
+        hypotheses = [part.hypothesis for part in parts]
+        texts = [self.card.vocabulary.text(hypothesis.numbers) for hypothesis in hypotheses]
+        return Translation(
+            " ".join(filter(None, texts)),
+            sum(hypothesis.score for hypothesis in hypotheses),
+            sum(len(hypothesis.numbers) for hypothesis in hypotheses),
+            [row for part, text in zip(parts, texts) if text for row in self._by_word(part)],
+        )
+
+    def _by_word(self, segment: Segment) -> list[tuple[int, Array]]:
+        """Attention summed over the pieces of words, without the ends of the sentences."""
+        numbers, _, weights = segment.hypothesis
+        if weights is None:
+            return []
+        targets = word_numbers([self.card.vocabulary.pieces[number] for number in numbers[:-1]])
+        sources = np.array(segment.source_words) - segment.source_words[0]
+        matrix = np.zeros((targets[-1] + 1, sources[-1] + 1))
+        np.add.at(matrix, np.ix_(targets, sources), weights[: len(targets), : len(sources)] + 1e-9)
+        return [(segment.source_words[0], row / row.sum()) for row in matrix]
+
+
+def segments(pieces: list[str], longest: int) -> list[slice]:
+    """A network drops most of a line that is longer than any it has learnt from, so split that."""
+    spans, start = [], 0
+    while len(pieces) - start > longest:
+        middle = (start + len(pieces)) / 2
+        end = max(
+            range(start + longest // 5 + 1, start + longest + 1),
+            key=lambda place: (_pause(pieces, place), -abs(place - middle)),
+        )
+        spans.append(slice(start, end))
+        start = end
+    return [*spans, slice(start, len(pieces))] if pieces else []
+
+
+def _pause(pieces: list[str], place: int) -> tuple[bool, ...]:
+    before = pieces[place - 1]
+    return starts_word(pieces[place]), before.endswith(SENTENCE_ENDS), before.endswith(CLAUSE_ENDS)
