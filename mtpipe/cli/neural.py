@@ -1,17 +1,27 @@
 """mt-neural: train and use neural translation and language models."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mtpipe.cli.command import INPUT, Decorator, encoding_option, group, threads_option
-from mtpipe.files import TextFile
+from mtpipe.files import TextFile, write_chunks
 from mtpipe.neural.extra import require
 from mtpipe.neural.settings import ARCHITECTURES, RECURRENT, Budget, Recipe, Shape, choose
 from mtpipe.progress import log
 
 COUNT, SHARE = click.IntRange(1), click.FloatRange(0, 1, max_open=True)
+MODEL = click.Path(exists=True, file_okay=False, path_type=Path)
+_folder_option: Decorator = click.option(
+    "-o",
+    "--output",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="The folder to write.",
+)
 
 
 @group(example="mt-neural train train.en train.de -o model\nmt-neural translate model < test.en")
@@ -34,10 +44,21 @@ def _setting(name: str, kind: click.ParamType, help: str, metavar: str = "N") ->
     "mt-neural train train.de -o language-model"
 )
 @click.argument("texts", metavar="[SOURCE] TARGET", type=INPUT, nargs=-1, required=True)
-@click.option("-o", "--output", "folder", type=click.Path(file_okay=False, path_type=Path), required=True, help="The model's folder.")
-@click.option("--dev", type=INPUT, multiple=True, help="Held-out text, once for each side. By default, up to 1,000 training lines.")
-@click.option("--architecture", type=click.Choice(ARCHITECTURES), show_default="transformer; gru for a language model")
-@_setting("layers", click.IntRange(1, 100), "Layers in the encoder, and in each block of the decoder.")
+@_folder_option
+@click.option(
+    "--dev",
+    type=INPUT,
+    multiple=True,
+    help="Held-out text, once for each side. By default, up to 1,000 training lines.",
+)
+@click.option(
+    "--architecture",
+    type=click.Choice(ARCHITECTURES),
+    show_default="transformer; gru for a language model",
+)
+@_setting(
+    "layers", click.IntRange(1, 100), "Layers in the encoder, and in each block of the decoder."
+)
 @_setting("width", click.IntRange(2, 16384), "Size of embeddings and states.")
 @_setting("heads", COUNT, "A Transformer's attention heads.")
 @_setting("feed_forward", click.IntRange(1, 65536), "Inner size of its feed-forward layers.")
@@ -54,14 +75,25 @@ def _setting(name: str, kind: click.ParamType, help: str, metavar: str = "N") ->
 @_setting("checkpoint_every", COUNT, "Updates between checkpoints.")
 @_setting("average", COUNT, "Most checkpoints to average.")
 @_setting("seed", click.IntRange(0, 2**32), "For the first weights, batches and dropout.")
-@click.option("--patience", type=COUNT, default=Budget().patience, help="Stop after this many checkpoints with no gain.")
+@click.option(
+    "--patience",
+    type=COUNT,
+    default=Budget().patience,
+    help="Stop after this many checkpoints with no gain.",
+)
 @click.option("--updates", type=COUNT, help="Stop after this many, earlier runs included.")
 @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Likewise.")
 @click.option("--replace", is_flag=True, help="Discard the folder's run if it cannot be resumed.")
 @encoding_option
 @threads_option
 def train(
-    texts: tuple[str, ...], folder: Path, dev: tuple[str, ...], replace: bool, encoding: str, threads: int, **given: Any
+    texts: tuple[str, ...],
+    folder: Path,
+    dev: tuple[str, ...],
+    replace: bool,
+    encoding: str,
+    threads: int,
+    **given: Any,
 ) -> None:
     """Train a translation model, or with TARGET alone a recurrent language model.
 
@@ -78,3 +110,144 @@ def train(
     text = read_text([TextFile(path, encoding) for path in texts])
     sets = (text, read_text([TextFile(path, encoding) for path in dev])) if dev else hold_out(text)
     log.info("kept %s", train(*sets, folder, shape, recipe, budget, replace, threads))
+
+
+@main.command(example="mt-neural translate model < test.en > test.de")
+@click.argument("model", type=MODEL)
+@click.argument("text", type=INPUT, default="-")
+@click.option("--beam", type=click.IntRange(1, 1000), default=5, help="Hypotheses to keep.")
+@click.option(
+    "--length-penalty",
+    type=click.FloatRange(0, 4),
+    default=1.0,
+    help="Divide scores by the length to this power.",
+)
+@click.option("--n-best", type=click.IntRange(1, 1000), help="Write a list in Moses's format.")
+@click.option("--links", is_flag=True, help="Add ||| and word links, from the attention.")
+@encoding_option
+@threads_option
+def translate(
+    model: Path,
+    text: str,
+    beam: int,
+    length_penalty: float,
+    n_best: int | None,
+    links: bool,
+    encoding: str,
+    threads: int,
+) -> None:
+    """Translate with a trained or an exported model.
+
+    A line that is longer than those it learnt from is translated in parts, and never cut.
+    """
+    from mtpipe.neural.hypotheses import Search
+    from mtpipe.neural.loading import load_translator
+    from mtpipe.neural.output import translate_file
+
+    if links and n_best:
+        raise click.UsageError("--links and --n-best exclude each other")
+    translator = load_translator(model, threads)
+    if links and not translator.card.shape.attention:
+        raise click.UsageError("--links needs a model with attention")
+    search = Search(max(beam, n_best or 1), n_best or 1, length_penalty, links)
+    write_chunks(
+        translate_file(translator, TextFile(text, encoding), search, bool(n_best), threads)
+    )
+
+
+@main.command(
+    example="mt-neural score model test.en test.de > scores\n"
+    "mt-neural score model dev.en --n-best dev.list > rescored.list\n"
+    "mt-neural score model --phrase-table phrase-table.gz | gzip > wider-table.gz"
+)
+@click.argument("model", type=MODEL)
+@click.argument("texts", metavar="[SOURCE] [TARGET]", type=INPUT, nargs=-1)
+@click.option(
+    "--n-best", type=INPUT, help="In place of TARGET: print this list with the score as a feature."
+)
+@click.option("--name", default="Neural0", help="That feature's name.")
+@click.option(
+    "--phrase-table",
+    type=INPUT,
+    help="In place of both: print this table with one more score, a probability.",
+)
+@encoding_option
+@threads_option
+def score(
+    model: Path,
+    texts: tuple[str, ...],
+    n_best: str | None,
+    name: str,
+    phrase_table: str | None,
+    encoding: str,
+    threads: int,
+) -> None:
+    """Print the natural log probability of each TARGET line, given its SOURCE line.
+
+    A language model takes no SOURCE. The perplexity for each piece goes to stderr.
+    """
+    require("torch", "safetensors")
+    from mtpipe.neural import rescoring
+    from mtpipe.neural.card import read_card
+    from mtpipe.neural.model import load_model
+
+    alone = not read_card(model).shape.encoder and not phrase_table
+    needed = [] if phrase_table else ["SOURCE"] * (not alone) + ["TARGET"] * (not n_best)
+    files = [TextFile(path, encoding) for path in texts or ["-"] * (len(needed) == 1)]
+    if len(files) != len(needed) or (n_best and phrase_table):
+        raise click.UsageError(
+            f"this model and these options take {' and '.join(needed) or 'no text'}"
+        )
+    if not re.fullmatch(r"[^\s=|]+", name):
+        raise click.BadParameter("it cannot hold spaces, = or |", param_hint="--name")
+    loaded = load_model(model, language_model=alone)
+    if phrase_table:
+        write_chunks(rescoring.score_table(loaded, TextFile(phrase_table, encoding), threads))
+    elif n_best:
+        source, lists = files[0] if files else None, TextFile(n_best, encoding)
+        write_chunks(rescoring.score_n_best(loaded, source, lists, name, threads))
+    else:
+        write_chunks(rescoring.score_files(loaded, files, threads))
+
+
+@main.command(example="mt-neural sample language-model -n 5 --prefix 'ein hund'")
+@click.argument("model", type=MODEL)
+@click.option("-n", "--count", type=COUNT, default=10, help="Sentences to draw.")
+@click.option("--prefix", default="", help="Words that each begins with.")
+@click.option(
+    "--temperature", type=click.FloatRange(0.01, 100), default=1.0, help="Lower is more cautious."
+)
+@click.option("--seed", type=click.IntRange(0, 2**32), default=1)
+def sample(model: Path, count: int, prefix: str, temperature: float, seed: int) -> None:
+    """Draw sentences from a language model."""
+    require("torch", "safetensors")
+    from mtpipe.neural.model import load_model
+    from mtpipe.neural.sampling import sample
+
+    write_chunks(sample(load_model(model, language_model=True), prefix, count, temperature, seed))
+
+
+@main.command(example="mt-neural export model train.en train.de -o fast\nmt-neural translate fast")
+@click.argument("model", type=MODEL)
+@click.argument("texts", metavar="[SOURCE TARGET]", type=INPUT, nargs=-1)
+@_folder_option
+@click.option("--weights", type=click.Choice(["int8", "float32"]), default="int8")
+@encoding_option
+@threads_option
+def export(
+    model: Path, texts: tuple[str, ...], folder: Path, weights: str, encoding: str, threads: int
+) -> None:
+    """Convert a Transformer for CTranslate2, which translates faster.
+
+    Given the training text, it aligns that to shortlist the pieces that each source piece needs.
+    """
+    if len(texts) not in (0, 2):
+        raise click.UsageError("give both sides of the training text, or neither")
+    require("torch", "safetensors", "ctranslate2")
+    from mtpipe.neural.corpus import read_text
+    from mtpipe.neural.export import export
+    from mtpipe.neural.model import load_model
+
+    loaded = load_model(model)
+    text = read_text([TextFile(path, encoding) for path in texts]) if texts else None
+    export(loaded, text, folder, weights, threads)

@@ -16,6 +16,7 @@ from mtpipe.text.subwords import Subwords
 
 FORMAT = 1
 CARD, SUBWORDS, WEIGHTS = "model.json", "subwords.model", "weights.safetensors"
+EXPORTED = "model.bin"  # CTranslate2's weights, in place of ours
 
 
 class Card(NamedTuple):

@@ -58,7 +58,9 @@ class Run:
     def optimiser_state(self) -> dict[str, Tensor]:
         return read_tensors(self._path("optimiser", self.history[-1].update))
 
-    def add(self, checkpoint: Checkpoint, state: dict[str, Tensor], averaged: dict[str, Tensor]) -> None:
+    def add(
+        self, checkpoint: Checkpoint, state: dict[str, Tensor], averaged: dict[str, Tensor]
+    ) -> None:
         self.history.append(checkpoint)
         write_tensors({"weights": state["weights"]}, self._path("weights", checkpoint.update))
         write_tensors(state, self._path("optimiser", checkpoint.update))
@@ -71,7 +73,9 @@ class Run:
     def _commit(self, history: list[Checkpoint]) -> None:
         record = self._checkpoints / "run.json"
         write_chunks([json.dumps({"settings": self.settings, "history": history}).encode()], record)
-        needed = {self._path("weights", past.update) for past in history[-self.settings["average"] :]}
+        needed = {
+            self._path("weights", past.update) for past in history[-self.settings["average"] :]
+        }
         needed |= {record, *(self._path("optimiser", past.update) for past in history[-1:])}
         for path in set(self._checkpoints.iterdir()) - needed:
             path.unlink()
@@ -79,7 +83,9 @@ class Run:
     def _resume(self, replace: bool) -> list[Checkpoint]:
         try:
             record = json.loads((self._checkpoints / "run.json").read_bytes())
-            changed = [key for key in self.settings if record["settings"][key] != self.settings[key]]
+            changed = [
+                key for key in self.settings if record["settings"][key] != self.settings[key]
+            ]
             if not changed:
                 return [Checkpoint(*row) for row in record["history"]]
             problem = f"holds a run with another {changed[0].replace('_', ' ')} setting"

@@ -45,7 +45,9 @@ def load_model(folder: Path, language_model: bool = False) -> Model:
         model = new_model(card)
         model.network.load_state_dict(read_tensors(folder / WEIGHTS))
     except (RuntimeError, TypeError, ValueError):
-        raise UserError("its files are of different models; copy or train it again", folder) from None
+        raise UserError(
+            "its files are of different models; copy or train it again", folder
+        ) from None
     return model
 
 

@@ -14,7 +14,9 @@ class Optimiser:
     def __init__(self, network: Network, recipe: Recipe) -> None:
         self.recipe, self.parameters = recipe, list(network.parameters())
         self.weights = torch.nn.utils.parameters_to_vector(self.parameters).detach()
-        self.mean, self.variance, self._gradient = torch.zeros(3, len(self.weights)).to(self.weights)
+        self.mean, self.variance, self._gradient = torch.zeros(3, len(self.weights)).to(
+            self.weights
+        )
         network.to(_working_type(self.weights.device))
 
     def state(self) -> dict[str, Tensor]:

@@ -57,4 +57,6 @@ def attention(model: Model, sources: Ragged, targets: Ragged) -> list[Array]:
     weights = model.network.decode(inputs, memory).attention
     assert weights is not None
     sizes = zip(targets.lengths(), sources.lengths())
-    return [matrix[:rows, :columns] for matrix, (rows, columns) in zip(weights.cpu().numpy(), sizes)]
+    return [
+        matrix[:rows, :columns] for matrix, (rows, columns) in zip(weights.cpu().numpy(), sizes)
+    ]

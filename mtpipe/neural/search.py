@@ -1,4 +1,4 @@
-"""Batched beam search, and sampling, for every architecture.
+"""Batched beam search for every architecture.
 
 Nothing about a sentence depends on its batch: it has its own limit, and leaves when it is done.
 """
@@ -13,8 +13,6 @@ from mtpipe.neural.scoring import attention
 from mtpipe.neural.translation import Translator
 from mtpipe.neural.vocabulary import END, START
 from mtpipe.ragged import Ragged, from_rows
-
-MAX_SAMPLE = 500  # pieces
 
 
 def translator(model: Model) -> Translator:
@@ -31,7 +29,7 @@ def translator(model: Model) -> Translator:
 
 @torch.inference_mode()
 def beam_search(model: Model, sources: Ragged, search: Search) -> list[list[Hypothesis]]:
-    """For each source, up to `search.beam` translations, best first."""
+    """For each source, up to `search.count` translations, best first."""
     network, beam = model.network, search.beam
     memory = network.encode(torch.tensor(padded(sources), device=model.device))
     limits = torch.tensor([*map(model.card.output_limit, sources.lengths())], device=model.device)
@@ -68,19 +66,3 @@ def _best(scores: Tensor, following: Tensor, count: int) -> tuple[Tensor, Tensor
     best, places = totals.topk(min(count, totals.shape[1]))
     first_rows = hypotheses * torch.arange(sentences, device=scores.device)[:, None]
     return best, first_rows + places // outputs, places % outputs
-
-
-@torch.inference_mode()
-def sample(model: Model, prefix: list[int], count: int, temperature: float) -> list[list[int]]:
-    """Sentences that a language model draws after `prefix`, which is not among them."""
-    network = model.network
-    memory = network.encode(torch.tensor([[END]], device=model.device))
-    latest = torch.tensor([[START, *prefix]] * count, device=model.device)
-    drawn, past = latest[:, :0], None
-    while not (drawn == END).any(1).all() and drawn.shape[1] < MAX_SAMPLE:
-        hidden, _, past = network.decode(latest, memory, past)
-        following = network.log_probabilities(hidden[:, -1])
-        following[:, :END] = -torch.inf
-        latest = (following / temperature).softmax(-1).multinomial(1)
-        drawn = torch.cat([drawn, latest], 1)
-    return [row[: [*row, END].index(END)] for row in drawn.tolist()]

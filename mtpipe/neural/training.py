@@ -36,7 +36,14 @@ AVERAGED_SHARE = 4  # early on, older checkpoints than the last quarter would on
 
 
 def train(
-    text: Text, dev: Text, folder: Path, shape: Shape, recipe: Recipe, budget: Budget, replace: bool, threads: int
+    text: Text,
+    dev: Text,
+    folder: Path,
+    shape: Shape,
+    recipe: Recipe,
+    budget: Budget,
+    replace: bool,
+    threads: int,
 ) -> Checkpoint:
     """Start or resume a run in `folder`. Returns the checkpoint whose weights it leaves."""
     started = time.monotonic()

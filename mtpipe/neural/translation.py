@@ -33,7 +33,9 @@ class Translation(NamedTuple):
 
     def links(self) -> list[tuple[int, int]]:
         """Each target word with the source word that it attends to most."""
-        return [(first + int(row.argmax()), word) for word, (first, row) in enumerate(self.attention)]
+        return [
+            (first + int(row.argmax()), word) for word, (first, row) in enumerate(self.attention)
+        ]
 
     def matrix(self, source_words: int) -> Array:
         matrix = np.zeros((len(self.attention), source_words))
@@ -46,13 +48,17 @@ class Translator(NamedTuple):
     card: Card
     search: Callable[[Ragged, Search], list[list[Hypothesis]]]
 
-    def translate(self, lines: list[str], search: Search, threads: int = 1) -> list[list[Translation]]:
+    def translate(
+        self, lines: list[str], search: Search, threads: int = 1
+    ) -> list[list[Translation]]:
         """For each line, its translations, best first. Only the best has attention."""
         vocabulary = self.card.vocabulary
         pieces = [vocabulary.split(line) for line in lines]
         spans = [segments(line, self.card.longest) for line in pieces]
         sources = from_rows(
-            [*vocabulary.numbers(line[span]), END] for line, parts in zip(pieces, spans) for span in parts
+            [*vocabulary.numbers(line[span]), END]
+            for line, parts in zip(pieces, spans)
+            for span in parts
         )
         found = iter(self._search_all(sources, search, threads))
         translations = []
@@ -64,7 +70,9 @@ class Translator(NamedTuple):
 
     def _search_all(self, sources: Ragged, search: Search, threads: int) -> list[list[Hypothesis]]:
         batches = by_length(sources.lengths(), BATCH_TOKENS // search.beam)
-        results = ordered_map(lambda rows: self.search(sources.take(rows), search), batches, threads)
+        results = ordered_map(
+            lambda rows: self.search(sources.take(rows), search), batches, threads
+        )
         found = dict(zip(itertools.chain(*batches), itertools.chain.from_iterable(results)))
         return [found[row] for row in range(sources.rows)]
 

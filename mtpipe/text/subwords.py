@@ -59,7 +59,9 @@ class Subwords:
         try:
             return cls(b"".join(file.chunks()))
         except RuntimeError:
-            raise file.error("is not a sentencepiece model; make one with mt-subword learn") from None
+            raise file.error(
+                "is not a sentencepiece model; make one with mt-subword learn"
+            ) from None
 
     def split(self, line: str) -> list[str]:
         # LF is in no line and so in no model, which makes it a safe stand-in.

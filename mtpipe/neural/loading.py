@@ -1,0 +1,20 @@
+"""Opening a folder for translation, whether it holds a trained model or an exported one."""
+
+from pathlib import Path
+
+from mtpipe.neural.card import EXPORTED
+from mtpipe.neural.extra import require
+from mtpipe.neural.translation import Translator
+
+
+def load_translator(folder: Path, threads: int) -> Translator:
+    if (folder / EXPORTED).exists():
+        require("ctranslate2")
+        from mtpipe.neural.exported import exported_translator
+
+        return exported_translator(folder, threads)
+    require("torch", "safetensors")
+    from mtpipe.neural.model import load_model
+    from mtpipe.neural.search import translator
+
+    return translator(load_model(folder))
