@@ -17,6 +17,7 @@ from mtpipe.text.subwords import Subwords
 FORMAT = 1
 CARD, SUBWORDS, WEIGHTS = "model.json", "subwords.model", "weights.safetensors"
 EXPORTED = "model.bin"  # CTranslate2's weights, in place of ours
+SHORTLIST = "vmap.txt"
 
 
 class Card(NamedTuple):

@@ -10,11 +10,12 @@ from ctranslate2.specs import TransformerSpec
 
 from mtpipe.errors import UserError
 from mtpipe.files import join_lines
-from mtpipe.neural.card import EXPORTED, WEIGHTS, write_card
+from mtpipe.interrupts import unfinished
+from mtpipe.neural.card import EXPORTED, SHORTLIST, WEIGHTS, write_card
 from mtpipe.neural.corpus import Text
 from mtpipe.neural.model import Model
 from mtpipe.neural.transformer import Attention, FeedForward, Transformer, positions
-from mtpipe.neural.vocabulary import Vocabulary
+from mtpipe.neural.vocabulary import END, Vocabulary
 from mtpipe.wordalign.aligner import Aligner
 
 COMMON = 100  # the commonest target pieces are always allowed
@@ -35,14 +36,14 @@ def export(model: Model, text: Text | None, folder: Path, weights: str, threads:
     spec.validate()
     spec.optimize(quantization=weights)
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as name:
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as name, unfinished(Path(name)):
         aside = Path(name)
         spec.save(name)
         write_card(model.card, aside)
         if text:
-            (aside / "vmap.txt").write_bytes(join_lines(shortlist(vocabulary, text, threads)))
+            (aside / SHORTLIST).write_bytes(join_lines(shortlist(vocabulary, text, threads)))
         # The weights go first and come last, so that files of two exports never make a model.
-        for stale in (EXPORTED, "vmap.txt", "shared_vocabulary.json"):
+        for stale in (EXPORTED, SHORTLIST, "shared_vocabulary.json"):
             (folder / stale).unlink(missing_ok=True)
         for path in sorted(aside.iterdir(), key=lambda path: path.name == EXPORTED):
             path.replace(folder / path.name)
@@ -79,6 +80,7 @@ def _spec(model: Model, network: Transformer) -> Any:
     spec.encoder.embeddings[0].weight = _array(network.embedding)
     spec.decoder.embeddings.weight = _array(network.output_weights)
     spec.decoder.projection.weight = _array(network.output_weights)
+    spec.decoder.projection.bias = _array(-1e4 * (torch.arange(network.outputs) < END))
     waves = positions(card.output_limit(card.longest + 1) + 1, network.width)
     for stack, layers, norm in (
         (spec.encoder, network.encoder, network.encoder_norm),

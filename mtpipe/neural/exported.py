@@ -6,52 +6,43 @@ import ctranslate2
 import numpy as np
 
 from mtpipe.errors import UserError
-from mtpipe.neural.card import read_card
+from mtpipe.neural.card import SHORTLIST, read_card
 from mtpipe.neural.hypotheses import Hypothesis, Search
-from mtpipe.neural.translation import Translator
-from mtpipe.neural.vocabulary import END, PAD, SPECIALS, START
-from mtpipe.ragged import Ragged
+from mtpipe.neural.vocabulary import END
+from mtpipe.ragged import Array, Ragged
 
 
-def exported_translator(folder: Path, threads: int) -> Translator:
-    card = read_card(folder)
-    vocabulary, shortlisted = card.vocabulary, (folder / "vmap.txt").exists()
-    try:
-        runtime = ctranslate2.Translator(str(folder), inter_threads=threads, intra_threads=1)
-    except (RuntimeError, ValueError, IndexError) as error:
-        raise UserError(f"cannot be loaded ({error}); export it again", folder) from None
+class Exported:
+    def __init__(self, folder: Path, threads: int) -> None:
+        self.card, self._shortlisted = read_card(folder), (folder / SHORTLIST).exists()
+        try:
+            self._runtime = ctranslate2.Translator(
+                str(folder), inter_threads=threads, intra_threads=1
+            )
+        except (RuntimeError, ValueError, IndexError) as error:
+            raise UserError(f"cannot be loaded ({error}); export it again", folder) from None
 
-    def search_batch(sources: Ragged, search: Search) -> list[list[Hypothesis]]:
-        results = runtime.translate_batch(
-            [[vocabulary.pieces[n] for n in sources.row(row)] for row in range(sources.rows)],
-            max_batch_size=BATCH,
+    def search(self, sources: Ragged, search: Search) -> list[list[Hypothesis]]:
+        """One at a time: sentences in a batch would share a shortlist, and so sway each other."""
+        return [self._search(sources.row(row), search) for row in range(sources.rows)]
+
+    def _search(self, source: Array, search: Search) -> list[Hypothesis]:
+        vocabulary = self.card.vocabulary
+        [result] = self._runtime.translate_batch(
+            [[vocabulary.pieces[number] for number in source.tolist()]],
             beam_size=search.beam,
             num_hypotheses=search.count,
             length_penalty=search.length_penalty,
-            disable_unk=True,
-            suppress_sequences=[[SPECIALS[PAD]], [SPECIALS[START]]],
             max_input_length=0,
-            max_decoding_length=card.output_limit(sources.lengths().max()),
-            use_vmap=shortlisted,
+            max_decoding_length=self.card.output_limit(len(source)) - 1,
+            use_vmap=self._shortlisted,
             return_scores=True,
             return_attention=search.attention,
         )
-        return [hypotheses(result, search) for result in results]
-
-    def hypotheses(result: ctranslate2.TranslationResult, search: Search) -> list[Hypothesis]:
-        found = [
-            Hypothesis(
-                [*vocabulary.numbers(pieces), END], score * len(pieces) ** search.length_penalty
-            )
-            for pieces, score in zip(result.hypotheses, result.scores)
-        ]
+        found = []
+        for pieces, score in zip(result.hypotheses, result.scores):
+            numbers = [*vocabulary.numbers(pieces), END]
+            found.append(Hypothesis(numbers, score * len(numbers) ** search.length_penalty))
         if search.attention:
             found[0] = found[0]._replace(attention=np.array(result.attention[0]))
         return found
-
-    return Translator(card, search_batch)
-
-
-import os
-
-BATCH = int(os.environ.get("B", 0))

@@ -10,9 +10,10 @@ from mtpipe.neural.translation import Translator
 def load_translator(folder: Path, threads: int) -> Translator:
     if (folder / EXPORTED).exists():
         require("ctranslate2")
-        from mtpipe.neural.exported import exported_translator
+        from mtpipe.neural.exported import Exported
 
-        return exported_translator(folder, threads)
+        exported = Exported(folder, threads)
+        return Translator(exported.card, exported.search)
     require("torch", "safetensors")
     from mtpipe.neural.model import load_model
     from mtpipe.neural.search import translator
