@@ -61,6 +61,6 @@ def read_card(folder: Path) -> Card:
         card = Card(shape, vocabulary, int(fields["longest"]), float(fields["ratio"]))
         if len(SPECIALS) < vocabulary.outputs <= len(vocabulary.pieces) and card.longest > 0:
             return card
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         pass
     raise file.error("is damaged; copy or train the model again")

@@ -13,6 +13,7 @@ from mtpipe.neural.scoring import score
 from mtpipe.progress import log
 from mtpipe.ragged import Array, from_rows
 
+FEATURE = "Neural0"
 MAX_PIECES = 4000  # the encoder's memory grows with the square of this
 LISTS = 100  # scored at a time
 LEAST_PROBABILITY = 1e-30  # decoders read tables as float32
@@ -27,7 +28,7 @@ class TooLong(Exception):
 def score_pairs(
     model: Model, sources: Sequence[str], targets: Sequence[str], threads: int
 ) -> Array:
-    """Rows of natural log probability and length in pieces. A language model's sources are empty."""
+    """Rows of natural log probability, and pieces. A language model's sources are empty."""
     places = {line: place for place, line in enumerate(dict.fromkeys(sources))}
     owners = np.array([places[line] for line in sources], np.int64)
     distinct = from_rows(map(model.card.vocabulary.source, places))

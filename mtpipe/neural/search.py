@@ -60,7 +60,7 @@ def beam_search(model: Model, sources: Ragged, search: Search) -> list[list[Hypo
 
 
 def _best(scores: Tensor, following: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Each sentence's best extensions: their scores, the rows that they extend, and their pieces."""
+    """Each sentence's best extensions: scores, the rows that they extend, and pieces."""
     sentences, hypotheses, outputs = following.shape
     totals = following.add_(scores[..., None]).flatten(1)
     best, places = totals.topk(min(count, totals.shape[1]))

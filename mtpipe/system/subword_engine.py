@@ -1,0 +1,40 @@
+"""An engine that was trained on pieces of words, made to look like one that takes words."""
+
+from collections.abc import Sequence
+from itertools import accumulate, chain
+
+from mtpipe.system.engine import Engine, Forced, Sentence, Translation
+from mtpipe.text.filters import Memo
+from mtpipe.text.subwords import Subwords, join, word_numbers
+
+
+class SubwordEngine:
+    def __init__(self, inner: Engine, subwords: Subwords) -> None:
+        self.inner, self.subwords = inner, subwords
+        self.batch_bytes, self.callers = inner.batch_bytes, inner.callers
+        self._pieces = Memo[bytes, list[bytes]](
+            lambda word: [piece.encode() for piece in subwords.split(word.decode())]
+        )
+
+    def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
+        found = self.inner.translate(list(map(self._split, sentences)))
+        return list(map(self._joined, sentences, found))
+
+    def _split(self, sentence: Sentence) -> Sentence:
+        starts = [0, *accumulate(len(self._pieces[word]) for word in sentence.words)]
+        forced = [Forced(starts[a], starts[b], self._all(words)) for a, b, words in sentence.forced]
+        return Sentence(self._all(sentence.words), forced, sentence.linked)
+
+    def _all(self, words: list[bytes]) -> list[bytes]:
+        return list(chain.from_iterable(map(self._pieces.__getitem__, words)))
+
+    def _joined(self, sentence: Sentence, found: Translation) -> Translation:
+        pieces = [piece.decode() for piece in found.words]
+        text = join(pieces).encode()
+        source = [i for i, word in enumerate(sentence.words) for _ in self._pieces[word]]
+        target = word_numbers(pieces)
+        return found._replace(
+            words=text.split(b" ") if text else [],
+            links=sorted({(source[i], target[j]) for i, j in found.links if text}),
+            unknown=sorted({source[i] for i in found.unknown}),
+        )

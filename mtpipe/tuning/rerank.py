@@ -1,0 +1,80 @@
+"""Choosing from fixed n-best lists, and tuning the weights that choose."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mtpipe.decoder.translations import Translations
+from mtpipe.files import TextFile, join_lines, parallel_lines
+from mtpipe.formats.n_best import Entry, Features, read_lists
+from mtpipe.formats.rerank_weights import TOTAL, features_of
+from mtpipe.metrics.ngrams import corpus_bleu
+from mtpipe.progress import log
+from mtpipe.ragged import Array
+from mtpipe.tuning import mert, mira
+from mtpipe.tuning.pool import Candidates, Pool
+from mtpipe.tuning.tune import Schedule
+
+MAX_GAP = 1_000_000  # sentences that a list may skip
+
+
+def rerank(file: TextFile, weights: Features) -> Iterator[bytes]:
+    """The best translation of each sentence, and an empty line for any that the list skips."""
+    vector, done = flat(weights), 0
+    for entries in read_lists(file):
+        best = entries[int((_values(file, entries, weights) @ vector).argmax())]
+        if not done and (absent := weights.keys() - features_of(best).keys()):
+            raise file.error(f"lacks {min(absent)}, which has a weight; add that feature first")
+        if best.sentence - done > MAX_GAP:
+            raise file.error("skips a million sentences; number them from 0", best.line)
+        yield join_lines([""] * (best.sentence - done) + [best.text])
+        done = best.sentence + 1
+
+
+def tune_lists(
+    file: TextFile, references: list[TextFile], schedule: Schedule, threads: int
+) -> Features:
+    lists, wanted = list(read_lists(file)), list(parallel_lines(*references))
+    if not lists or lists[-1][0].sentence + 1 != len(wanted):
+        count = lists[-1][0].sentence + 1 if lists else 0
+        raise file.error(f"has {count} sentences and {references[0]} has {len(wanted)}")
+    layout = {n: v for entries in lists for e in entries for n, v in features_of(e).items()}
+    pool = Pool([[line.encode() for line in wanted[entries[0].sentence]] for entries in lists])
+    texts = ([entry.text.encode() for entry in entries] for entries in lists)
+    values = (_values(file, entries, layout) for entries in lists)
+    pool.add([Translations(own, [], rows, []) for own, rows in zip(texts, values)])
+    start = flat({name: [name == TOTAL] * len(row) for name, row in layout.items()})
+    weights = iter(_optimise(pool.candidates(), start, schedule, threads).tolist())
+    return {name: [next(weights) for _ in row] for name, row in layout.items()}
+
+
+def _optimise(candidates: Candidates, start: Array, schedule: Schedule, threads: int) -> Array:
+    def bleu(weights: Array) -> float:
+        return corpus_bleu(candidates.statistics[candidates.best(weights)].sum(axis=0))
+
+    random, columns = np.random.default_rng(schedule.seed), list(range(len(start)))
+    if schedule.method == "mert":
+        found = mert.optimise(candidates, start, columns, schedule.restarts, random, threads)
+    else:
+        found = mira.optimise(candidates, start, columns, random)
+    best = max((start, found), key=bleu)
+    log.info("dev BLEU %.2f by the list's own scores, %.2f reranked", bleu(start), bleu(best))
+    return best
+
+
+def flat(features: Features) -> Array:
+    return np.array([value for row in features.values() for value in row], np.float64)
+
+
+def _values(file: TextFile, entries: list[Entry], layout: Features) -> Array:
+    """(entry, column). A feature that an entry lacks is zero."""
+    rows = []
+    for entry in entries:
+        features, row = features_of(entry), []
+        for name, columns in layout.items():
+            values = features.get(name, [0.0] * len(columns))
+            if len(values) != len(columns):
+                raise file.error(f"{name} has {len(values)} values, not {len(columns)}", entry.line)
+            row += values
+        rows.append(row)
+    return np.array(rows)
