@@ -136,24 +136,29 @@ read = $(call by_line,$(call mt,tokenize) -l $(language) --plain-apostrophes \
 	$(if $(filter lower,$(CASE)),--lowercase))
 endif
 
+neural = $(filter neural hybrid,$(RECIPE))
+pieces = $(if $(neural),,$(filter-out 0,$(SUBWORDS)))
+cased = $(if $(pieces),words,prepared)
+
 ifeq ($(PREPARE) $(CASE),standard true)
 read_into = tokenized
 truecasers = prepared/truecase.$(SRC)
 
-$(prepared): prepared/%: tokenized/%
+$(addprefix $(cased)/,$(texts)): $(cased)/%: tokenized/%
 	$(start)
 	$(call mt,truecase apply) $(threads) prepared/truecase.$(language) $< $(save)
-$(filter %.$(SRC),$(prepared)): prepared/truecase.$(SRC)
-$(filter %.$(TGT),$(prepared)): prepared/truecase.$(TGT)
+$(addprefix $(cased)/,$(filter %.$(SRC),$(texts))): prepared/truecase.$(SRC)
+$(addprefix $(cased)/,$(filter %.$(TGT),$(texts))): prepared/truecase.$(TGT)
 
 prepared/truecase.$(SRC) prepared/truecase.$(TGT): prepared/truecase.%: tokenized/train.%
 	$(start)
 	$(call mt,truecase learn) $< $(save)
 else
-read_into = prepared
+read_into = $(cased)
 endif
 
-$(addprefix $(read_into)/,$(texts)): $(read_into)/%: texts/% $(call stamp,prepare,$(PREPARE) $(CASE))
+$(addprefix $(read_into)/,$(texts)): $(read_into)/%: texts/% \
+		$(call stamp,prepare,$(PREPARE) $(CASE) $(pieces))
 	$(start)
 	$(read)
 
@@ -280,19 +285,27 @@ model/tuned.ini: model/moses.ini $(models) $(dev) $(call stamp,tune,$(tune_flags
 	$(call if_none,dev,cat $<) $(call mt,tune) $(threads) $(tune_flags) --curve model/tuning.tsv \
 		-f $< $(dev) $(save)
 
+include $(package)neural.mk
+
 #### The system: assembled aside and then swapped in, so that it never mixes two builds
 
-weights = model/$(if $(filter yes,$(TUNE)),tuned,moses).ini
-system_files = $(models) $(truecasers) $(if $(filter moses,$(RECIPE)),$(text_tables))
+weights = $(if $(filter neural,$(RECIPE)),,model/$(if $(filter yes,$(TUNE)),tuned,moses).ini)
+system_files = $(if $(weights),$(models)) $(truecasers) $(if $(pieces),prepared/subwords.model) \
+	$(if $(filter moses,$(RECIPE)),$(text_tables)) $(if $(filter hybrid,$(RECIPE)),model/rerank.weights)
+networks = $(if $(neural),neural) $(if $(filter neural-transformer,$(RECIPE)-$(ARCHITECTURE)),exported)
 description = {"format": 1, "source": "$(SRC)", "target": "$(TGT)", \
-	"prepare": "$(PREPARE)", "case": "$(CASE)"}
+	"prepare": "$(PREPARE)", "case": "$(CASE)", "recipe": "$(RECIPE)", \
+	"subwords": $(or $(pieces),0), "n_best": $(if $(filter hybrid,$(RECIPE)),$(N_BEST),1)}
 
-system: system/moses.ini
-system/moses.ini: $(weights) $(system_files) $(call stamp,system,$(description) $(RECIPE) $(TUNE))
+system: system/system.json
+system/system.json: $(weights) $(system_files) $(networks:%=model/%.done) \
+		$(call stamp,system,$(description) $(TUNE))
 	@rm -rf system.tmp system.old && mkdir system.tmp
 	@for file in $(system_files); do ln $$file system.tmp 2> /dev/null || cp $$file system.tmp; done
 	@echo '$(description)' > system.tmp/system.json
-	@sed '$(if $(filter moses,$(RECIPE)),,s/-table\.gz/-table.bin/)' $< > system.tmp/moses.ini
+	@$(if $(weights),sed '$(if $(filter moses,$(RECIPE)),,s/-table\.gz/-table.bin/)' $< > system.tmp/moses.ini)
+	@for name in $(networks); do mkdir system.tmp/$$name; \
+		cp model/$$name/*.* system.tmp/$$name; done
 	@if test -e system; then mv system system.old; fi
 	mv system.tmp system && rm -rf system.old
 
@@ -314,7 +327,7 @@ test/source.$(SRC) test/reference.$(TGT):
 	$(start)
 	cat $< $(save)
 
-test/output.$(TGT): test/source.$(SRC) system/moses.ini
+test/output.$(TGT): test/source.$(SRC) system/system.json
 	$(call by_line,$(call mt,translate) system)
 
 test/score.txt: test/output.$(TGT) test/reference.$(TGT) $(call stamp,score,$(score_flags))

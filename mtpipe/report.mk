@@ -3,6 +3,6 @@
 all: report
 report: report.html
 
-report.html: system/moses.ini $(if $(filter test,$(sets)),test/score.txt) \
+report.html: system/system.json $(if $(filter test,$(sets)),test/score.txt) \
 		$(call stamp,report,$(REPORT_FLAGS) $(sets))
 	$(call mt,report) $(threads) $(REPORT_FLAGS) . $(save)

@@ -19,7 +19,9 @@ def run(bench: Bench) -> None:
     bench.require("joey-python")
     corpora.multi30k(bench)
     bench.run("mt-subword learn multi30k.train.{en,de} > joey.bpe; rm -rf joey race")
-    bench.run("mt-subword apply joey.bpe multi30k.train.{en,de} | tr ' ' '\\n' | sort -u > joey.vocab")
+    bench.run(
+        "mt-subword apply joey.bpe multi30k.train.{en,de} | tr ' ' '\\n' | sort -u > joey.vocab"
+    )
     bench.run("for l in en de; do head -n 4 multi30k.dev.$l > joey.dev.$l; done")
     (bench.work / "joey.yaml").write_text(json.dumps(_joey_config()))
     joey = bench.run("OMP_NUM_THREADS=1 joey-python -m joeynmt train joey.yaml --skip-test")
@@ -89,5 +91,10 @@ def _joey_config() -> dict:
             "updates": JOEY_UPDATES,
             "validation_freq": JOEY_UPDATES,
         },
-        "model": {"tied_embeddings": True, "tied_softmax": True, "encoder": stack, "decoder": stack},
+        "model": {
+            "tied_embeddings": True,
+            "tied_softmax": True,
+            "encoder": stack,
+            "decoder": stack,
+        },
     }

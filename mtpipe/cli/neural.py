@@ -32,7 +32,7 @@ def main() -> None:
     """
 
 
-def _setting(name: str, kind: click.ParamType, help: str, metavar: str = "N") -> Decorator:
+def _setting(name: str, kind: Any, help: str, metavar: str = "N") -> Decorator:
     default = (Shape._field_defaults | Recipe._field_defaults)[name]
     shown = f"{default}; {RECURRENT[name]} if recurrent" if name in RECURRENT else str(default)
     flag = "--" + name.replace("_", "-")

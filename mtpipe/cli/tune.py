@@ -7,10 +7,18 @@ from mtpipe.cli.paths import Output
 from mtpipe.files import TextFile, join_lines, write_chunks
 
 
-@command(example="mt-tune -f moses.ini dev.de dev.en > tuned.ini")
-@click.option("-f", "--config", "ini", metavar="MOSES.INI", type=INPUT, required=True)
-@click.argument("source", type=INPUT)
-@click.argument("references", metavar="REFERENCE...", type=INPUT, nargs=-1, required=True)
+@command(
+    example="mt-tune -f moses.ini dev.de dev.en > tuned.ini\n"
+    "mt-tune --rerank dev.list dev.en > weights"
+)
+@click.option("-f", "--config", "ini", metavar="MOSES.INI", type=INPUT)
+@click.argument("texts", metavar="[SOURCE] REFERENCE...", type=INPUT, nargs=-1, required=True)
+@click.option(
+    "--rerank",
+    metavar="LIST",
+    type=INPUT,
+    help="In place of MOSES.INI and SOURCE: tune on this n-best list, for mt-rerank.",
+)
 @click.option(
     "--method",
     type=click.Choice(["mira", "mert"]),
@@ -26,9 +34,9 @@ from mtpipe.files import TextFile, join_lines, write_chunks
 @threads_option
 @encoding_option
 def main(
-    ini: str,
-    source: str,
-    references: tuple[str, ...],
+    ini: str | None,
+    texts: tuple[str, ...],
+    rerank: str | None,
     decoder_flags: str,
     method: str,
     curve: str | None,
@@ -40,17 +48,25 @@ def main(
 
     Prints MOSES.INI with the new weights. Its paths stay as they are, so save the result beside it.
     """
+    if bool(ini) == bool(rerank) or (ini and len(texts) < 2):
+        raise click.UsageError("give -f MOSES.INI SOURCE REFERENCE, or --rerank LIST REFERENCE")
     from mtpipe.decoder.decoder import Decoder
     from mtpipe.decoder.settings import parse_arguments
+    from mtpipe.formats.rerank_weights import weight_lines
+    from mtpipe.tuning.rerank import tune_lists
     from mtpipe.tuning.tune import Schedule, curve_lines, read_dev_set, tune
 
-    dev = read_dev_set(TextFile(source, encoding), [TextFile(r, encoding) for r in references])
+    files, plan = [TextFile(path, encoding) for path in texts], Schedule(method, **schedule)
+    if not ini:
+        found = tune_lists(TextFile(rerank or "-", encoding), files, plan, threads)
+        return write_chunks([join_lines(weight_lines(found))])
+    dev = read_dev_set(files[0], files[1:])
     try:
         flags = parse_arguments(shlex.split(decoder_flags))
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--decoder-flags") from None
     decoder = Decoder.load(ini, **({"threads": threads} | flags))
-    rounds, tuned = tune(decoder, dev, Schedule(method, **schedule))
+    rounds, tuned = tune(decoder, dev, plan)
     if curve:
         write_chunks([join_lines(curve_lines(rounds, tuned))], curve)
     weights = decoder.config.named(tuned.weights.tolist())

@@ -31,7 +31,7 @@ class Exported:
         [result] = self._runtime.translate_batch(
             [[vocabulary.pieces[number] for number in source.tolist()]],
             beam_size=search.beam,
-            num_hypotheses=search.count,
+            num_hypotheses=search.n_best,
             length_penalty=search.length_penalty,
             max_input_length=0,
             max_decoding_length=self.card.output_limit(len(source)) - 1,

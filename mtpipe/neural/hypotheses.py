@@ -7,7 +7,7 @@ from mtpipe.ragged import Array
 
 class Search(NamedTuple):
     beam: int = 5
-    count: int = 1  # translations to return, at most the beam
+    n_best: int = 1  # translations to return, at most the beam
     length_penalty: float = 1.0  # scores are divided by the length to this power
     attention: bool = False
 
@@ -22,4 +22,4 @@ class Hypothesis(NamedTuple):
 
 
 def ranked(hypotheses: list[Hypothesis], search: Search) -> list[Hypothesis]:
-    return sorted(hypotheses, key=lambda found: -found.normalised(search))[: search.count]
+    return sorted(hypotheses, key=lambda found: -found.normalised(search))[: search.n_best]

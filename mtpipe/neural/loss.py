@@ -24,7 +24,7 @@ def cross_entropy(hidden: Tensor, weights: Tensor, targets: Tensor, smoothing: f
     columns = weights.T.contiguous()
     to_columns = torch.zeros_like(columns)
     to_hidden, chosen = [], []
-    for states, wanted in zip(hidden.split(rows), targets.split(rows)):
+    for states, wanted in zip(torch.split(hidden, rows), torch.split(targets, rows)):
         errors = (states @ columns).softmax(-1)
         places = torch.arange(len(wanted), device=wanted.device), wanted
         chosen.append(errors[places])

@@ -63,7 +63,7 @@ def spread(weights: Tensor, parameters: list[torch.nn.Parameter]) -> None:
 
 
 def _parts(flat: Tensor, parameters: list[torch.nn.Parameter]) -> list[Tensor]:
-    parts = flat.split([parameter.numel() for parameter in parameters])
+    parts = torch.split(flat, [parameter.numel() for parameter in parameters])
     return [part.view_as(parameter) for part, parameter in zip(parts, parameters)]
 
 

@@ -74,12 +74,12 @@ class Recurrent(Network):
         return Memory(states, padding, [self.attention.key(states)])
 
     def decode(self, target: Tensor, memory: Memory, past: list[Tensor] | None = None) -> Decoded:
-        before = past or [None, None]
+        lower_state, upper_state = past or (None, None)
         embedded = self.dropout(self.embed(target))
-        lower, lower_state = self.lower(embedded, before[0])
+        lower, lower_state = self.lower(embedded, lower_state)
         lower = self.dropout(lower)
         context, weights = self._context(lower, memory)
-        upper, upper_state = self.upper(torch.cat([lower, context], -1), before[1])
+        upper, upper_state = self.upper(torch.cat([lower, context], -1), upper_state)
         hidden = self.readout(torch.cat([self.dropout(upper), lower, context], -1))
         return Decoded(self.dropout(self.norm(hidden)), weights, [lower_state, upper_state])
 

@@ -29,7 +29,7 @@ def translator(model: Model) -> Translator:
 
 @torch.inference_mode()
 def beam_search(model: Model, sources: Ragged, search: Search) -> list[list[Hypothesis]]:
-    """For each source, up to `search.count` translations, best first."""
+    """For each source, up to `search.n_best` translations, best first."""
     network, beam = model.network, search.beam
     memory = network.encode(torch.tensor(padded(sources), device=model.device))
     limits = torch.tensor([*map(model.card.output_limit, sources.lengths())], device=model.device)

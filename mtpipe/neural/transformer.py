@@ -32,7 +32,7 @@ class Attention(nn.Module):
 
     def _split(self, states: Tensor) -> Tensor:
         """(row, head, position, width / heads)"""
-        return states.unflatten(-1, (self.heads, -1)).transpose(1, 2).contiguous()
+        return states.view(*states.shape[:2], self.heads, -1).transpose(1, 2).contiguous()
 
 
 class FeedForward(nn.Module):

@@ -13,10 +13,11 @@ from pathlib import Path
 
 from mtpipe.errors import UserError
 from mtpipe.interrupts import die, remove, unfinished
+from mtpipe.neural.extra import require
 from mtpipe.progress import log
 from mtpipe.system.corpora import Corpus
 from mtpipe.system.inputs import Checker, find_inputs, input_variables
-from mtpipe.system.settings import Request, held_out, is_assignment, read_request
+from mtpipe.system.settings import NEURAL_RECIPES, Request, held_out, is_assignment, read_request
 
 PIPELINE = Path(__file__).resolve().parent.parent / "pipeline.mk"
 # that the rules overwrite
@@ -24,6 +25,7 @@ FOLDERS = (
     "imported",
     "texts",
     "tokenized",
+    "words",
     "prepared",
     "clean",
     "model",
@@ -38,6 +40,8 @@ _PARTIAL = ("*.tmp", "." + "[0-9a-f]" * 8 + ".*")
 def build(arguments: Sequence[str]) -> int:
     """Take make's arguments. Returns its status."""
     request = read_request(arguments)
+    if request.settings["RECIPE"] in NEURAL_RECIPES:
+        require("torch", "safetensors", "ctranslate2")
     work = Path(os.path.expanduser(request.settings["WORK"]))
     checker = Checker(request.settings["ENCODING"], work / "stamps" / "inputs.json")
     inputs = find_inputs(request.settings)

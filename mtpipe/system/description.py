@@ -9,7 +9,15 @@ from mtpipe.files import TextFile
 from mtpipe.system.settings import SETTINGS
 
 FORMAT = 1
-_SETTING_OF = {"source": "SRC", "target": "TGT", "prepare": "PREPARE", "case": "CASE", "recipe": "RECIPE", "subwords": "SUBWORDS", "n_best": "N_BEST"}
+_SETTING_OF = {
+    "source": "SRC",
+    "target": "TGT",
+    "prepare": "PREPARE",
+    "case": "CASE",
+    "recipe": "RECIPE",
+    "subwords": "SUBWORDS",
+    "n_best": "N_BEST",
+}
 _OPTIONAL = {"recipe": "default", "subwords": 0, "n_best": 1}
 
 
@@ -33,7 +41,9 @@ def read_description(folder: Path) -> Description:
         if fields["format"] > FORMAT:
             raise file.error(f"has format {fields['format']}, from a later release; upgrade mtpipe")
         if all(SETTINGS[name].values.allow(str(fields[key])) for key, name in _SETTING_OF.items()):
-            return Description(*(kind(fields[key]) for key, kind in Description.__annotations__.items()))
+            return Description(
+                *(kind(fields[key]) for key, kind in Description.__annotations__.items())
+            )
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
     raise file.error("is damaged; build the system again")

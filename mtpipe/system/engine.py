@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from mtpipe.neural.extra import require
 from mtpipe.system.description import Description
 
 Link = tuple[int, int]  # a source position and a target position, from 0
@@ -45,6 +46,20 @@ class Engine(Protocol):
 
 def load_engine(folder: Path, description: Description, threads: int) -> Engine:
     """Each kind of engine is slow to import, so only the one that is needed is."""
+    if description.recipe == "neural":
+        from mtpipe.system.neural_engine import NeuralEngine
+
+        return NeuralEngine(folder, threads)
+    if description.recipe == "hybrid":
+        require("torch", "safetensors")
+        from mtpipe.system.hybrid_engine import HybridEngine
+
+        return HybridEngine(folder, description, threads)
     from mtpipe.system.phrase_engine import PhraseEngine
 
-    return PhraseEngine(folder, description, threads)
+    engine = PhraseEngine(folder, description, threads)
+    if description.subwords:
+        from mtpipe.system.subword_engine import SubwordEngine
+
+        return SubwordEngine(engine, folder / "subwords.model")
+    return engine

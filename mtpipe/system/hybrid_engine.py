@@ -61,7 +61,9 @@ class HybridEngine:
         ]
 
     def _scores(self, sentences: Sequence[Sentence], lists: list[Translations]) -> list[Array]:
-        sources = [b" ".join(s.words).decode() for s, own in zip(sentences, lists) for _ in own.texts]
+        sources = [
+            b" ".join(s.words).decode() for s, own in zip(sentences, lists) for _ in own.texts
+        ]
         targets = [text.decode(errors="replace") for own in lists for text in own.texts]
         try:
             scores = score_pairs(self.model, sources, targets, threads=1)[:, 0]

@@ -31,7 +31,9 @@ class NeuralEngine:
         wanted = [s.linked or any(map(self._unknown.__getitem__, s.words)) for s in sentences]
         found = {}
         for attention in set(wanted):
-            lines = [b" ".join(s.words).decode() for s, w in zip(sentences, wanted) if w == attention]
+            lines = [
+                b" ".join(s.words).decode() for s, w in zip(sentences, wanted) if w == attention
+            ]
             search = Search(attention=attention)
             found[attention] = iter(self._translator.translate(lines, search, self._threads))
         return [next(found[attention])[0] for attention in wanted]

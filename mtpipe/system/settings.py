@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mtpipe.errors import UserError
+from mtpipe.neural.settings import ARCHITECTURES, Recipe
 from mtpipe.progress import log
 
 
@@ -28,6 +29,9 @@ LANGUAGE = Values(r"[A-Za-z0-9][A-Za-z0-9_-]*", "a language code, such as de")
 COUNT = Values(r"[1-9][0-9]{0,5}", "a whole number from 1")
 NUMBER = Values(r"[0-9]{1,9}", "a whole number")
 ORDER = Values("[1-9][0-9]?", "from 1 to 99")
+
+NEURAL_RECIPES = ("neural", "hybrid")
+NEURAL_SUBWORDS = str(Recipe().subwords)
 
 
 class Setting(NamedTuple):
@@ -65,8 +69,20 @@ SETTINGS = {
     "CASE": Setting("true", "true to truecase, lower, or keep.", _one_of("true", "lower", "keep")),
     "RECIPE": Setting(
         "default",
-        "moses builds a system that Moses loads too; characters, one that respells text.",
-        _one_of("default", "moses", "characters"),
+        "moses builds a system that Moses loads too; characters, one that respells text; "
+        "neural, a neural one; hybrid, one whose phrases a neural model reranks.",
+        _one_of("default", "moses", "characters", "neural", "hybrid"),
+    ),
+    "SUBWORDS": Setting(
+        "0",
+        f"Most BPE pieces; 0 keeps words whole. {NEURAL_SUBWORDS} for a neural model.",
+        Values("0|[1-9][0-9]{0,5}", "from 0 to 999999"),
+    ),
+    "ARCHITECTURE": Setting(
+        "transformer", "Of a neural model: transformer, gru or lstm.", _one_of(*ARCHITECTURES)
+    ),
+    "N_BEST": Setting(
+        "100", "Translations that a hybrid reranks.", Values("[1-9][0-9]{0,3}", "from 1 to 9999")
     ),
     "MIN_WORDS": Setting("1", "Cleaning: fewest words on a side.", COUNT),
     "MAX_WORDS": Setting("80", "Cleaning: most words on a side.", COUNT),
@@ -118,7 +134,7 @@ SETTINGS = {
         _one_of("yes", "no"),
     ),
     "TUNER": Setting("mira", "mira or mert.", _one_of("mira", "mert")),
-    "SEED": Setting("1", "Seed for tuning.", NUMBER),
+    "SEED": Setting("1", "Seed for tuning and for a neural model.", NUMBER),
     "THREADS": Setting(
         "", "Cores for each step; all if not set.", Values("([1-9][0-9]{0,2})?", "from 1 to 999")
     ),
@@ -141,6 +157,7 @@ SETTINGS = {
     "ALIGN_FLAGS": Setting("", "More options for mt-align-words."),
     "PHRASES_FLAGS": Setting("", "More options for mt-phrases."),
     "LM_FLAGS": Setting("", "More options for mt-lm train."),
+    "NEURAL_FLAGS": Setting("", "More options for mt-neural train, such as --minutes 60."),
     "TUNE_FLAGS": Setting("", "More options for mt-tune."),
     "SCORE_FLAGS": Setting("", "More options for mt-score."),
     "REPORT_FLAGS": Setting("", "More options for mt-report."),
@@ -148,6 +165,7 @@ SETTINGS = {
 MOSES_MAX_ORDER = 6
 BEYOND_MOSES = {"CLASSES": "0", "TAGGER": "", "BILINGUAL_LM_ORDER": "0", "BACKOFF": "no"}
 RECIPE_DEFAULTS = {
+    **{recipe: {"SUBWORDS": NEURAL_SUBWORDS} for recipe in NEURAL_RECIPES},
     "moses": BEYOND_MOSES | {"REORDERING": "wbe"},
     "characters": BEYOND_MOSES
     | {
@@ -255,6 +273,12 @@ def _check(settings: dict[str, str], goals: list[str]) -> None:
             raise UserError(f"Moses cannot load what {name} adds; leave out {name} or RECIPE")
     if settings["RECIPE"] == "moses" and int(settings["LM_ORDER"]) > MOSES_MAX_ORDER:
         raise UserError(f"Moses loads no order above {MOSES_MAX_ORDER}; lower LM_ORDER")
+    if settings["RECIPE"] == "characters" and settings["SUBWORDS"] != "0":
+        raise UserError("characters cannot be split further; leave out SUBWORDS")
+    if settings["RECIPE"] == "hybrid" and settings["TUNE"] == "no":
+        raise UserError("a hybrid has to be tuned; give DEV=prefix and leave out TUNE")
+    if settings["RECIPE"] == "neural" and settings["MONO"]:
+        raise UserError("a neural system has no language model; leave out MONO, or try hybrid")
     held = held_out(settings)
     if not (settings["DEV"] or "dev" in held) and (settings["TUNE"] == "yes" or "tune" in goals):
         raise UserError("tuning needs held-out text; give DEV=prefix")

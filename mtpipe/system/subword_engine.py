@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, chain
+from pathlib import Path
 
 from mtpipe.system.engine import Engine, Forced, Sentence, Translation
 from mtpipe.text.filters import Memo
@@ -9,8 +10,8 @@ from mtpipe.text.subwords import Subwords, join, word_numbers
 
 
 class SubwordEngine:
-    def __init__(self, inner: Engine, subwords: Subwords) -> None:
-        self.inner, self.subwords = inner, subwords
+    def __init__(self, inner: Engine, model: Path) -> None:
+        self.inner, subwords = inner, Subwords.load(model)
         self.batch_bytes, self.callers = inner.batch_bytes, inner.callers
         self._pieces = Memo[bytes, list[bytes]](
             lambda word: [piece.encode() for piece in subwords.split(word.decode())]

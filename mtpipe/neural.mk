@@ -1,0 +1,42 @@
+# The rules of RECIPE=neural and RECIPE=hybrid, and of SUBWORDS. pipeline.mk includes this.
+
+#### Pieces of words for a phrase-based model. A neural model makes its own.
+
+ifneq ($(pieces),)
+$(prepared): prepared/%: words/% prepared/subwords.model
+	$(start)
+	$(call mt,subword apply) $(threads) prepared/subwords.model $< $(save)
+
+prepared/subwords.model: $(call both,words/train)
+	$(start)
+	$(call mt,subword learn) -n $(pieces) $^ $(save)
+endif
+
+#### The network. Its folder outlives a killed build, and training goes on from there.
+
+neural_flags = --architecture $(ARCHITECTURE) --subwords $(SUBWORDS) --seed $(SEED) $(NEURAL_FLAGS)
+neural_dev = $(if $(filter dev,$(sets)),$(dev))
+# A held-out set is empty if TRAIN is tiny.
+dev_flags = $(if $(neural_dev),$$(! test -s prepared/dev.$(SRC) || echo $(addprefix --dev=,$(dev))))
+
+model/neural.done: $(clean) $(neural_dev) $(call stamp,neural,$(neural_flags) $(neural_dev))
+	$(start)
+	$(call mt,neural train) $(threads) $(neural_flags) $(clean) $(dev_flags) --replace -o model/neural
+	@touch $@
+
+model/exported.done: model/neural.done
+	$(start)
+	$(call mt,neural export) $(threads) model/neural $(clean) -o model/exported
+	@touch $@
+
+#### A hybrid's weights
+
+model/dev.list: model/tuned.ini model/neural.done $(call stamp,n-best,$(N_BEST))
+	$(start)
+	$(call mt,decode) $(threads) -f $< -n-best-list - $(N_BEST) distinct < prepared/dev.$(SRC) \
+		| $(call mt,neural score) $(threads) model/neural prepared/dev.$(SRC) --n-best - $(save)
+
+model/rerank.weights: model/dev.list
+	$(start)
+	$(call if_none,dev,echo 'Total= 1') $(call mt,tune) $(threads) --method $(TUNER) --seed $(SEED) \
+		--rerank $< prepared/dev.$(TGT) $(save)
