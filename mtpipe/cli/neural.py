@@ -9,7 +9,15 @@ import click
 from mtpipe.cli.command import INPUT, Decorator, encoding_option, group, threads_option
 from mtpipe.files import TextFile, write_chunks
 from mtpipe.neural.extra import require
-from mtpipe.neural.settings import ARCHITECTURES, RECURRENT, Budget, Recipe, Shape, choose
+from mtpipe.neural.settings import (
+    ARCHITECTURES,
+    MAX_LENGTH,
+    RECURRENT,
+    Budget,
+    Recipe,
+    Shape,
+    choose,
+)
 from mtpipe.progress import log
 
 COUNT, SHARE = click.IntRange(1), click.FloatRange(0, 1, max_open=True)
@@ -56,16 +64,14 @@ def _setting(name: str, kind: Any, help: str, metavar: str = "N") -> Decorator:
     type=click.Choice(ARCHITECTURES),
     show_default="transformer; gru for a language model",
 )
-@_setting(
-    "layers", click.IntRange(1, 100), "Layers in the encoder, and in each block of the decoder."
-)
-@_setting("width", click.IntRange(2, 16384), "Size of embeddings and states.")
+@_setting("layers", COUNT, "Layers in the encoder, and in each block of the decoder.")
+@_setting("width", COUNT, "Size of embeddings and states.")
 @_setting("heads", COUNT, "A Transformer's attention heads.")
-@_setting("feed_forward", click.IntRange(1, 65536), "Inner size of its feed-forward layers.")
+@_setting("feed_forward", COUNT, "Inner size of its feed-forward layers.")
 @click.option("--attention/--no-attention", default=True, help="A GRU or LSTM can do without.")
 @click.option("--reverse", is_flag=True, help="Without attention, read the source backwards.")
 @_setting("subwords", click.IntRange(0, 1_000_000), "Most BPE pieces; 0 keeps words whole.")
-@_setting("max_length", click.IntRange(1, 2000), "Leave out lines of more pieces.")
+@_setting("max_length", click.IntRange(1, MAX_LENGTH), "Leave out lines of more pieces.")
 @_setting("batch_tokens", COUNT, "Pieces in a batch, padding included.")
 @_setting("learning_rate", click.FloatRange(0, 1, min_open=True), "At its peak.", "X")
 @_setting("warm_up", COUNT, "Updates to the peak.")

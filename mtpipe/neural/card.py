@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, write_chunks
-from mtpipe.neural.settings import Shape
+from mtpipe.neural.settings import MAX_LENGTH, Shape
 from mtpipe.neural.vocabulary import SPECIALS, Vocabulary
 from mtpipe.text.subwords import Subwords
 
@@ -59,7 +59,12 @@ def read_card(folder: Path) -> Card:
         vocabulary = Vocabulary(list(map(str, fields["pieces"])), int(fields["outputs"]), subwords)
         shape = Shape(**fields["shape"])
         card = Card(shape, vocabulary, int(fields["longest"]), float(fields["ratio"]))
-        if len(SPECIALS) < vocabulary.outputs <= len(vocabulary.pieces) and card.longest > 0:
+        sized = 0 < card.longest <= MAX_LENGTH + 1 and 0 < card.ratio <= MAX_LENGTH
+        if (
+            sized
+            and len(SPECIALS) < vocabulary.outputs <= len(vocabulary.pieces)
+            and not shape.fault()
+        ):
             return card
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         pass

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 from mtpipe.errors import UserError
 
 ARCHITECTURES = ("transformer", "gru", "lstm")
+MAX_LENGTH = 2000  # pieces in a line to train on
+LARGEST = {"layers": 100, "width": 16384, "heads": 256, "feed_forward": 65536}
 
 
 class Shape(NamedTuple):
@@ -17,14 +19,18 @@ class Shape(NamedTuple):
     attention: bool = True
     reverse: bool = False
 
-    def check(self) -> None:
+    def fault(self) -> str | None:
+        for name, most in LARGEST.items():
+            if getattr(self, name) not in range(1, most + 1):
+                return f"--{name.replace('_', '-')} must be from 1 to {most}"
         if self.architecture == "transformer":
             if not (self.attention and self.encoder) or self.reverse:
-                raise UserError("a Transformer always attends to a source; try --architecture gru")
+                return "a Transformer always attends to a source; try --architecture gru"
             if self.width % (2 * self.heads):
-                raise UserError("--width must be an even multiple of --heads")
+                return "--width must be an even multiple of --heads"
         elif self.reverse and self.attention:
-            raise UserError("attention reads the input both ways; add --no-attention to --reverse")
+            return "attention reads the input both ways; add --no-attention to --reverse"
+        return None
 
 
 class Recipe(NamedTuple):
@@ -65,5 +71,6 @@ def choose(options: dict[str, Any], language_model: bool) -> tuple[Shape, Recipe
         {name: chosen[name] for name in kind._fields if name in chosen}
         for kind in (Shape, Recipe, Budget)
     )
-    Shape(**shape).check()
+    if fault := Shape(**shape).fault():
+        raise UserError(fault)
     return Shape(**shape), Recipe(**recipe), Budget(**budget)

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mtpipe.files import TextFile
 from mtpipe.formats.segments import text_of
 from mtpipe.report.explanation import Explanation
-from mtpipe.report.phrase_based import PhraseExplainer
+from mtpipe.system.description import Description
 from mtpipe.system.drafts import Request
-from mtpipe.system.engine import Engine, Sentence, Translation
-from mtpipe.system.phrase_engine import PhraseEngine
+from mtpipe.system.engine import Engine
 from mtpipe.system.spelling import decode
 from mtpipe.system.translator import Translator
 from mtpipe.text.escapes import unescape
@@ -24,28 +23,22 @@ class ExplainedLine(NamedTuple):
     sentences: list[Explanation]  # none if the engine had no part in it; several for a long line
 
 
-def explaining_engine(engine: Engine, shown: Shown) -> Engine:
+def explaining_engine(engine: Any, description: Description, shown: Shown) -> Engine:
     """How each kind of system is explained. It must translate just as `engine` does."""
-    if isinstance(engine, PhraseEngine):
-        return PhraseExplainer(engine, shown)
-    return LinkExplainer(engine, shown)
+    if description.recipe == "neural":
+        from mtpipe.report.neural import NeuralExplainer
 
+        return NeuralExplainer(engine, shown)
+    if description.recipe == "hybrid":
+        from mtpipe.report.hybrid import HybridExplainer
 
-class LinkExplainer:
-    """Any engine can show its word links."""
+        return HybridExplainer(engine, shown)
+    from mtpipe.report.phrase_based import PhraseExplainer
 
-    def __init__(self, engine: Engine, shown: Shown) -> None:
-        self._engine, self._shown = engine, shown
-        self.batch_bytes, self.callers = engine.batch_bytes, engine.callers
-
-    def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
-        linked = [sentence._replace(linked=True) for sentence in sentences]
-        return list(map(self._explained, sentences, self._engine.translate(linked)))
-
-    def _explained(self, sentence: Sentence, translation: Translation) -> Translation:
-        source, target = (list(map(self._shown, own.words)) for own in (sentence, translation))
-        explanation = Explanation(source, target, translation.links, translation.unknown)
-        return translation._replace(explanation=explanation)
+    if description.subwords:
+        engine.inner = PhraseExplainer(engine.inner, shown)
+        return engine
+    return PhraseExplainer(engine, shown)
 
 
 class Explainer:
@@ -58,7 +51,9 @@ class Explainer:
     ) -> None:
         self._translator = translator = Translator(system, threads, glossaries, memories)
         self._escaped = translator.description.prepare == "standard"
-        translator.engine = explaining_engine(translator.engine, self._shown)
+        translator.engine = explaining_engine(
+            translator.engine, translator.description, self._shown
+        )
 
     def _shown(self, tokens: bytes) -> str:
         return unescape(decode(tokens)) if self._escaped else decode(tokens)

@@ -1,0 +1,51 @@
+"""RECIPE=neural and RECIPE=hybrid, through make, mt-translate and the report."""
+
+import shutil
+from contextlib import chdir
+
+import pytest
+
+from tests.calls import output_of, write
+from tests.neural.test_commands import SMALL
+from tests.neural.toy import write_pairs
+from tests.support import run
+
+SETTINGS = "SRC=de TGT=en TRAIN=train DEV=dev TEST=test WORK=work CASE=keep DROP= THREADS=1"
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recipes")
+    for seed, (name, count) in enumerate({"train": 1500, "dev": 30, "test": 20}.items()):
+        write_pairs(folder, name, count, seed)
+    flags = [f"NEURAL_FLAGS={SMALL} --updates 400", "TUNE_FLAGS=--rounds 1", "N_BEST=5"]
+    for recipe in ("neural", "hybrid"):
+        result = run("mt-make", *SETTINGS.split(), *flags, f"RECIPE={recipe}", cwd=folder)
+        assert ("mt-neural train" in result.stdout) == (recipe == "neural")
+        assert float((folder / "work/test/score.txt").read_text().split()[2]) > 85
+        shutil.copy(folder / "work/report.html", folder / f"{recipe}.html")
+        shutil.copytree(folder / "work/system", folder / recipe)
+    return folder
+
+
+@pytest.mark.parametrize("recipe", ["neural", "hybrid"])
+def test_items_and_unknown_words_come_through(built, recipe):
+    with chdir(built):
+        write("de", "rot hund\n\nblau katze {name} dort\nhund Ωμέγα sitzt 😀\n")
+        plain, empty, item, unknown = output_of(f"mt-translate {recipe}")[0].decode().splitlines()
+    assert (plain, empty, item.count("{name}")) == ("ROT HUND", "", 1)
+    assert unknown.count("Ωμέγα") == unknown.count("😀") == 1
+
+
+@pytest.mark.parametrize("recipe", ["neural", "hybrid"])
+def test_attention_is_explained(built, recipe):
+    from mtpipe.report.explainer import Explainer
+
+    [line] = Explainer(built / recipe, 1).explain(["rot hund"])
+    [explanation] = line.sentences
+    assert line.translation == "ROT HUND"
+    assert list(map(sum, explanation.attention.weights))[:2] == pytest.approx([1, 1], abs=0.03)
+    assert ("Neural model" in [share.feature for share in explanation.shares]) == (
+        recipe == "hybrid"
+    )
+    assert '"attention"' in (built / f"{recipe}.html").read_text("utf-8")
