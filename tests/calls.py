@@ -52,6 +52,7 @@ CALLS = {
     "mt-compile moses.ini out": NONE,
     "mt-decode -f moses.ini -i de -n-best-list out 3": FILTER,
     "mt-detokenize de": FILTER,
+    "mt-embed neighbours vectors die": NONE,
     "mt-filter-table phrase-table de": NONE,
     "mt-import de --format text --language=de": NONE,
     "mt-links bilingual de en links": BY_LINE | PARALLEL,
@@ -63,8 +64,12 @@ CALLS = {
     "mt-lm train de -o 3": NONE,
     "mt-phrases de en links -o out": PARALLEL,
     "mt-report -s de -r en . tags --name=a --name=b -o out": PARALLEL,
+    "mt-rerank weights list": NONE,
     "mt-score en -i de -m bleu -m chrf --sentences": BY_LINE | PARALLEL,
     "mt-split-sentences de --language=de": NONE,
+    "mt-subword apply subwords de": FILTER,
+    "mt-subword learn de -n 100": NONE,
+    "mt-subword undo de": FILTER,
     "mt-symmetrize links gold": BY_LINE,
     "mt-tokenize de --language=de": FILTER,
     "mt-translate .": FILTER,
@@ -236,6 +241,7 @@ def _build():
     for name, call in {
         "classes": "mt-classes learn de -n 5",
         "lm.arpa": "mt-lm train en -o 3",
+        "subwords": "mt-subword learn de -n 100",
         "truecase.de": "mt-truecase learn de",
     }.items():
         write(name, output_of(call)[0])
@@ -245,3 +251,6 @@ def _build():
         write(name, gzip.decompress(Path(f"{name}.gz").read_bytes()))
         os.remove(f"{name}.gz")
     output_of("mt-compile moses.ini compiled")
+    write("list", output_of("mt-decode -f moses.ini -i de -n-best-list - 3")[0])
+    write("weights", "Total= 1\nLM= 0.5\nTM= 0 0 0.1 0\n")
+    write("vectors", "3 2\ndie 1 0.5\nGröße -1 2e-3\nder 1 0.4\n")

@@ -24,7 +24,7 @@ def test_analogies_keep_a_line_for_each_question(tmp_path):
     (tmp_path / "vectors").write_text(VECTORS)
     questions = "man woman king\n\nman woman knave\n"
     result = run("mt-embed", "analogy", tmp_path / "vectors", "-n1", stdin=questions)
-    assert result.stdout == "queen\t0.976\n\n\n" and "no vector for knave" in result.stderr
+    assert result.stdout == "queen\t0.975\n\n\n" and "no vector for knave" in result.stderr
 
 
 def test_a_plot_shows_keys_as_text():

@@ -5,6 +5,7 @@ model.json holds the shape and the vocabulary, and subwords.model the sentencepi
 
 import json
 import math
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ def write_card(card: Card, folder: Path) -> None:
         "shape": card.shape._asdict(),
         "longest": card.longest,
         "ratio": card.ratio,
-        "subwords": bool(vocabulary.subwords),
+        "subwords": vocabulary.subwords and zlib.crc32(vocabulary.subwords.model),
         "outputs": vocabulary.outputs,
         "pieces": vocabulary.pieces,
     }
@@ -55,7 +56,9 @@ def read_card(folder: Path) -> Card:
         fields = json.loads("".join(file.lines()))
         if fields["format"] > FORMAT:
             raise file.error(f"has format {fields['format']}, from a later release; upgrade mtpipe")
-        subwords = Subwords.load(folder / SUBWORDS) if fields["subwords"] else None
+        subwords = None if fields["subwords"] is None else Subwords.load(folder / SUBWORDS)
+        if subwords and zlib.crc32(subwords.model) != fields["subwords"]:
+            raise UserError("is damaged, or another model's; copy it again", folder / SUBWORDS)
         vocabulary = Vocabulary(list(map(str, fields["pieces"])), int(fields["outputs"]), subwords)
         shape = Shape(**fields["shape"])
         card = Card(shape, vocabulary, int(fields["longest"]), float(fields["ratio"]))

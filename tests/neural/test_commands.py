@@ -14,7 +14,7 @@ from tests.calls import invoke, output_of, write
 from tests.neural.toy import write_pairs
 from tests.support import ENVIRONMENT, answer_while_open, command_line
 
-SMALL = "--layers 1 --width 32 --batch-tokens 256 --warm-up 30 --learning-rate 0.02 --dropout 0.05"
+SMALL = "--layers 1 --width 32 --batch-tokens 256 --warm-up 30 --learning-rate 0.005 --dropout 0"
 TRAIN = f"mt-neural train train.de train.en --dev dev.de --dev dev.en {SMALL}"
 
 
@@ -57,7 +57,7 @@ def test_it_learns_and_links_words():
 
 @pytest.mark.parametrize("flags", ["gru", "lstm --no-attention --reverse --subwords 0"])
 def test_recurrent_models_learn(flags):
-    output_of(f"{TRAIN} --architecture {flags} --updates 200 -o other")
+    output_of(f"{TRAIN} --architecture {flags} --learning-rate 0.02 --updates 200 -o other")
     assert right(lines("mt-neural translate other")) >= 0.5
 
 

@@ -5,6 +5,7 @@ import random
 import pytest
 
 torch = pytest.importorskip("torch", reason="the neural extra is not installed")
+torch.set_num_threads(1)
 
 from mtpipe.neural.card import Card  # noqa: E402
 from mtpipe.neural.model import new_model  # noqa: E402

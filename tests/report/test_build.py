@@ -8,12 +8,10 @@ import pytest
 
 from mtpipe.files import TextFile
 from mtpipe.report.build import read_build
-from mtpipe.report.explainer import ExplainedLine, Explainer, LinkExplainer
+from mtpipe.report.explainer import ExplainedLine, Explainer
 from mtpipe.report.explanation import Attention, Explanation
 from mtpipe.report.steps import read_steps
 from mtpipe.report.terminal import describe, explain_file
-from mtpipe.system.description import read_description
-from mtpipe.system.engine import Sentence, load_engine
 from tests.support import failure, run
 
 
@@ -132,10 +130,8 @@ def test_the_explained_translation_is_mt_translates(work, tmp_path):
             assert all(runner_up.margin <= 0 for runner_up in sentence.runners_up)
 
 
-def test_any_engine_shows_its_links(work):
-    engine = load_engine(work / "system", read_description(work / "system"), 1)
-    [translation] = LinkExplainer(engine, bytes.decode).translate([Sentence([b"Xyz"])])
-    lines = describe(ExplainedLine("Xyz", "Xyz", [translation.explanation]))
+def test_links_alone_in_the_terminal():
+    lines = describe(ExplainedLine("Xyz", "Xyz", [Explanation(["Xyz"], ["Xyz"], [(0, 0)], [0])]))
     assert list(lines)[3:5] == ["  Word  Linked to", "  Xyz   Xyz (unknown)"]
 
 

@@ -8,7 +8,7 @@ FIRST_FORMAT = '{"format": 1, "source": "de", "target": "en", "prepare": "none",
 
 def test_first_format_opens(tmp_path):
     (tmp_path / "system.json").write_text(FIRST_FORMAT)
-    assert read_description(tmp_path) == ("de", "en", "none", "keep")
+    assert read_description(tmp_path) == ("de", "en", "none", "keep", "default", 0, 1)
 
 
 @pytest.mark.parametrize(
