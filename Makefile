@@ -34,6 +34,7 @@ demo: install
 	+$(MT_MAKE) -s SRC=de TGT=en TRAIN=$(DEMO)/train DEV=$(DEMO)/dev TEST=$(DEMO)/test WORK=work/demo
 	@echo
 	@paste -d '\n' $(DEMO)/test.de work/demo/test/output.en /dev/null | head -n 24
+	@echo 'Open work/demo/report.html in a browser for the scores and their reasons.'
 	@echo 'Try your own: echo "Wo ist der Bahnhof?" | bin/mt-translate work/demo/system'
 
 test: .venv/installed-dev
