@@ -53,10 +53,11 @@ number = $(subst .,,$(suffix $*))
 script = '\#!/usr/bin/env bash' 'set -e -o pipefail' "cd $$(printf %q "$$PWD")" "out=$$out" \
 	'export MTPIPE_CORES=$(THREADS) MTPIPE_USAGE=$(MTPIPE_USAGE)/$*' $(call quote,$(job)) \
 	'touch $$out/done'
+too_soon = LAUNCHER returned before its job was done; give one that waits, such as sbatch --wait
 
 $(call done,$(rounds)): $(FOLDER)/%/done:
 	@out=$(@D).$$$$-$$RANDOM.tmp; script=$$PWD/$$out/$(notdir $(FOLDER)).$*; \
 	mkdir $$out; printf '%s\n' $(script) > "$$script"; chmod +x "$$script"; \
 	$(LAUNCHER) "$$script" < /dev/null; \
-	test -e $$out/done || { echo 'LAUNCHER returned before its job was done' >&2; false; }; \
+	test -e $$out/done || { echo '$(too_soon)' >&2; false; }; \
 	rm -rf $@ $(@D); touch $$out/done; mv $$out $(@D)

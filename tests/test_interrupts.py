@@ -79,8 +79,20 @@ def test_while_compiling_with_outputs_open(tmp_path):
     assert not list(tmp_path.glob("*lm.arpa"))
 
 
-def test_worker_processes_end_too(tmp_path):
+@pytest.fixture
+def with_workers(tmp_path):
     command = command_line("mt-tokenize", "--threads", "2")
     process = start(command, tmp_path, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
     process.stdin.write(b"Enough text to start the workers.\n" * 150_000)
-    assert stop(process, lambda: True) == ""
+    return process
+
+
+def test_worker_processes_end_too(with_workers):
+    assert stop(with_workers, lambda: True) == ""
+
+
+def test_a_killed_worker_is_an_error(with_workers):
+    worker = subprocess.check_output(["pgrep", "-P", str(with_workers.pid)]).split()[0]
+    os.kill(int(worker), signal.SIGKILL)
+    [line] = with_workers.communicate(b"More.\n" * 500_000, timeout=60)[1].splitlines()
+    assert with_workers.returncode == 1 and b"a worker process was killed" in line

@@ -8,6 +8,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from typing import Any, NoReturn
 
 import click
@@ -60,6 +61,8 @@ class Command(click.Command):
             status = _fail(f"{error.filename}: {cause}" if error.filename else cause)
         except MemoryError:
             status = _fail("out of memory")
+        except BrokenExecutor:
+            status = _fail("a worker process was killed; if memory ran out, lower --threads")
         except click.Abort:
             status = 130
         gc.freeze()  # or Python would trace all of Numba's objects on the way out
