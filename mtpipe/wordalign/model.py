@@ -46,7 +46,7 @@ def load_model(path: StrPath) -> Model:
         vocabularies, words = zip(*(_load_side(stored, side) for side in SIDES))
         pairs, dictionary = (_load_pairs(stored[name], words) for name in ("pairs", "dictionary"))
         return Model(vocabularies, Counts(pairs, words, dictionary), _checked(settings))
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise UserError("truncated or damaged; copy or train it again", path) from error
 
 
@@ -71,8 +71,12 @@ def _load_pairs(pairs: Array, sides: tuple[WordCounts, ...]) -> Array:
 
 
 def _checked(stored: Any) -> Settings:
-    settings = Settings(**stored)
+    given = zip(Settings(), Settings(**stored))
+    settings = Settings._make(type(default)(value) for default, value in given)
     _check_below(1000, np.array(settings, np.float64))
+    _check_below(30, np.array([settings.fertility, settings.cognate]))  # they are exponents
+    if min(settings.backoff_prior, settings.link_prior, settings.jump_prior) < 1e-6:
+        raise ValueError("a prior is zero")
     return settings
 
 
