@@ -84,17 +84,16 @@ def main(
     sentence pair, as mt-align-words writes them.
     """
     from mtpipe.phrases import shards
-    from mtpipe.phrases.build import Settings, build_tables, index_corpus
+    from mtpipe.phrases.build import Settings, build_tables
     from mtpipe.phrases.corpus import read_corpus
 
     settings = Settings(**options)
     if job:
         return shards.run(shards.Job(*job), output, settings)
-    corpus = read_corpus(
-        TextFile(source, encoding), TextFile(target, encoding), TextFile(links, None)
-    )
+    files = TextFile(source, encoding), TextFile(target, encoding), TextFile(links, None)
     if save_index:
-        return shards.save_index(index_corpus(corpus, settings), output)
+        return shards.save_index(files, output, settings)
+    corpus = read_corpus(*files)
     pairs, written, spilled = build_tables(corpus, output, settings)
     summary = f"{pairs:,} phrase pairs from {corpus.sentences:,} sentence pairs"
     if written < pairs:

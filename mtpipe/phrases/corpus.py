@@ -4,9 +4,13 @@ A barrier token, which no phrase may hold, stands before and after each sentence
 the two sides are linked, so reordering sees the edge of a sentence as an ordinary neighbour.
 """
 
-from typing import NamedTuple
+import mmap
+from collections.abc import Callable
+from io import BytesIO
+from typing import IO, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from mtpipe.files import TextFile, parallel_blocks
 from mtpipe.formats.links import check_range, parse_links
@@ -18,6 +22,7 @@ from mtpipe.vocabulary import Vocabulary
 MAX_LENGTH = 32  # words in a phrase: the bits of a token's `links`
 _SEPARATOR = b"|||"
 _MAX_TOKENS = 2**32 - 1
+_STEP = 1 << 20  # tokens at a time
 
 TOKEN = np.dtype(
     (
@@ -70,28 +75,46 @@ def links_within(token: np.record, other_start: int) -> int:
     return (links >> turn | links << (MAX_LENGTH - turn)) & (2**MAX_LENGTH - 1)
 
 
-def read_corpus(source_file: TextFile, target_file: TextFile, links_file: TextFile) -> Corpus:
-    """Read the three files. The tokens' weights are left for the lexicon to set."""
-    source, target = _SideReader(source_file), _SideReader(target_file)
-    batches, linked = [], 0
+def read_corpus(
+    source_file: TextFile,
+    target_file: TextFile,
+    links_file: TextFile,
+    new_store: Callable[[], IO[bytes]] = BytesIO,
+) -> Corpus:
+    """Read the three files into memory, or into the files that `new_store` opens.
+
+    The tokens' weights are left for the lexicon to set.
+    """
+    source, target = _SideReader(source_file, new_store()), _SideReader(target_file, new_store())
+    links_store, spans, sizes, linked = new_store(), [], [], 0
     blocks = parallel_blocks(source_file, target_file, links_file)
     for source_block, target_block, links_block in progress(blocks, "reading", "blocks"):
         source_span, source_lengths = source.add(source_block.data)
         target_span, target_lengths = target.add(target_block.data)
         links = parse_links(links_file, links_block)
         check_range(links_file, links_block, links, source_lengths, target_lengths)
-        batches.append(
-            Batch(source_span, target_span, _join(links, source_lengths, target_lengths))
-        )
+        links_store.write((joined := _join(links, source_lengths, target_lengths)).data)
+        spans.append((source_span, target_span))
+        sizes.append(len(joined))
         linked += len(links.values)
     if not linked:
         raise links_file.error("holds no links, so there are no phrases; align the text first")
+    rows = Ragged(_contents(links_store, np.int32).reshape(-1, 2), offsets(sizes))
+    batches = [Batch(*span, rows.row(number)) for number, span in enumerate(spans)]
     corpus = Corpus(source.finish(), target.finish(), batches)
     for batch in batches:
         sources, targets = batch.links.T.astype(np.int64)
         _mark_links(corpus.source.tokens[batch.source], sources, targets + batch.target.start)
         _mark_links(corpus.target.tokens[batch.target], targets, sources + batch.source.start)
     return corpus
+
+
+def _contents(store: IO[bytes], dtype: DTypeLike) -> Array:
+    if isinstance(store, BytesIO):
+        return np.frombuffer(store.getbuffer(), dtype)
+    with store:
+        store.flush()
+        return np.frombuffer(mmap.mmap(store.fileno(), 0), dtype)
 
 
 def _join(links: Ragged, source_lengths: Array, target_lengths: Array) -> Array:
@@ -112,19 +135,20 @@ def _mark_links(tokens: Array, positions: Array, others: Array) -> None:
 
 
 class _SideReader:
-    def __init__(self, file: TextFile) -> None:
-        self._file = file
+    def __init__(self, file: TextFile, store: IO[bytes]) -> None:
+        self._file, self._store = file, store
         self._vocabulary = Vocabulary([_SEPARATOR])
-        self._parts: list[Array] = []
         self._lengths: list[Array] = []
         self._size = 0
 
     def add(self, lines: bytes) -> tuple[slice, Array]:
         """The lines' place among the tokens, and their lengths."""
         words, starts = self._vocabulary.encode(lines)
-        self._parts.append(np.insert(words, starts[:-1], 0))
+        tokens = np.zeros(len(words) + len(starts) - 1, TOKEN)
+        tokens["word"] = np.insert(words, starts[:-1], 0)
+        self._store.write(tokens.data)
         self._lengths.append(np.diff(starts))
-        start, self._size = self._size, self._size + len(self._parts[-1])
+        start, self._size = self._size, self._size + len(tokens)
         if self._size >= _MAX_TOKENS:
             raise self._file.error("has over 4 billion words; train on a part of it")
         return slice(start, self._size + 1), self._lengths[-1]
@@ -136,15 +160,14 @@ class _SideReader:
         barrier = int(numbers[0])
         # Moses would split a line even in the middle of such a word.
         numbers[[_SEPARATOR in word for word in words]] = barrier
-        tokens = np.zeros(self._size + 1, TOKEN)
-        tokens["word"][-1] = barrier
-        end = self._size
-        while self._parts:
-            part = self._parts.pop()
-            tokens["word"][end - len(part) : end] = numbers[part]
-            end -= len(part)
+        self._store.write(bytes(TOKEN.itemsize))  # the last barrier
+        tokens, barriers = _contents(self._store, TOKEN), 0
+        for start in range(0, len(tokens), _STEP):
+            part = tokens["word"][start : start + _STEP]
+            part[:] = numbers[part]
+            barriers += int(np.count_nonzero(part == barrier))
         starts = offsets(np.concatenate(self._lengths) + 1)
-        if barred := np.count_nonzero(tokens["word"] == barrier) - len(starts):
+        if barred := barriers - len(starts):
             log.warning(
                 "%s: words that hold ||| are left out of the tables: %d", self._file, barred
             )

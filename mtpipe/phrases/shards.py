@@ -6,16 +6,18 @@ Their tables, joined end to end, are those of a single process. Job 3 of `count`
 results of the step before in FOLDER/extract.1 and so on. These files last only for one build.
 """
 
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
 
+from mtpipe.files import TextFile
 from mtpipe.formats import arrays
-from mtpipe.phrases.build import Builder, Index, Settings
+from mtpipe.phrases.build import Builder, Index, Settings, index_corpus
 from mtpipe.phrases.concordance import Concordance
-from mtpipe.phrases.corpus import Batch, Corpus, Side
+from mtpipe.phrases.corpus import Batch, Corpus, Side, read_corpus
 from mtpipe.phrases.counting import PAIR
 from mtpipe.phrases.extraction import OCCURRENCE
 from mtpipe.phrases.ordering import Ranges
@@ -90,7 +92,10 @@ def _save_records(partitions: Partitions, output: Path, **more: Array) -> None:
     arrays.save(output / "records", _KIND, _VERSION, {"records": records, "starts": starts, **more})
 
 
-def save_index(index: Index, folder: Path) -> None:
+def save_index(
+    files: tuple[TextFile, TextFile, TextFile], folder: Path, settings: Settings
+) -> None:
+    index = index_corpus(read_corpus(*files, tempfile.TemporaryFile), settings)
     source, target, batches = index.corpus
     starts = offsets([len(batch.links) for batch in batches])
     links = _Pieces((b.links for b in batches), batches[0].links.dtype, (int(starts[-1]), 2))

@@ -4,7 +4,7 @@ import pytest
 
 from mtpipe.files import TextFile, parallel_blocks
 from mtpipe.phrases import corpus, shards
-from mtpipe.phrases.build import TABLES, Settings, build_tables, index_corpus
+from mtpipe.phrases.build import TABLES, Settings, build_tables
 from tests.phrases.reference import random_corpus, write_corpus
 
 
@@ -21,7 +21,7 @@ def test_joined_tables_are_those_of_one_process(tmp_path, monkeypatch, jobs, set
     monkeypatch.setattr(corpus, "parallel_blocks", partial(parallel_blocks, size=8000))
     files = [*map(TextFile, write_corpus(random_corpus(jobs, sentences=3000), tmp_path))]
     assert build_tables(corpus.read_corpus(*files), tmp_path / "whole", settings).written > 50
-    shards.save_index(index_corpus(corpus.read_corpus(*files), settings), tmp_path)
+    shards.save_index(files, tmp_path, settings)
     for step in ("extract", "count", "score"):
         folders = [tmp_path / f"{step}.{number + 1}" for number in range(jobs)]
         for number, folder in enumerate(folders, 1):
