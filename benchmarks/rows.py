@@ -4,6 +4,7 @@ The rows run in order, in a folder for each scale, and read what earlier rows wr
 that translate use the models in $LARGEST, so that only their input grows.
 """
 
+import math
 import re
 import zlib
 from dataclasses import replace
@@ -12,13 +13,16 @@ from typing import NamedTuple
 
 from benchmarks import models, peers
 from benchmarks.jobs.decode import CUBE
-from benchmarks.measure import Bench
+from benchmarks.measure import Bench, Cost
 from benchmarks.peers import Peer, single
 
 
 class Input(NamedTuple):
-    size: int  # at scale 1
+    size: float  # at scale 1
     unit: str
+
+    def at(self, scale: int) -> str:
+        return f"{math.ceil(self.size * scale):,} {self.unit}"
 
 
 PAIRS = Input(29, "pairs")  # at scale 1000, the whole of Multi30k
@@ -26,6 +30,8 @@ LINES = Input(29, "lines")
 REPEATED = Input(290, "lines")  # for commands that only stream
 HELD_OUT = Input(2, "lines")
 DEV = Input(1, "lines")
+FEW = Input(0.1, "lines")
+UPDATES = Input(0.01, "updates")
 SENTENCES = Input(10, "sentences")
 DOCUMENTS = Input(1, "document pairs")
 
@@ -40,6 +46,8 @@ for l in de en; do
   mt-tokenize -l $l --lowercase raw.$l > train.$l
   mt-tokenize -l $l --lowercase held.raw.$l > held.$l
   first 1 < held.$l > dev.$l
+  head -n $(((SCALE + 9) / 10)) dev.$l > few.$l
+  head -n 1 dev.$l > one.$l
   repeat train.$l > long.$l
   mkdir -p documents/$l; split -l 29 -a 3 raw.$l documents/$l/
 done
@@ -65,6 +73,7 @@ class Row(NamedTuple):
     peer: Peer | None = None
     note: str = ""  # tells apart the rows of one command
     needs: str = ""  # a module of an optional extra
+    setup: str = ""  # makes what only this row reads, and is not timed
 
     @property
     def command(self) -> str:
@@ -79,11 +88,15 @@ class Row(NamedTuple):
     def installed(self) -> bool:
         return not self.needs or find_spec(self.needs) is not None
 
-    def with_models_of(self, largest: int) -> str:
-        return f"LARGEST=../{largest}; {self.script}"
+    def time(self, bench: Bench, scale: int, largest: int) -> Cost:
+        variables = f"SCALE={scale} LARGEST=../{largest}\n"
+        bench.run(variables + self.setup)
+        return bench.time_ours(variables + self.script)
 
 
 ALIGNED = "train.de train.en train.de-en.links"
+BRIEFLY = "--layers 1 --updates $(((SCALE + 99) / 100))"
+FIRST_WORDS = "cut -d ' ' -f 1 dev.en |"
 ROWS = [
     *(Row(ours, REPEATED, peer) for ours, peer in peers.text_filters("de")),
     Row(
@@ -152,6 +165,13 @@ ROWS = [
     ),
     Row("mt-tune -f $LARGEST/model/compiled/moses.ini dev.de dev.en > out", DEV),
     Row(
+        "mt-tune --rerank n-best dev.en > rerank.weights",
+        DEV,
+        note="reranking 10-best lists",
+        setup="mt-decode -f $LARGEST/model/compiled/moses.ini -n-best-list n-best 10 < dev.de >&2",
+    ),
+    Row("mt-rerank rerank.weights n-best > out", DEV),
+    Row(
         "mt-score raw.en < hypotheses.en > out",
         LINES,
         single("sacrebleu raw.en < hypotheses.en > out"),
@@ -163,13 +183,40 @@ ROWS = [
         note="two systems",
     ),
     Row(
-        "rm -rf work; mt-make SRC=de TGT=en TRAIN=raw DEV=dev.raw TEST=test.raw WORK=work > out",
+        "rm -rf work; mt-make SRC=de TGT=en WORK=work TRAIN=raw DEV=dev.raw TEST=test.raw "
+        "score > out",
         PAIRS,
     ),
     Row("mt-translate $LARGEST/work/system < held.raw.de > out", HELD_OUT),
     Row("mt-translate $LARGEST/work/system page.html -o pages --force", HELD_OUT, note="HTML"),
     Row("mt-report -s held.raw.de -r held.raw.en system?.en -o out", HELD_OUT, note="two systems"),
     Row("mt-report -o out work", DEV, note="a build"),
+    Row("mt-subword learn train.de train.en > bpe.model", PAIRS),
+    Row("mt-subword apply $LARGEST/bpe.model long.de > long.pieces", REPEATED),
+    Row("mt-subword undo long.pieces > out", REPEATED),
+    Row(
+        f"rm -rf net; mt-neural train dev.de dev.en --dev one.de --dev one.en {BRIEFLY} -o net",
+        UPDATES,
+        needs="torch",
+    ),
+    Row("mt-neural translate $LARGEST/net few.de > out", FEW, needs="torch"),
+    Row("mt-neural score $LARGEST/net dev.de dev.en > out", DEV, needs="torch"),
+    Row("rm -rf fast; mt-neural export $LARGEST/net dev.de dev.en -o fast", DEV, needs="torch"),
+    Row(
+        "mt-neural sample $LARGEST/language -n $(wc -l < few.en) > out",
+        FEW,
+        needs="torch",
+        setup="test -d $LARGEST/language || mt-neural train dev.en --updates 1 -o language",
+    ),
+    Row("mt-embed sentences $LARGEST/net dev.de > out", DEV, needs="torch"),
+    Row("mt-embed words --epochs 1 --min-count 1 train.en > vectors", LINES, needs="gensim"),
+    Row(f"{FIRST_WORDS} mt-embed neighbours $LARGEST/vectors > out", DEV, needs="gensim"),
+    Row(
+        f"{FIRST_WORDS} sed 's/^/a man /' | mt-embed analogy $LARGEST/vectors > out",
+        DEV,
+        needs="gensim",
+    ),
+    Row("mt-embed plot vectors -n $(wc -l < few.en) -o out.svg", FEW, needs="gensim"),
 ]
 
 

@@ -8,7 +8,7 @@ from benchmarks import corpora
 from benchmarks.measure import Bench, report
 
 OURS = """rm -rf build; mt-make SRC=de TGT=en PREPARE=none RECIPE=moses WORK=build \
-  TRAIN=multi30k.train DEV=multi30k.dev TEST=multi30k.test >&2"""
+  TRAIN=multi30k.train DEV=multi30k.dev TEST=multi30k.test score >&2"""
 MOSES = """rm -rf build-moses; mkdir build-moses; cd build-moses
   bin=$(dirname "$(which moses)") cube="-search-algorithm 1 -cube-pruning-pop-limit 400"
   lmplz -o 5 -S 1G < ../multi30k.train.en > lm.arpa; build_binary lm.arpa lm.bin

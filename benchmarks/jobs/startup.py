@@ -23,7 +23,7 @@ def run(bench: Bench) -> None:
     print("| Command | --help, s | Input | CPU s | Wall s |\n|---|--:|---|--:|--:|")
     for row in ROWS:
         if row.installed and re.search(bench.only, row.name):
-            cost = tiny.time_ours(row.with_models_of(1))
+            cost = row.time(tiny, 1, 1)
             helping = tiny.time(f"{row.command} --help > out")
-            cells = f"{helping.cpu:.2f} | {row.input.size} {row.input.unit} | {cost.cpu:.2f}"
+            cells = f"{helping.cpu:.2f} | {row.input.at(1)} | {cost.cpu:.2f}"
             print(f"| {row.name} | {cells} | {cost.wall:.2f} |", flush=True)

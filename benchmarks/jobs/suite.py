@@ -23,10 +23,9 @@ def run(bench: Bench) -> None:
 def _cells(row: Row, small: Bench, large: Bench) -> list[str]:
     if not row.installed:
         return [f"needs {row.needs}", *[""] * 8]
-    script = row.with_models_of(LARGE)
-    ours = large.time_ours(script)  # first, since the small run may use its models
-    size = f"{row.input.size * LARGE:,} {row.input.unit}"
-    return [size, *_cost(small.time_ours(script)), *_cost(ours), *_peer(row, large, ours)]
+    ours = row.time(large, LARGE, LARGE)  # first, since the small run may use its models
+    costs = *_cost(row.time(small, SMALL, LARGE)), *_cost(ours)
+    return [row.input.at(LARGE), *costs, *_peer(row, large, ours)]
 
 
 def _peer(row: Row, large: Bench, ours: Cost) -> list[str]:
