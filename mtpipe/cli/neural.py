@@ -73,12 +73,17 @@ def _setting(name: str, kind: Any, help: str, metavar: str = "N") -> Decorator:
 @_setting("subwords", click.IntRange(0, 1_000_000), "Most BPE pieces; 0 keeps words whole.")
 @_setting("max_length", click.IntRange(1, MAX_LENGTH), "Leave out lines of more pieces.")
 @_setting("batch_tokens", COUNT, "Pieces in a batch, padding included.")
-@_setting("learning_rate", click.FloatRange(0, 1, min_open=True), "At its peak.", "X")
+@_setting(
+    "learning_rate",
+    click.FloatRange(0, 1, min_open=True),
+    "At its peak; lower for a wider network.",
+    "X",
+)
 @_setting("warm_up", COUNT, "Updates to the peak.")
-@_setting("dropout", SHARE, "Lower it for a large corpus.", "X")
+@_setting("dropout", SHARE, "Lower from a million words on.", "X")
 @_setting("label_smoothing", SHARE, "None for a language model.", "X")
 @_setting("weight_decay", SHARE, "As in AdamW.", "X")
-@_setting("checkpoint_every", COUNT, "Updates between checkpoints.")
+@_setting("checkpoint_every", COUNT, "Updates between checkpoints; more from a million words on.")
 @_setting("average", COUNT, "Most checkpoints to average.")
 @_setting("seed", click.IntRange(0, 2**32), "For the first weights, batches and dropout.")
 @click.option(
@@ -108,12 +113,13 @@ def train(
     """
     if len(texts) > 2 or len(dev) not in (0, len(texts)):
         raise click.UsageError("give a source and a target file, and --dev for each or for none")
-    shape, recipe, budget = choose(given, language_model=len(texts) == 1)
     require("torch", "safetensors")
     from mtpipe.neural.corpus import hold_out, read_text
     from mtpipe.neural.training import train
 
     text = read_text([TextFile(path, encoding) for path in texts])
+    words = sum(line.count(" ") + 1 for line in text.targets)
+    shape, recipe, budget = choose(given, len(texts) == 1, words)
     sets = (text, read_text([TextFile(path, encoding) for path in dev])) if dev else hold_out(text)
     log.info("kept %s", train(*sets, folder, shape, recipe, budget, replace, threads))
 

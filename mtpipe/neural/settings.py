@@ -39,11 +39,11 @@ class Recipe(NamedTuple):
     subwords: int = 10_000
     max_length: int = 200
     batch_tokens: int = 2048
-    learning_rate: float = 0.004
+    learning_rate: float = 0.005
     warm_up: int = 1000
-    dropout: float = 0.25
+    dropout: float = 0.3
     label_smoothing: float = 0.1
-    weight_decay: float = 0.02
+    weight_decay: float = 0.1
     checkpoint_every: int = 400
     average: int = 10
     seed: int = 1
@@ -57,16 +57,27 @@ class Budget(NamedTuple):
     minutes: float | None = None
 
 
-RECURRENT = {"layers": 1, "width": 256, "learning_rate": 0.003, "warm_up": 200, "dropout": 0.3}
+RECURRENT = {"layers": 1, "width": 256, "warm_up": 200}
 LANGUAGE_MODEL = {"architecture": "gru", "encoder": False, "label_smoothing": 0.0}
+# From so many target words on: more text is harder to learn by heart, and gains come more slowly.
+LARGER = {
+    1_000_000: {"dropout": 0.2, "checkpoint_every": 1000},
+    10_000_000: {"dropout": 0.1, "checkpoint_every": 2000},
+}
 
 
-def choose(options: dict[str, Any], language_model: bool) -> tuple[Shape, Recipe, Budget]:
-    """Fill in the options that are None with the defaults for the architecture."""
+def choose(
+    options: dict[str, Any], language_model: bool, words: int
+) -> tuple[Shape, Recipe, Budget]:
+    """Fill in the options that are None with defaults for the architecture and the corpus."""
     given = {name: value for name, value in options.items() if value is not None}
     chosen: dict[str, Any] = (LANGUAGE_MODEL if language_model else {}) | given
     if chosen.get("architecture", "transformer") != "transformer":
         chosen = RECURRENT | chosen
+    chosen = LARGER.get(max((n for n in LARGER if n <= words), default=0), {}) | chosen
+    # A wider network needs smaller steps.
+    narrowing = min(Shape().width / chosen.get("width", Shape().width), 1)
+    chosen.setdefault("learning_rate", Recipe().learning_rate * narrowing)
     shape, recipe, budget = (
         {name: chosen[name] for name in kind._fields if name in chosen}
         for kind in (Shape, Recipe, Budget)

@@ -49,8 +49,7 @@ def train(
     started = time.monotonic()
     torch.set_num_threads(threads)
     # oneDNN generates code for each shape of matrix product, and by default forgets it too soon.
-    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, "16384")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16384")
     settings = {"corpus": text.digest(), "dev": dev.digest(), **shape._asdict(), **recipe._asdict()}
     with locked(folder):
         run = Run(folder, settings, replace)
