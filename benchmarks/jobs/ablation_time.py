@@ -14,6 +14,6 @@ def run(bench: Bench) -> None:
     """The JIT cache must be warm from the ablation job."""
     model = models.multi30k(bench)
     for variant in VARIANTS:
-        report(f"build, {variant}", bench.time(f"{BUILD} {variant} >&2"))
+        report(f"build, {variant}", bench.time(f"{BUILD} {variant} score >&2"))
         report(f"decode, {variant}", bench.time(DECODE))
     report("decode, Moses2", bench.time(f"{moses2_call(bench, model)} {CUBE} 400 > timed/output"))
