@@ -106,12 +106,13 @@ def score(model: str, text: str, counts: bool, whole: bool, encoding: str, threa
     if counts and whole:
         raise click.UsageError("--counts and --perplexity exclude each other")
     totals, file = Totals(), TextFile(text, encoding)
-    line = "{0:.6f}\t{1}\t{3}" if counts else "{0:.6f}"
+    columns = ["total", "tokens", "unknown"] if counts else ["total"]
+    line = b"%.6f\t%d\t%d\n" if counts else b"%.6f\n"
     with output() as stdout:
         for scores in score_text(model, file, threads):
             totals.add(scores)
             if not whole:
-                stdout.write(join_lines(line.format(*row) for row in scores.tolist()))
+                stdout.write(b"".join(map(line.__mod__, scores[columns].tolist())))
                 stdout.flush()
         if whole and not totals.tokens:
             raise file.error("is empty, so it has no perplexity")

@@ -9,8 +9,8 @@ import numpy as np
 
 from mtpipe.errors import UserError
 from mtpipe.files import StrPath, TextFile
-from mtpipe.formats.probing import OtherKind, is_binary
-from mtpipe.jit import compiled
+from mtpipe.formats.probing import OtherKind, extend_key, home_cell, is_binary
+from mtpipe.jit import compiled, kernel, prefetch
 from mtpipe.lm.model import LanguageModel, load
 from mtpipe.lm.query import CONTEXT, UNKNOWN_WORD, begin_state, score_word, word_id
 from mtpipe.lm.symbols import plain_words
@@ -22,6 +22,7 @@ from mtpipe.vocabulary import as_array, split_words
 SCORE = np.dtype(
     (np.record, [("total", "f8"), ("tokens", "i8"), ("unknown_total", "f8"), ("unknown", "i8")])
 )
+_AHEAD = 6  # words between a prefetch and its use
 
 
 class Totals:
@@ -78,12 +79,16 @@ def score_lines(model: LanguageModel, lines: bytes) -> Array:
 def _score_sentences(
     model: LanguageModel, text: Array, spans: Array, starts: Array, states: Array, scores: Array
 ) -> None:
+    words = np.empty(starts[len(scores)], np.int64)
+    for i in range(len(words)):
+        words[i] = word_id(model, text, spans[i, 0], spans[i, 1])
     state, following = states[0], states[1]
     for line, score in enumerate(scores):
         begin_state(model, state)
         end = starts[line + 1]
         for i in range(starts[line], end + 1):
-            word = word_id(model, text, spans[i, 0], spans[i, 1]) if i < end else model.end
+            _look_ahead(model, words, min(i + _AHEAD, len(words) - 1))
+            word = words[i] if i < end else model.end
             probability, _ = score_word(model, state, word, following)
             state, following = following, state
             score.total += probability
@@ -91,6 +96,16 @@ def _score_sentences(
             if word == UNKNOWN_WORD:
                 score.unknown_total += probability
                 score.unknown += 1
+
+
+@kernel
+def _look_ahead(model: LanguageModel, words: Array, last: int) -> None:
+    """Start to load the n-grams that end at a word."""
+    if last > 0:
+        key = np.uint64(words[last])
+        for context in range(1, min(model.order, last + 1)):
+            key = extend_key(key, words[last - context])
+            prefetch(model.cells, np.int64(home_cell(model.tables[context], key)))
 
 
 def _open_with_kenlm(path: StrPath, refusal: UserError) -> Any:
