@@ -64,6 +64,9 @@ class Menus:
                 values[config.columns_of(BACKOFF)] = values_of(text, reading)
                 tokens = b"".join(map(cache.tokens_of, chosen))
                 options.append(cache.add_option([word], tokens, values, unknown=True))
+                # The search adds the two reordering scores that apply, so the estimate must not.
+                unused = sum(config.weights[c] * values[c] for c in config.columns_of(REORDERING))
+                cache.store.options["estimate"][options[-1]] -= unused
         return options
 
     def _give(self, menus: Array, translations: list[Given]) -> None:

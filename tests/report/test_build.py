@@ -124,7 +124,7 @@ def test_the_explained_translation_is_mt_translates(work, tmp_path):
     assert re.findall(r"^Translation: *(.*)", text, re.M) == expected
     assert "(unknown)" in text and "Language model" in text and "Runners-up" in text
     for line in Explainer(work / "system", 1).explain(lines):
-        for sentence in (s for s in line.sentences if not s.unknown):
+        for sentence in line.sentences:
             total = sum(share.score for share in sentence.shares)
             assert sum(phrase.gain for phrase in sentence.phrases) == pytest.approx(total, abs=0.05)
             assert all(runner_up.margin <= 0 for runner_up in sentence.runners_up)
