@@ -61,7 +61,10 @@ def save(
         file.write(f"mtpipe {kind} {version}\n{header}\n".encode())
         for array in arrays.values():
             file.write(bytes(-file.tell() % _ALIGNMENT))
-            array.tofile(file)
+            if isinstance(array, Spool):
+                array.tofile(file)
+            else:  # ndarray.tofile would not say that the disk is full
+                file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
         file.write(bytes(-file.tell() % _ALIGNMENT))
 
 
