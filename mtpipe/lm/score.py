@@ -1,13 +1,11 @@
 """The probabilities of whole sentences, and the perplexity of a text."""
 
 import functools
-import os
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from importlib.util import find_spec
 
 import numpy as np
 
-from mtpipe.errors import UserError
 from mtpipe.files import StrPath, TextFile
 from mtpipe.formats.probing import OtherKind, extend_key, home_cell, is_binary
 from mtpipe.jit import compiled, kernel, prefetch
@@ -57,14 +55,15 @@ def _perplexity(total: float, tokens: int) -> float:
 
 def score_text(path: StrPath, text: TextFile, threads: int = 1) -> Iterator[Array]:
     """A SCORE for each line of the text, a block at a time."""
-    score: Callable[[bytes], Array]
+    blocks = (plain_words(block.data) for block in text.blocks())
     try:
-        score = functools.partial(score_lines, load(path, threads))
-    except OtherKind as refusal:
-        if not is_binary(path):
+        return ordered_map(functools.partial(score_lines, load(path, threads)), blocks, threads)
+    except OtherKind:
+        if not (is_binary(path) and find_spec("kenlm")):
             raise
-        score = functools.partial(_score_with_kenlm, _open_with_kenlm(path, refusal))
-    return ordered_map(lambda block: score(plain_words(block.data)), text.blocks(), threads)
+    from mtpipe.lm.other_kinds import score_with_kenlm
+
+    return (np.array(rows, SCORE) for rows in score_with_kenlm(path, blocks, threads))
 
 
 def score_lines(model: LanguageModel, lines: bytes) -> Array:
@@ -106,25 +105,3 @@ def _look_ahead(model: LanguageModel, words: Array, last: int) -> None:
         for context in range(1, min(model.order, last + 1)):
             key = extend_key(key, words[last - context])
             prefetch(model.cells, np.int64(home_cell(model.tables[context], key)))
-
-
-def _open_with_kenlm(path: StrPath, refusal: UserError) -> Any:
-    """Trie, quantised and rest-cost binaries need the kenlm package, which not every Python has."""
-    try:
-        import kenlm
-    except ImportError:
-        raise refusal from None
-    try:
-        return kenlm.Model(os.fspath(path))
-    except OSError as error:
-        raise UserError("kenlm cannot load it; is it damaged, or above order 6?", path) from error
-
-
-def _score_with_kenlm(model: Any, lines: bytes) -> Array:
-    rows = []
-    # kenlm would split words at these two control characters; now such words are unknown.
-    for line in lines.translate(bytes.maketrans(b"\v\f", b"\xff\xff")).split(b"\n")[:-1]:
-        scores = list(model.full_scores(line))
-        unknown = [score for score, _, is_unknown in scores if is_unknown]
-        rows.append((sum(score[0] for score in scores), len(scores), sum(unknown), len(unknown)))
-    return np.array(rows, SCORE)

@@ -6,9 +6,8 @@ import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
-from functools import partial
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mtpipe.files import BLOCK_BYTES, Block, TextFile
 from mtpipe.parallel import ordered_map
@@ -49,14 +48,23 @@ def filtered(function: Filter, files: Iterable[TextFile], processes: int) -> Ite
     done = 0
     for data in blocks:
         if processes > 1 and done > 2 * BLOCK_BYTES:
-            pool = partial(_forked_pool, function)
-            yield from ordered_map(_call_in_worker, chain([data], blocks), processes, pool)
+            yield from in_processes(function, chain([data], blocks), processes)
             return
         yield function(data)
         done += len(data)
 
 
-def _forked_pool(function: Filter, processes: int) -> Executor:
+def in_processes(
+    function: Callable[[bytes], V], blocks: Iterable[bytes], processes: int
+) -> Iterator[V]:
+    """Like `map`, but never in this process."""
+    workers = max(processes, 2)  # with one, ordered_map would make no pool
+    return ordered_map(
+        _call_in_worker, blocks, workers, lambda _: _forked_pool(function, processes)
+    )
+
+
+def _forked_pool(function: Callable[[bytes], Any], processes: int) -> Executor:
     """Forked workers inherit the imports and the memos."""
     context = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(processes, context, _start_worker, (function,))
@@ -64,10 +72,10 @@ def _forked_pool(function: Filter, processes: int) -> Executor:
     return pool
 
 
-_worker_function: Filter
+_worker_function: Callable[[bytes], Any]
 
 
-def _start_worker(function: Filter) -> None:
+def _start_worker(function: Callable[[bytes], Any]) -> None:
     global _worker_function
     _worker_function = function
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -80,5 +88,5 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _call_in_worker(data: bytes) -> bytes:
+def _call_in_worker(data: bytes) -> Any:
     return _worker_function(data)

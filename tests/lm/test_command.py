@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.lm.reference import parse_arpa, random_text, sentence_score
-from tests.support import answer_while_open, failure, run
+from tests.support import ROOT, answer_while_open, failure, run
 
 TEXT = "kočka spí\nthe <s> tag and <unk> and </s> NULL\n\nnews | a|b ||| [x] &amp;\ng\rh\u2028i\n"
 
@@ -88,6 +88,16 @@ def test_scores_kenlms_own_binaries(tmp_path, kind):
         for name in ("arpa", "bin")
     )
     assert ours.stdout == theirs.stdout
+
+
+def test_a_crash_in_kenlm_is_an_error(binary, tmp_path):
+    trie = bytearray(binary.read_bytes())
+    trie[96] = 2  # its kind
+    (tmp_path / "trie").write_bytes(trie)
+    (tmp_path / "kenlm.py").write_text("import os\nModel = lambda path: os.kill(os.getpid(), 9)\n")
+    path = {"PYTHONPATH": f"{tmp_path}:{ROOT}"}
+    error = failure("mt-lm", "score", tmp_path / "trie", stdin="a\n", env=path)
+    assert "trie: kenlm crashed" in error
 
 
 def test_models_may_come_through_a_pipe(trained, binary, tmp_path):
