@@ -72,13 +72,12 @@ CALLS = {
     "mt-subword undo de": FILTER,
     "mt-symmetrize links gold": BY_LINE,
     "mt-tokenize de --language=de": FILTER,
-    "mt-translate .": FILTER,
+    "mt-translate . < de": FILTER,
     "mt-truecase apply truecase.de de": FILTER,
     "mt-truecase learn de": NONE,
     "mt-truecase undo de": FILTER,
     "mt-tune -f moses.ini de en --rounds 1 --n-best 3": PARALLEL,
 }
-READ_STDIN = ["mt-translate ."]  # which is `de`
 CORPUS = ("de", "en", "links", "gold", "tags")
 
 INI = """\
@@ -128,8 +127,7 @@ def calls(habit=NONE, reading=None):
 
 def inputs(call):
     """The words of a call, with a folder of documents standing for the one file in it."""
-    words = [word.removesuffix(".docs") for word in call.split()[1:]]
-    return list(dict.fromkeys(words + ["de"] * (call in READ_STDIN)))
+    return [word.removesuffix(".docs") for word in call.split()[1:]]
 
 
 def _takes_threads(name, first, *_):
@@ -140,12 +138,14 @@ def _takes_threads(name, first, *_):
 
 def invoke(call, *more, threads=1, stdin=None, stdout=None):
     """Run a call in the working directory. `stdin` and `stdout` are open files."""
+    call, _, source = call.partition(" < ")
     name, *arguments = *call.split(), *more
     arguments += [f"--threads={threads}"] * _takes_threads(name, *arguments)
     messages = _Messages()
     with ExitStack() as stack:
         captured = stack.enter_context(tempfile.TemporaryFile())
-        stack.enter_context(_redirected(0, stdin or stack.enter_context(open("de", "rb"))))
+        stdin = stdin or stack.enter_context(open(source or os.devnull, "rb"))
+        stack.enter_context(_redirected(0, stdin))
         stack.enter_context(_redirected(1, stdout or captured))
         text = io.TextIOWrapper(open(1, "wb", 0, closefd=False), write_through=True)
         stack.enter_context(patch.multiple(sys, stdout=text, stderr=io.StringIO()))

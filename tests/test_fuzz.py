@@ -38,8 +38,8 @@ CASES = [
     ("moses.ini", f"{DECODE} moses.ini"),
     ("marked", f"{MARKED} exclusive"),
     ("marked", f"{MARKED} constraint -mp -t"),
-    ("system.json", "mt-translate ."),
-    ("de", "mt-translate ."),
+    ("system.json", "mt-translate . < de"),
+    ("de", "mt-translate . < de"),
     ("aligner", "mt-align-words de en --model aligner --format probabilities"),
     ("aligner", "mt-align-words de en --continue aligner --format a3 --links forward"),
     ("aligner", "mt-align-sentences de en --word-aligner aligner"),
@@ -57,6 +57,11 @@ CASES = [
     ("a.csv", "mt-import a.csv"),
     ("a.sgm", "mt-import a.sgm --language=de"),
     ("a.srt", "mt-split-sentences a.srt"),
+    ("a.csv", "mt-translate . --glossary a.csv < de"),
+    ("a.csv", "mt-translate . --format csv --column 1 --into en < a.csv"),
+    *((f"a.{f}", f"mt-translate . --format {f} < a.{f}") for f in ("srt", "po", "xliff", "html")),
+    *((f"a.{f}", f"mt-import a.{f} --language=de") for f in ("xliff", "html")),
+    ("a.po", "mt-import a.po"),
 ]
 SAMPLES = {
     "marked": 'ein <n translation="a dog||dog" prob="0.7||0.3"> Hund </n> <wall/> , die Größe\n'
@@ -68,6 +73,12 @@ SAMPLES = {
     "a.csv": 'de;en\n"Hund; ""Katze""";dog\nHaus;"a\nhouse"\n',
     "a.sgm": '<srcset setid="a" srclang="de">\n<doc docid="b">\n<seg id="1">Hund &amp; Haus</seg>\n'
     "</doc>\n</srcset>\n",
+    "a.po": 'msgid ""\nmsgstr ""\n"Plural-Forms: nplurals=2; plural=n != 1;\\n"\n\n#, c-format\n'
+    'msgid "die &Größe {0}"\nmsgid_plural "%d Tage"\nmsgstr[0] "size"\nmsgstr[1] "days"\n\n'
+    'msgid "Tag"\nmsgid_plural "%d Tage"\nmsgstr[0] ""\nmsgstr[1] ""\n',
+    "a.xliff": '<xliff version="1.2"><file source-language="de"><body>\n<trans-unit id="1">\n'
+    '<source>die <g id="2">Größe</g> <x id="3"/> 4,5</source>\n</trans-unit></body></file></xliff>',
+    "a.html": '<html lang="de">\n<p title="Tag">die <b>Größe</b> &amp; <br> 4,5 <a href="a">Tag\n',
     "a.srt": "1\n00:00:01,000 --> 00:00:02,500\n<i>Ein Hund.</i>\n\n"
     "2\n00:00:03,000 --> 00:00:04,000\n- Ja.\n- Nein.\n",
 }
@@ -172,4 +183,5 @@ def test_damaged_file(folder, name, call):
         faulthandler.dump_traceback_later(PATIENCE, exit=True, file=sys.__stderr__)
         result = invoke(call)
         if result.status:
-            assert Path(name).name in result.error or name in ("de", "moses.ini", "system.json")
+            named = "<stdin>" if call.endswith(f"< {name}") else Path(name).name
+            assert named in result.error or name in ("moses.ini", "system.json")  # name other files

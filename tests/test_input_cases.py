@@ -22,7 +22,6 @@ from tests.calls import (
     CORPUS,
     FILTER,
     PARALLEL,
-    READ_STDIN,
     calls,
     demo,
     enter_copy,
@@ -96,8 +95,7 @@ def test_gzipped_and_read_once_input_on_eight_threads(call, clean):
             os.close(writer)
             names[name] = pipes.enter_context(open(reader, "rb"))
         piped = renamed(call, {name: f"/dev/fd/{pipe.fileno()}" for name, pipe in names.items()})
-        stdin = names["de"] if call in READ_STDIN else None
-        assert output_of(piped, threads=8, stdin=stdin) == clean
+        assert output_of(piped, threads=8) == clean
 
 
 @each(calls(reading="de"))

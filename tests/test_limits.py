@@ -117,7 +117,7 @@ MARKUP = {
 
 @pytest.mark.parametrize("limit", MARKUP)
 def test_decoder_input(limit):
-    output_of(call := "mt-decode -f moses.ini -xml-input exclusive")
+    output_of(call := "mt-decode -f moses.ini -xml-input exclusive < de")
     write("de", f"die Größe\n{MARKUP[limit]}\n")
     assert f"<stdin>:2: a line has over {limit};" in refusal(call)
 

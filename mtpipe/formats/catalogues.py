@@ -26,7 +26,7 @@ def parse_po(file: TextFile, saved: Saved) -> Any:
     text = CHARSET.sub(_in_utf8, saved.text.encode(), count=1)
     try:
         return pypo.pofile.parsestring(text)
-    except ValueError as error:
+    except (ValueError, AttributeError) as error:  # the latter for a plural with no msgstr
         line = re.search(r"on line (\d+)", str(error))
         raise file.error("not valid PO; check it with msgfmt", line and int(line[1])) from None
 
