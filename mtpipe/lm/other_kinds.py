@@ -20,12 +20,12 @@ def score_with_kenlm(
     path: StrPath, blocks: Iterable[bytes], processes: int
 ) -> Iterator[list[Sums]]:
     try:
-        yield from in_processes(functools.partial(_score, path), blocks, processes)
+        yield from in_processes(functools.partial(_score, os.fspath(path)), blocks, processes)
     except BrokenExecutor:
         raise UserError("kenlm crashed on it; is it damaged?", path) from None
 
 
-def _score(path: StrPath, lines: bytes) -> list[Sums]:
+def _score(path: str, lines: bytes) -> list[Sums]:
     rows = []
     # kenlm would split words at these two control characters; now such words are unknown.
     for line in lines.translate(bytes.maketrans(b"\v\f", b"\xff\xff")).split(b"\n")[:-1]:
@@ -36,10 +36,10 @@ def _score(path: StrPath, lines: bytes) -> list[Sums]:
 
 
 @functools.cache
-def _open(path: StrPath) -> Any:
+def _open(path: str) -> Any:
     import kenlm
 
     try:
-        return kenlm.Model(os.fspath(path))
+        return kenlm.Model(path)
     except OSError as error:
         raise UserError("kenlm cannot load it; is it damaged, or above order 6?", path) from error
