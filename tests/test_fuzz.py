@@ -54,6 +54,8 @@ CASES = [
     ("pairs", "mt-align-sentences --pairs pairs --length-only"),
     ("classes", "mt-classes apply classes de --factored"),
     ("truecase.de", "mt-truecase apply truecase.de de"),
+    ("subwords", "mt-subword apply subwords de"),
+    ("vectors", "mt-embed neighbours vectors die"),
     ("a.csv", "mt-import a.csv"),
     ("a.sgm", "mt-import a.sgm --language=de"),
     ("a.srt", "mt-split-sentences a.srt"),

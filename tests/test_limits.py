@@ -99,11 +99,10 @@ def test_xml_may_nest_deeply():
     assert output_of("mt-import a.tmx -s de -t en")[0] == b"Hund\tdog\n"
 
 
-def test_nested_html():
-    write("a.html", "<div>" * 2000 + "Hund")
-    assert output_of("mt-split-sentences a.html")[0] == b"Hund\n"
-    write("a.html", "<div>" * 1_000_000 + "Hund")
-    assert "a.html:1: " in refusal("mt-split-sentences a.html")
+def test_html_may_nest_to_any_depth():
+    write("a.html", "<div><b>" * 10_000 + "Hund" + "</i></div>" * 10_000)
+    with capped():
+        assert output_of("mt-split-sentences a.html")[0] == b"Hund\n"
 
 
 MARKUP = {
