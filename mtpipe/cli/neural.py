@@ -94,7 +94,7 @@ def _setting(name: str, kind: Any, help: str, metavar: str = "N") -> Decorator:
 )
 @click.option("--updates", type=COUNT, help="Stop after this many, earlier runs included.")
 @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Likewise.")
-@click.option("--replace", is_flag=True, help="Discard the folder's run if it cannot be resumed.")
+@click.option("--replace", is_flag=True, help="Set the folder's run aside if it cannot be resumed.")
 @encoding_option
 @threads_option
 def train(

@@ -3,48 +3,31 @@
 checkpoints/run.json is written last, and names the update whose files are whole.
 """
 
-import fcntl
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from torch import Tensor
 
-from mtpipe.errors import UserError
 from mtpipe.files import join_lines, write_chunks
-from mtpipe.neural.card import CARD, SUBWORDS, WEIGHTS
+from mtpipe.neural.card import WEIGHTS
 from mtpipe.neural.model import read_tensors, write_tensors
+from mtpipe.neural.runs import CHECKPOINTS, PROGRESS, RECORD, Checkpoint, open_run
 
-PROGRESS = "progress.tsv"
-
-
-class Checkpoint(NamedTuple):
-    update: int
-    epoch: float
-    seconds: float
-    cpu_seconds: float
-    loss: float  # for each target piece since the last checkpoint
-    dev_loss: float
-    dev_bleu: float  # 0 for a language model
-
-    @property
-    def merit(self) -> tuple[float, float]:
-        return self.dev_bleu, -self.dev_loss
-
-    def __str__(self) -> str:
-        return (
-            f"update {self.update:,}, epoch {self.epoch:.1f}, {self.seconds / 60:.1f} min: "
-            f"loss {self.loss:.3f}, dev loss {self.dev_loss:.3f}"
-        ) + (f", dev BLEU {self.dev_bleu:.2f}" if self.dev_bleu else "")
+# What a run writes in checkpoints/, whole or cut short. Anything else there is the user's.
+_OWN = re.compile(r"(\.[0-9a-f]{8}\.)?((weights|optimiser)\.[0-9]+\.safetensors|run\.json)")
 
 
 class Run:
     def __init__(self, folder: Path, settings: dict[str, Any], replace: bool) -> None:
         self.folder, self.settings = folder, settings
-        self._checkpoints = folder / "checkpoints"
-        self.history = self._resume(replace)
+        self._checkpoints = folder / CHECKPOINTS
+        self.history = open_run(folder, settings, replace)
+        if not self.history:
+            self._checkpoints.mkdir(exist_ok=True)
+            self._commit()
 
     @property
     def best(self) -> Checkpoint:
@@ -68,50 +51,26 @@ class Run:
             write_tensors(averaged, self.folder / WEIGHTS)
         rows = [Checkpoint._fields, *self.history]
         write_chunks([join_lines("\t".join(map(str, row)) for row in rows)], self.folder / PROGRESS)
-        self._commit(self.history)
+        self._commit()
 
-    def _commit(self, history: list[Checkpoint]) -> None:
-        record = self._checkpoints / "run.json"
-        write_chunks([json.dumps({"settings": self.settings, "history": history}).encode()], record)
-        needed = {
-            self._path("weights", past.update) for past in history[-self.settings["average"] :]
-        }
-        needed |= {record, *(self._path("optimiser", past.update) for past in history[-1:])}
-        for path in set(self._checkpoints.iterdir()) - needed:
-            path.unlink()
-
-    def _resume(self, replace: bool) -> list[Checkpoint]:
-        try:
-            record = json.loads((self._checkpoints / "run.json").read_bytes())
-            changed = [
-                key for key in self.settings if record["settings"][key] != self.settings[key]
-            ]
-            if not changed:
-                return [Checkpoint(*row) for row in record["history"]]
-            problem = f"holds a run with another {changed[0].replace('_', ' ')} setting"
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
-            record, problem = None, "holds files, and no run to resume"
-        names = [CARD, SUBWORDS, WEIGHTS, PROGRESS]
-        if not replace and any((self.folder / name).exists() for name in names):
-            raise UserError(f"{problem}; give another folder, or --replace", self.folder)
-        if not record and self._checkpoints.is_dir() and any(self._checkpoints.glob("[!.]*")):
-            raise UserError("is not of a run that can be resumed; remove it", self._checkpoints)
-        for name in names:
-            (self.folder / name).unlink(missing_ok=True)
-        self._checkpoints.mkdir(exist_ok=True)
-        self._commit([])
-        return []
+    def _commit(self) -> None:
+        record, averaged = self._checkpoints / RECORD, self.history[-self.settings["average"] :]
+        needed = {self._path("weights", past.update) for past in averaged}
+        needed |= {self._path("optimiser", past.update) for past in self.history[-1:]}
+        for path in (*needed, *self.folder.glob(WEIGHTS)):
+            _flush(path)
+        fields = {"settings": self.settings, "history": self.history}
+        write_chunks([json.dumps(fields).encode()], record)
+        _flush(record)
+        for path in set(self._checkpoints.iterdir()) - needed - {record}:
+            if _OWN.fullmatch(path.name):
+                path.unlink()
 
     def _path(self, kind: str, update: int) -> Path:
         return self._checkpoints / f"{kind}.{update}.safetensors"
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    with open(folder / ".lock", "w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError("another run is training here; wait for it", folder) from None
-        yield
+def _flush(path: Path) -> None:
+    """Or a power cut could find the old checkpoint deleted and the new one not yet on disk."""
+    with open(path, "rb") as file:
+        os.fsync(file.fileno())

@@ -19,12 +19,13 @@ from torch import Tensor
 from mtpipe.errors import UserError
 from mtpipe.neural.batches import padded, shifted, shuffled
 from mtpipe.neural.card import read_card, write_card
-from mtpipe.neural.checkpoints import Checkpoint, Run, locked
+from mtpipe.neural.checkpoints import Run
 from mtpipe.neural.corpus import Corpus, Text, encode, prepare
 from mtpipe.neural.hypotheses import Search
 from mtpipe.neural.loss import cross_entropy
 from mtpipe.neural.model import Model, new_model
 from mtpipe.neural.optimiser import Optimiser, spread
+from mtpipe.neural.runs import Checkpoint, locked
 from mtpipe.neural.scoring import score
 from mtpipe.neural.search import translator
 from mtpipe.neural.settings import Budget, Recipe, Shape

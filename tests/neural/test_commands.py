@@ -83,6 +83,33 @@ def test_another_run_is_not_overwritten():
     assert len(read("model/progress.tsv")) == 2
 
 
+def test_a_replaced_run_comes_back():
+    before = Path("model/weights.safetensors").read_bytes()
+    output_of(f"{TRAIN} --updates 1 -o model --replace")
+    assert Path("model/replaced/1/weights.safetensors").read_bytes() == before
+    result = invoke(f"{TRAIN} --updates 400 --checkpoint-every 80 -o model --replace")
+    assert "resuming after update 400" in result.messages
+    assert Path("model/weights.safetensors").read_bytes() == before
+    for seed in range(2, 6):
+        output_of(f"{TRAIN} --updates 1 -o model --replace --seed {seed}")
+    assert sorted(path.name for path in Path("model/replaced").iterdir()) == ["4", "5", "6"]
+
+
+def test_a_run_that_reached_no_checkpoint_is_not_in_the_way():
+    assert "--max-length" in invoke(f"{TRAIN} --max-length 1 -o other").error
+    output_of(f"{TRAIN} --updates 1 -o other")
+    assert not Path("other/replaced").exists()
+
+
+def test_only_a_runs_own_checkpoints_are_deleted():
+    Path("model/checkpoints/kept").mkdir()
+    for name in ("best.safetensors", ".0123abcd.optimiser.480.safetensors"):
+        write(f"model/checkpoints/{name}", "")
+    output_of(f"{TRAIN} --updates 401 --checkpoint-every 80 -o model")
+    left = {path.name for path in Path("model/checkpoints").glob("[!w]*")}
+    assert left == {"kept", "best.safetensors", "run.json", "optimiser.401.safetensors"}
+
+
 def test_it_stops_when_time_or_patience_runs_out():
     output_of(f"{TRAIN} --minutes 0.00001 -o timed")
     assert read("timed/progress.tsv")[-1].startswith("1\t")
