@@ -11,9 +11,10 @@ from ctranslate2.specs import TransformerSpec
 from mtpipe.errors import UserError
 from mtpipe.files import join_lines
 from mtpipe.interrupts import unfinished
-from mtpipe.neural.card import EXPORTED, SHORTLIST, WEIGHTS, write_card
+from mtpipe.neural.card import CARD, EXPORTED, SHORTLIST, WEIGHTS, write_card
 from mtpipe.neural.corpus import Text
 from mtpipe.neural.model import Model
+from mtpipe.neural.runs import CHECKPOINTS
 from mtpipe.neural.transformer import Attention, FeedForward, Transformer, positions
 from mtpipe.neural.vocabulary import END, Vocabulary
 from mtpipe.wordalign.aligner import Aligner
@@ -27,8 +28,9 @@ ALIGNED_PAIRS = 1_000_000
 def export(model: Model, text: Text | None, folder: Path, weights: str, threads: int) -> None:
     if not isinstance(model.network, Transformer):
         raise UserError("only a Transformer can be exported; mt-neural translate runs the others")
-    if (folder / WEIGHTS).exists():
-        raise UserError("holds a trained model; export to a folder of its own", folder)
+    trained = (folder / WEIGHTS).exists() or (folder / CHECKPOINTS).exists()
+    if trained or (any(folder.glob("[!.]*")) and not (folder / CARD).exists()):
+        raise UserError("holds other files than an export; export to a folder of its own", folder)
     vocabulary = model.card.vocabulary
     spec = _spec(model, model.network.cpu())
     spec.register_source_vocabulary(vocabulary.pieces)
@@ -45,6 +47,7 @@ def export(model: Model, text: Text | None, folder: Path, weights: str, threads:
         # The weights go first and come last, so that files of two exports never make a model.
         for stale in (EXPORTED, SHORTLIST, "shared_vocabulary.json"):
             (folder / stale).unlink(missing_ok=True)
+        (aside / CARD).replace(folder / CARD)  # which marks the folder as ours
         for path in sorted(aside.iterdir(), key=lambda path: path.name == EXPORTED):
             path.replace(folder / path.name)
 

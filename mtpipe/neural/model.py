@@ -10,7 +10,7 @@ from torch import Tensor
 
 from mtpipe.errors import UserError
 from mtpipe.files import write_chunks
-from mtpipe.neural.card import WEIGHTS, Card, read_card
+from mtpipe.neural.card import EXPORTED, WEIGHTS, Card, read_card
 from mtpipe.neural.layers import Network
 from mtpipe.neural.recurrent import Recurrent
 from mtpipe.neural.transformer import Transformer
@@ -39,6 +39,8 @@ def load_model(folder: Path, language_model: bool = False) -> Model:
     if card.shape.encoder == language_model:
         kinds = ["translation model", "language model"][:: 1 if language_model else -1]
         raise UserError("holds a {}, and this needs a {}".format(*kinds), folder)
+    if (folder / EXPORTED).exists():
+        raise UserError("is an export, which only translates; give the trained model", folder)
     if not (folder / WEIGHTS).is_file():
         raise UserError(f"holds no {WEIGHTS}; let mt-neural train reach a checkpoint", folder)
     try:

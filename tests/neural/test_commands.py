@@ -203,3 +203,15 @@ def test_an_impossible_shape_is_refused(change):
 def test_too_long_a_pair_is_refused():
     write("de", "rot\n" + "rot " * 5000 + "\n")
     assert "de:2: is over" in invoke("mt-neural score model de de").error
+
+
+def test_an_export_and_a_run_never_share_a_folder():
+    write("config.json", "the user's")
+    assert "folder of its own" in invoke("mt-neural export model -o .").error
+    output_of("mt-neural export model -o fast")
+    output_of("mt-neural export model -o fast")
+    assert "is an export" in invoke("mt-neural score fast dev.de dev.en").error
+    output_of(f"{TRAIN} --updates 1 -o fast --replace")
+    assert right(lines("mt-neural translate fast")) < 0.5
+    Path("fast/weights.safetensors").unlink()  # as before the first checkpoint
+    assert "folder of its own" in invoke("mt-neural export model -o fast").error
