@@ -9,10 +9,10 @@ import numpy as np
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_lines
 from mtpipe.neural.card import Card
-from mtpipe.neural.settings import Recipe, Shape
+from mtpipe.neural.settings import MAX_LENGTH, Recipe, Shape
 from mtpipe.neural.vocabulary import Vocabulary
 from mtpipe.progress import log
-from mtpipe.ragged import Ragged, concatenate, from_rows
+from mtpipe.ragged import Array, Ragged, concatenate, from_rows
 
 HELD_OUT, HELD_SHARE = 1000, 20  # at most so many lines, and one in so many
 CHUNK_LINES = 10_000
@@ -32,6 +32,11 @@ class Text(NamedTuple):
 class Corpus(NamedTuple):
     sources: Ragged
     targets: Ragged
+
+    def within(self, pieces: int) -> Array:
+        """The rows with no more pieces on either side, not counting the end."""
+        lengths = np.maximum(self.sources.lengths(), self.targets.lengths()) - 1
+        return np.flatnonzero(lengths <= pieces)
 
 
 def read_text(files: Sequence[TextFile]) -> Text:
@@ -67,13 +72,22 @@ def prepare(text: Text, shape: Shape, recipe: Recipe, card: Card | None) -> tupl
     """The pairs that are short enough to train on, and the card, unless there is one."""
     vocabulary = card.vocabulary if card else Vocabulary.learn(*text, recipe.subwords)
     corpus = encode(text, vocabulary)
-    lengths = np.maximum(corpus.sources.lengths(), corpus.targets.lengths()) - 1
-    kept = np.flatnonzero(lengths <= recipe.max_length)
+    kept = corpus.within(recipe.max_length)
     if not len(kept):
         raise UserError("every line is longer than --max-length; put one sentence on each line")
-    if len(kept) < len(lengths):
-        log.warning("leaving out %d lines that are over --max-length", len(lengths) - len(kept))
+    if dropped := len(text.targets) - len(kept):
+        log.warning("leaving out %d lines that are over --max-length", dropped)
     sources, targets = corpus = Corpus(corpus.sources.take(kept), corpus.targets.take(kept))
     longest = int(np.quantile(sources.lengths(), 0.999, method="higher"))
     ratio = round(len(targets.values) / len(sources.values), 3)
     return card or Card(shape, vocabulary, longest, ratio), corpus
+
+
+def scorable(dev: Text, vocabulary: Vocabulary) -> Text:
+    """Memory grows with the square of a line, so one huge line would end every checkpoint."""
+    kept = encode(dev, vocabulary).within(MAX_LENGTH).tolist()
+    if not kept:
+        raise UserError(f"every dev line is over {MAX_LENGTH} pieces; put one sentence on each")
+    if dropped := len(dev.targets) - len(kept):
+        log.warning("leaving out %d dev lines that are over %d pieces", dropped, MAX_LENGTH)
+    return Text(*([side[row] for row in kept] for side in dev))

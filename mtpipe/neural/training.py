@@ -20,7 +20,7 @@ from mtpipe.errors import UserError
 from mtpipe.neural.batches import padded, shifted, shuffled
 from mtpipe.neural.card import read_card, write_card
 from mtpipe.neural.checkpoints import Run
-from mtpipe.neural.corpus import Corpus, Text, encode, prepare
+from mtpipe.neural.corpus import Corpus, Text, encode, prepare, scorable
 from mtpipe.neural.hypotheses import Search
 from mtpipe.neural.loss import cross_entropy
 from mtpipe.neural.model import Model, new_model
@@ -57,6 +57,7 @@ def train(
         card, corpus = prepare(text, shape, recipe, read_card(folder) if run.history else None)
         if not run.history:
             write_card(card, folder)
+        dev = scorable(dev, card.vocabulary)
         torch.manual_seed(recipe.seed)
         trainer = Trainer(new_model(card, recipe.dropout), recipe, run, dev, started)
         trainer.train(corpus, budget)

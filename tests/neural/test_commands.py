@@ -215,3 +215,10 @@ def test_an_export_and_a_run_never_share_a_folder():
     assert right(lines("mt-neural translate fast")) < 0.5
     Path("fast/weights.safetensors").unlink()  # as before the first checkpoint
     assert "folder of its own" in invoke("mt-neural export model -o fast").error
+
+
+def test_a_huge_dev_line_does_not_end_training():
+    for name in ("dev.de", "dev.en"):
+        write(name, Path(name).read_text("utf-8") + "rot " * 200_000 + "\n")
+    result = invoke(f"{TRAIN} --updates 1 -o other")
+    assert result.status == 0 and "leaving out 1 dev lines" in result.messages[0]
