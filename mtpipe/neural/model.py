@@ -1,5 +1,7 @@
 """A network with its vocabulary, on the device that will run it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,9 +45,11 @@ def load_model(folder: Path, language_model: bool = False) -> Model:
         raise UserError("is an export, which only translates; give the trained model", folder)
     if not (folder / WEIGHTS).is_file():
         raise UserError(f"holds no {WEIGHTS}; let mt-neural train reach a checkpoint", folder)
+    weights = read_tensors(folder / WEIGHTS)
     try:
-        model = new_model(card)
-        model.network.load_state_dict(read_tensors(folder / WEIGHTS))
+        with enough_memory("free it, or keep off it with CUDA_VISIBLE_DEVICES="):
+            model = new_model(card)
+        model.network.load_state_dict(weights)
     except (RuntimeError, TypeError, ValueError):
         raise UserError(
             "its files are of different models; copy or train it again", folder
@@ -53,11 +57,21 @@ def load_model(folder: Path, language_model: bool = False) -> Model:
     return model
 
 
-def read_tensors(path: Path) -> dict[str, Tensor]:
+@contextmanager
+def enough_memory(remedy: str) -> Iterator[None]:
     try:
-        return safetensors.torch.load(path.read_bytes())
-    except SafetensorError:
-        raise UserError("is damaged; copy or train the model again", path) from None
+        yield
+    except torch.OutOfMemoryError:
+        raise UserError(f"the GPU is out of memory; {remedy}") from None
+
+
+def read_tensors(path: Path) -> dict[str, Tensor]:
+    with suppress(SafetensorError):
+        tensors = safetensors.torch.load(path.read_bytes())
+        # One NaN would turn every translation into an empty line.
+        if all(tensor.sum().isfinite() for tensor in tensors.values()):
+            return tensors
+    raise UserError("is damaged; copy or train the model again", path)
 
 
 def write_tensors(tensors: dict[str, Tensor], path: Path) -> None:

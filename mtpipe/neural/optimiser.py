@@ -17,7 +17,7 @@ class Optimiser:
         self.mean, self.variance, self._gradient = torch.zeros(3, len(self.weights)).to(
             self.weights
         )
-        network.to(_working_type(self.weights.device))
+        network.to(_working_type(network))
 
     def state(self) -> dict[str, Tensor]:
         return {"weights": self.weights, "mean": self.mean, "variance": self.variance}
@@ -67,10 +67,11 @@ def _parts(flat: Tensor, parameters: list[torch.nn.Parameter]) -> list[Tensor]:
     return [part.view_as(parameter) for part, parameter in zip(parts, parameters)]
 
 
-def _working_type(device: torch.device) -> torch.dtype:
+def _working_type(network: Network) -> torch.dtype:
     """bfloat16 is several times faster where the hardware has it, and slower where it has not."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    if network.embedding.is_cuda:  # where PyTorch packs no bfloat16 weights for cuDNN's RNNs
+        recurrent = any(isinstance(part, torch.nn.RNNBase) for part in network.modules())
+        native = not recurrent and torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32

@@ -23,7 +23,7 @@ from mtpipe.neural.checkpoints import Run
 from mtpipe.neural.corpus import Corpus, Text, encode, prepare, scorable
 from mtpipe.neural.hypotheses import Search
 from mtpipe.neural.loss import cross_entropy
-from mtpipe.neural.model import Model, new_model
+from mtpipe.neural.model import Model, enough_memory, new_model
 from mtpipe.neural.optimiser import Optimiser, spread
 from mtpipe.neural.runs import Checkpoint, locked
 from mtpipe.neural.scoring import score
@@ -52,7 +52,7 @@ def train(
     # oneDNN generates code for each shape of matrix product, and by default forgets it too soon.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16384")
     settings = {"corpus": text.digest(), "dev": dev.digest(), **shape._asdict(), **recipe._asdict()}
-    with locked(folder):
+    with locked(folder), enough_memory("lower --batch-tokens"):
         run = Run(folder, settings, replace)
         card, corpus = prepare(text, shape, recipe, read_card(folder) if run.history else None)
         if not run.history:

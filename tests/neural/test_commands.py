@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.calls import invoke, output_of, write
-from tests.neural.toy import write_pairs
+from tests.neural.toy import torch, write_pairs
 from tests.support import ENVIRONMENT, answer_while_open, command_line
 
 SMALL = "--layers 1 --width 32 --batch-tokens 256 --warm-up 30 --learning-rate 0.005 --dropout 0"
@@ -222,3 +222,18 @@ def test_a_huge_dev_line_does_not_end_training():
         write(name, Path(name).read_text("utf-8") + "rot " * 200_000 + "\n")
     result = invoke(f"{TRAIN} --updates 1 -o other")
     assert result.status == 0 and "leaving out 1 dev lines" in result.messages[0]
+
+
+def test_weights_that_are_not_numbers_are_refused():
+    weights = Path("model/weights.safetensors").read_bytes()
+    write("model/weights.safetensors", weights[:-4] + b"\xff" * 4)
+    assert "weights.safetensors: is damaged" in invoke("mt-neural translate model").error
+
+
+def test_a_full_gpu_is_named(monkeypatch):
+    def full(*_, **__):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(torch.nn.Module, "to", full)
+    assert "GPU is out of memory" in invoke("mt-neural translate model").error
+    assert "--batch-tokens" in invoke(f"{TRAIN} -o other").error
