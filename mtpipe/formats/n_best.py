@@ -10,12 +10,14 @@ from mtpipe.files import TextFile
 
 Features = dict[str, list[float]]
 MAX_VALUE = 1e9
+# What the decoder's -t and -tt write after each phrase: |0-3| or |0-3,wa=0-0 1-1 ,...|
+_SPAN = re.compile(r" \|[0-9]+-[0-9]+(?:,[^|]*)?\|(?= |$)")
 _SHAPE = "write NUMBER ||| translation ||| Name= value ... ||| score"
 
 
 class Entry(NamedTuple):
     sentence: int  # counted from 0
-    text: str
+    text: str  # only the words
     features: Features
     score: float
     columns: list[str]  # as they were written
@@ -68,10 +70,15 @@ def _entry(file: TextFile, line: str, number: int) -> Entry:
     try:
         if len(columns) >= 4 and re.fullmatch(r"\s*[0-9]{1,9}\s*", columns[0]):
             features, score = parse_features(columns[2]), _number(columns[3])
-            return Entry(int(columns[0]), columns[1].strip(" \t"), features, score, columns, number)
+            return Entry(int(columns[0]), _words(columns[1]), features, score, columns, number)
     except ValueError:
         pass
     raise file.error(f"is not a line of an n-best list; {_SHAPE}", number)
+
+
+def _words(column: str) -> str:
+    column = column.rstrip(" \t")
+    return (_SPAN.sub("", column) if column.endswith("|") else column).strip(" \t")
 
 
 def _number(text: str) -> float:

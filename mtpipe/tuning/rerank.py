@@ -16,19 +16,25 @@ from mtpipe.tuning.pool import Candidates, Pool
 from mtpipe.tuning.tune import Schedule
 
 MAX_GAP = 1_000_000  # sentences that a list may skip
+MAX_COLUMNS = 1000  # to tune: every entry takes room for them all
 
 
 def rerank(file: TextFile, weights: Features) -> Iterator[bytes]:
     """The best translation of each sentence, and an empty line for any that the list skips."""
-    vector, done = flat(weights), 0
+    vector, done, unseen = flat(weights), 0, set(weights)
     for entries in read_lists(file):
         best = entries[int((_values(file, entries, weights) @ vector).argmax())]
-        if not done and (absent := weights.keys() - features_of(best).keys()):
-            raise file.error(f"lacks {min(absent)}, which has a weight; add that feature first")
+        if unseen:
+            unseen.difference_update(*map(features_of, entries))
+        # Moses names a sparse feature producer_name, and lists it only where it fires.
+        if absent := [name for name in unseen if "_" not in name]:
+            raise file.error(f"lacks {min(absent)}, which the weights name; add that feature first")
         if best.sentence - done > MAX_GAP:
             raise file.error("skips a million sentences; number them from 0", best.line)
         yield join_lines([""] * (best.sentence - done) + [best.text])
         done = best.sentence + 1
+    if done and unseen:
+        log.warning("%s never has %s, which has a weight", file, min(unseen))
 
 
 def tune_lists(
@@ -39,6 +45,8 @@ def tune_lists(
         count = lists[-1][0].sentence + 1 if lists else 0
         raise file.error(f"has {count} sentences and {references[0]} has {len(wanted)}")
     layout = {n: v for entries in lists for e in entries for n, v in features_of(e).items()}
+    if len(flat(layout)) > MAX_COLUMNS:
+        raise file.error(f"has over {MAX_COLUMNS:,} feature values; leave out the sparse ones")
     pool = Pool([[line.encode() for line in wanted[entries[0].sentence]] for entries in lists])
     texts = ([entry.text.encode() for entry in entries] for entries in lists)
     values = (_values(file, entries, layout) for entries in lists)
@@ -74,7 +82,8 @@ def _values(file: TextFile, entries: list[Entry], layout: Features) -> Array:
         for name, columns in layout.items():
             values = features.get(name, [0.0] * len(columns))
             if len(values) != len(columns):
-                raise file.error(f"{name} has {len(values)} values, not {len(columns)}", entry.line)
+                cause = f"{name} has {len(values)} values, not {len(columns)}"
+                raise file.error(f"{cause}; weights and entries must agree", entry.line)
             row += values
         rows.append(row)
     return np.array(rows)

@@ -34,3 +34,21 @@ def test_skipped_sentences_stay_in_step_and_mistakes_are_named(tmp_path):
     assert ":1: is not a line" in failure("mt-rerank", weights, stdin=entry(0, "a", "nan"))
     weights.write_text("Neural0= 1\n")
     assert "lacks Neural0" in failure("mt-rerank", weights, stdin=lists)
+
+
+def test_segmentation_marks_are_not_words(tmp_path):
+    (tmp_path / "weights").write_text("Total= 1\n")
+    texts = ["a group |0-1| of |2-2| ", "men |0-0,wa=0-0 ,total=-1| ", "the |1-2| mark", "a |"]
+    lists = "".join(f"{n} ||| {text} ||| LM0= -4 ||| -2\n" for n, text in enumerate(texts))
+    found = run("mt-rerank", tmp_path / "weights", stdin=lists).stdout
+    assert found == "a group of\nmen\nthe |1-2| mark\na |\n"
+
+
+def test_sparse_features_need_not_fire_in_the_first_sentence(tmp_path):
+    (tmp_path / "weights").write_text("LM0= 1\npl_s2= 5\npl_s9= 1\n")
+    lists = "0 ||| a ||| LM0= 0 ||| 0\n1 ||| b ||| LM0= 0 ||| 0\n1 ||| c ||| LM0= -1 pl_s2= 1 ||| 0"
+    result = run("mt-rerank", tmp_path / "weights", stdin=lists)
+    assert result.stdout == "a\nc\n" and "never has pl_s9" in result.stderr
+    (tmp_path / "reference").write_text("a\n")
+    lists = "".join(f"0 ||| a ||| wt_{n}= 1 ||| 0\n" for n in range(1000))
+    assert "sparse" in failure("mt-tune", "--rerank", "-", tmp_path / "reference", stdin=lists)
