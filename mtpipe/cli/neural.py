@@ -199,19 +199,24 @@ def score(
     A language model takes no SOURCE. The perplexity for each piece goes to stderr.
     """
     require("torch", "safetensors")
+    from mtpipe.formats.rerank_weights import TOTAL
     from mtpipe.neural import rescoring
     from mtpipe.neural.card import read_card
     from mtpipe.neural.model import load_model
 
     alone = not read_card(model).shape.encoder and not phrase_table
     needed = [] if phrase_table else ["SOURCE"] * (not alone) + ["TARGET"] * (not n_best)
-    files = [TextFile(path, encoding) for path in texts or ["-"] * (len(needed) == 1)]
+    files = [
+        TextFile(path, encoding) for path in texts or ["-"] * (len(needed) == 1 and n_best != "-")
+    ]
     if len(files) != len(needed) or (n_best and phrase_table):
         raise click.UsageError(
             f"this model and these options take {' and '.join(needed) or 'no text'}"
         )
-    if not re.fullmatch(r"[^\s=|]+", name):
-        raise click.BadParameter("it cannot hold spaces, = or |", param_hint="--name")
+    if not re.fullmatch(r"[^\s=|#]+", name) or name == TOTAL:
+        raise click.BadParameter(
+            f"it cannot be {TOTAL}, or hold spaces, =, | or #", param_hint="--name"
+        )
     loaded = load_model(model, language_model=alone)
     if phrase_table:
         write_chunks(rescoring.score_table(loaded, TextFile(phrase_table, encoding), threads))

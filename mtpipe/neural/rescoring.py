@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -17,6 +18,7 @@ FEATURE = "Neural0"
 MAX_PIECES = 4000  # the encoder's memory grows with the square of this
 LISTS = 100  # scored at a time
 LEAST_PROBABILITY = 1e-30  # decoders read tables as float32
+_FACTORS = re.compile(r"(?<=[^ |])\|[^ ]+")
 
 
 class TooLong(Exception):
@@ -78,6 +80,8 @@ def _with_sources(
                 f"{source} has no sentence {sentence}; is it its source?", entries[0].line
             )
         yield [(line, entry) for entry in entries]
+    if source and any(text.strip() for _, text in lines):
+        log.warning("%s has more sentences than %s; is it that list's source?", source, n_best)
 
 
 def score_table(model: Model, table: TextFile, threads: int) -> Iterator[bytes]:
@@ -88,12 +92,17 @@ def score_table(model: Model, table: TextFile, threads: int) -> Iterator[bytes]:
         }
         if bad := next((number for number, row in rows.items() if len(row) < 3), None):
             raise table.error("is not a phrase pair; write source ||| target ||| scores", bad)
-        sources, targets = ([row[side] for row in rows.values()] for side in (0, 1))
+        sources, targets = ([_surface(row[side]) for row in rows.values()] for side in (0, 1))
         scores = _located(model, sources, targets, threads, table, list(rows))
         for row, (logarithm, _) in zip(rows.values(), scores):
             probability = max(math.exp(logarithm), LEAST_PROBABILITY)
             row[2] = f"{row[2].rstrip()} {probability:.6g}" + " " * (len(row) > 3)
         yield join_lines("|||".join(row) for row in rows.values())
+
+
+def _surface(phrase: str) -> str:
+    """A default system's table has a factor on each target word, as in house|12."""
+    return _FACTORS.sub("", phrase)
 
 
 def _located(

@@ -237,3 +237,20 @@ def test_a_full_gpu_is_named(monkeypatch):
     monkeypatch.setattr(torch.nn.Module, "to", full)
     assert "GPU is out of memory" in invoke("mt-neural translate model").error
     assert "--batch-tokens" in invoke(f"{TRAIN} -o other").error
+
+
+def test_factors_and_segmentation_marks_are_kept_and_not_scored():
+    write("table", "rot hund ||| ROT HUND ||| 1\nrot hund ||| ROT|7 HUND|12|NN ||| 1\n")
+    plain, factored = lines("mt-neural score model --phrase-table table")
+    assert factored == plain.replace("ROT HUND", "ROT|7 HUND|12|NN")
+    write("de", "rot hund\n")
+    write("list", "0 ||| ROT HUND ||| A= 1 ||| 0\n0 ||| ROT |0-0| HUND |1-1|  ||| A= 1 ||| 0\n")
+    plain, marked = lines("mt-neural score model de --n-best list")
+    assert marked == plain.replace("ROT HUND", "ROT |0-0| HUND |1-1| ")
+
+
+def test_slips_in_scoring_a_list_are_named():
+    write("list", "0 ||| ROT HUND ||| A= 1 ||| 0\n")
+    assert "more sentences" in invoke("mt-neural score model de --n-best list").messages[0]
+    assert "take SOURCE" in invoke("mt-neural score model --n-best -").messages[0]
+    assert "--name" in invoke("mt-neural score model de --n-best list --name Total").messages[0]
