@@ -1,9 +1,10 @@
 import random
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import failure, run
+from tests.support import ENVIRONMENT, command_line, failure, run
 
 VECTORS = "5 3\nman 1 0 0\nwoman 1 1 0\nking 1 0 1\nqueen 1 1 1\n<$a$&> -1 0 0\n"
 
@@ -35,3 +36,13 @@ def test_a_plot_shows_keys_as_text():
 def test_damaged_vectors_are_refused():
     assert ":3: is not" in failure("mt-embed", "neighbours", "-", "a", stdin="2 2\na 1 2\nb 1\n")
     assert "cut short" in failure("mt-embed", "neighbours", "-", "a", stdin="2 2\na 1 2\n")
+
+
+def test_a_stopped_run_leaves_no_copy_of_its_text(tmp_path):
+    pytest.importorskip("gensim", reason="the neural extra is not installed")
+    command, environment = command_line("mt-embed", "words"), ENVIRONMENT | {"TMPDIR": tmp_path}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as process:
+        process.stdin.write(b"a b c\n" * 100_000)  # more than a pipe holds, so it is being read
+        process.terminate()
+        process.wait()
+    assert not any(tmp_path.iterdir())

@@ -3,6 +3,7 @@
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from gensim.models import Word2Vec
@@ -10,6 +11,7 @@ from gensim.models import Word2Vec
 from mtpipe.errors import UserError
 from mtpipe.files import Block
 from mtpipe.formats.vectors import Vectors
+from mtpipe.interrupts import unfinished
 
 TRAINED_WORDS = 10_000_000  # a small text is read again until about so many words have passed
 EPOCHS = range(5, 51)
@@ -27,7 +29,8 @@ class Settings(NamedTuple):
 def train(blocks: Iterable[Block], settings: Settings, threads: int) -> Vectors:
     """Commonest words first."""
     counts: Counter[bytes] = Counter()
-    with tempfile.NamedTemporaryFile() as text:  # gensim's threads read a plain file at full speed
+    # gensim's threads read a plain file at full speed.
+    with tempfile.NamedTemporaryFile() as text, unfinished(Path(text.name)):
         for block in blocks:
             counts.update(block.data.split())
             text.write(block.data)

@@ -35,8 +35,10 @@ def read_vectors(file: TextFile, limit: int | None = None) -> Vectors:
                 )
         if len(keys) == limit:
             return Vectors(keys, np.stack(rows))
-    if not keys or declared not in (None, len(keys)):
-        raise file.error(f"has {len(keys):,} vectors, not {declared or 'any'}; is it cut short?")
+    if declared not in (None, len(keys)):
+        raise file.error(f"has {len(keys):,} vectors, not {declared:,}; is it cut short?")
+    if not keys:
+        raise file.error("has no vectors; make some with mt-embed words")
     return Vectors(keys, np.stack(rows))
 
 

@@ -15,6 +15,7 @@ from mtpipe.files import StrPath, TextFile, join_lines
 
 MARK = "▁"
 _LITERAL = MARK * 2  # how a ▁ of the text itself is written; no learnt piece holds two
+_RESERVED = "▅"  # sentencepiece learns nothing from a word with this
 _WORD = re.compile(r"[^ \t]+")
 MAX_WORD = 1000  # sentencepiece aborts the process on a word far longer than this
 
@@ -27,7 +28,7 @@ def learn(lines: Iterable[str], size: int) -> bytes:
     """A model of `size` pieces: fewer if the text is small, and never fewer than its letters."""
     counts = Counter(word for line in lines for word in words(line.replace(MARK, " ")))
     rows = [f"{word[:MAX_WORD]}\t{count}" for word, count in sorted(counts.items())]
-    if not rows:
+    if all(_RESERVED in row for row in rows):
         raise UserError("there are no words to learn subwords from")
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
@@ -57,7 +58,7 @@ class Subwords:
     def load(cls, path: StrPath) -> "Subwords":
         file = TextFile(path)
         try:
-            return cls(b"".join(file.chunks()))
+            return cls(file.whole())
         except RuntimeError:
             raise file.error(
                 "is not a sentencepiece model; make one with mt-subword learn"

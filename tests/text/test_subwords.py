@@ -27,7 +27,7 @@ def test_commands(tmp_path):
     assert (
         pieces == "▁low est\n\n" and run("mt-subword", "undo", stdin=pieces).stdout == "lowest\n\n"
     )
-    assert "no words" in failure("mt-subword", "learn", stdin=" \n")
+    assert "no words" in failure("mt-subword", "learn", stdin=" \n▅\n")
 
 
 def test_a_phrase_based_system_of_pieces(tmp_path):
