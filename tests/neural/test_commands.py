@@ -49,7 +49,7 @@ def folder(trained, tmp_path):
 
 
 def test_it_learns_and_links_words():
-    found = [line.split(" ||| ") for line in lines("mt-neural translate model --links")]
+    found = [line.split(" ||| ") for line in lines("mt-neural translate model --links < de")]
     assert right([text for text, _ in found]) >= 0.9
     links = [link.split("-") for _, line in found for link in line.split()]
     assert sum(i == j for i, j in links) > len(links) / 2
@@ -58,7 +58,7 @@ def test_it_learns_and_links_words():
 @pytest.mark.parametrize("flags", ["gru", "lstm --no-attention --reverse --subwords 0"])
 def test_recurrent_models_learn(flags):
     output_of(f"{TRAIN} --architecture {flags} --learning-rate 0.02 --updates 200 -o other")
-    assert right(lines("mt-neural translate other")) >= 0.5
+    assert right(lines("mt-neural translate other < de")) >= 0.5
 
 
 def test_a_killed_run_resumes_to_the_same_weights():
@@ -95,12 +95,6 @@ def test_a_replaced_run_comes_back():
     assert sorted(path.name for path in Path("model/replaced").iterdir()) == ["4", "5", "6"]
 
 
-def test_a_run_that_reached_no_checkpoint_is_not_in_the_way():
-    assert "--max-length" in invoke(f"{TRAIN} --max-length 1 -o other").error
-    output_of(f"{TRAIN} --updates 1 -o other")
-    assert not Path("other/replaced").exists()
-
-
 def test_only_a_runs_own_checkpoints_are_deleted():
     Path("model/checkpoints/kept").mkdir()
     for name in ("best.safetensors", ".0123abcd.optimiser.480.safetensors"):
@@ -119,10 +113,10 @@ def test_it_stops_when_time_or_patience_runs_out():
 
 def test_odd_lines_stay_in_step_at_any_thread_count():
     write("de", "\ufeffrot hund\r\n\r\n \t\n😀 <s> ▁ |||\n" + "rot hund . " * 200)
-    found = lines("mt-neural translate model")
+    found = lines("mt-neural translate model < de")
     assert found[:3] == ["ROT HUND", "", ""] and len(found) == 5
     assert len(found[-1].split()) >= 300
-    assert lines("mt-neural translate model", threads=3) == found
+    assert lines("mt-neural translate model < de", threads=3) == found
 
 
 def test_it_answers_while_its_input_is_open():
@@ -130,7 +124,7 @@ def test_it_answers_while_its_input_is_open():
 
 
 def test_scores_agree_with_the_search_and_join_lists():
-    write("list", output_of("mt-neural translate model --n-best 3")[0])
+    write("list", output_of("mt-neural translate model --n-best 3 < de")[0])
     scored = [
         line.split(" ||| ") for line in lines("mt-neural score model de --n-best list --name X")
     ]
@@ -170,18 +164,20 @@ def test_a_language_model_scores_and_samples():
 
 def test_an_export_translates_as_its_model():
     output_of("mt-neural export model -o exact --weights float32")
-    assert lines("mt-neural translate exact --links") == lines("mt-neural translate model --links")
+    assert lines("mt-neural translate exact --links < de") == lines(
+        "mt-neural translate model --links < de"
+    )
     output_of("mt-neural export model train.de train.en -o fast")
-    assert right(lines("mt-neural translate fast")) >= 0.9
+    assert right(lines("mt-neural translate fast < de")) >= 0.9
     assert any(line.startswith("▁hund\t▁HUND") for line in read("fast/vmap.txt"))
     assert "folder of its own" in invoke("mt-neural export model -o model").error
 
 
 def test_sentence_vectors_do_not_depend_on_their_batch():
     write("de", "rot hund\nblau katze sitzt dort\n\n")
-    together = lines("mt-embed sentences model")
+    together = lines("mt-embed sentences model < de")
     write("de", "rot hund\n")
-    _, alone = lines("mt-embed sentences model")
+    _, alone = lines("mt-embed sentences model < de")
     assert [line.split()[0] for line in together] == ["3", "rot_hund", "blau_katze_sitzt_dort", "_"]
     numbers = [list(map(float, line.split()[1:])) for line in (together[1], alone)]
     assert numbers[0] == pytest.approx(numbers[1], abs=1e-3)
@@ -212,7 +208,7 @@ def test_an_export_and_a_run_never_share_a_folder():
     output_of("mt-neural export model -o fast")
     assert "is an export" in invoke("mt-neural score fast dev.de dev.en").error
     output_of(f"{TRAIN} --updates 1 -o fast --replace")
-    assert right(lines("mt-neural translate fast")) < 0.5
+    assert right(lines("mt-neural translate fast < de")) < 0.5
     Path("fast/weights.safetensors").unlink()  # as before the first checkpoint
     assert "folder of its own" in invoke("mt-neural export model -o fast").error
 
@@ -230,13 +226,15 @@ def test_weights_that_are_not_numbers_are_refused():
     assert "weights.safetensors: is damaged" in invoke("mt-neural translate model").error
 
 
-def test_a_full_gpu_is_named(monkeypatch):
+def test_a_full_gpu_is_named_and_its_run_is_not_in_the_way(monkeypatch):
     def full(*_, **__):
         raise torch.OutOfMemoryError
 
     monkeypatch.setattr(torch.nn.Module, "to", full)
     assert "GPU is out of memory" in invoke("mt-neural translate model").error
     assert "--batch-tokens" in invoke(f"{TRAIN} -o other").error
+    monkeypatch.undo()
+    output_of(f"{TRAIN} --batch-tokens 64 --updates 1 -o other")  # needs no --replace
 
 
 def test_factors_and_segmentation_marks_are_kept_and_not_scored():

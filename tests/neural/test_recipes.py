@@ -35,7 +35,9 @@ def built(tmp_path_factory):
 def test_items_and_unknown_words_come_through(built, recipe):
     with chdir(built):
         write("de", "rot hund\n\nblau katze {name} dort\nhund Ωμέγα sitzt 😀\n")
-        plain, empty, item, unknown = output_of(f"mt-translate {recipe}")[0].decode().splitlines()
+        plain, empty, item, unknown = (
+            output_of(f"mt-translate {recipe} < de")[0].decode().splitlines()
+        )
     assert (plain, empty, item.count("{name}")) == ("ROT HUND", "", 1)
     assert unknown.count("Ωμέγα") == unknown.count("😀") == 1
 
@@ -58,6 +60,6 @@ def test_a_hybrid_chooses_as_the_separate_commands_do(built, tmp_path):
     (system / "rerank.weights").write_text("Total= 0.5\nNeural0= -1\nLM0= 0.2\n")
     with chdir(built):
         shutil.copy("dev.de", "de")
-        chosen = output_of(f"mt-translate {system}")[0]
+        chosen = output_of(f"mt-translate {system} < de")[0]
         assert chosen == output_of(f"mt-rerank {system}/rerank.weights work/model/dev.list")[0]
-        assert chosen != output_of("mt-translate hybrid")[0]
+        assert chosen != output_of("mt-translate hybrid < de")[0]
