@@ -16,7 +16,16 @@ from mtpipe.system.passages import Part, Passage, parts_of
 from mtpipe.system.raw_text import Prepared, RawText, Restored, Source
 from mtpipe.system.tags import Range, Word, with_tags
 from mtpipe.system.terms import Glossary, Memory
-from mtpipe.system.verbatim import ITEM, ITEM_LETTER, Literal, Span, as_text, marks, number_marks
+from mtpipe.system.verbatim import (
+    ITEM,
+    ITEM_LETTER,
+    Literal,
+    Span,
+    as_text,
+    marks,
+    number_marks,
+    with_colours,
+)
 from mtpipe.text.language import base_language
 
 LONG_LINE = 600  # characters; a longer line is split into sentences, and those into pieces
@@ -82,6 +91,9 @@ class Drafter:
             numbers = number_marks(text) if force_numbers else ()
             return chain(self._glossary.find(text), marks(text, self.standard), numbers)
 
+        if self.standard and "\x1b" in text_of(segment):
+            split_up = (with_colours(p) if isinstance(p, str) else [p] for p in segment)
+            segment = list(chain.from_iterable(split_up))
         clean = self._raw.spelling.clean
         segment = [clean(piece) if isinstance(piece, str) else piece for piece in segment]
         return parts_of(segment, find, self.standard)

@@ -27,38 +27,53 @@ class Span(NamedTuple):
     code: Literal
 
 
-_SYMBOL = r"[_=+*#@~^\\&]"
-# Wider than what the tokeniser protects: all of printf, strftime, Qt's %1, %name% and $NAME.
+_SYMBOL = r"(?:[_=+*#@~^]|&(?!#?\w+;)|\\(?![nN]))"  # but not the start of &nbsp; or of \n
+# With what only catalogues have: <0> for a component, and <a %(attributes)s>.
+_TAG = rf"(?:{TAG}|</?\d{{1,3}}/?>|<[a-z]+ [%{{][^<>\n]*+>)"
+# Wider than what the tokeniser protects: all of printf, strftime, Qt's %1, %name% and $NAME; then
+# Ruby's %<name>s, Apple's %#@name@, $(NAME), Laravel's :name, Fluent's { $name } and {0,number}.
 _DIRECTIVE = (
     r"%%|(?<!\d)%(?:\w{2,40}%(?!\w)|\d\d?(?![\w$.])|<PRI\w+>)|\$[A-Za-z_]\w*"
+    r"|%<\w+>[\d.]*[a-z]|%#@\w+@|\$\(\w+\)|(?<![^\s(]):[a-z]\w+"
+    r"|\{ *[$-][\w.-]+ *\}|\{\w+, *(?:number|date|time)\b[^{}]*\}"
     r"|(?:(?<!\d)|(?=%[sd]\b))%(?:\d+\$|\([\w.]+\))?[-+#']?[\d*]{0,3}(?:\.[\d*]{1,3})?"
     r"(?:(?:hh?|ll?|[zjtL])[diouxXf]|[A-Za-z@])"
 )
 _PLACEHOLDER = rf"(?!{TAG})(?:{_DIRECTIVE}|{PROTECTED.pattern})"
 # Words with a symbol inside, as in a=b or C:\tmp, then URLs with no scheme, paths and options.
 _CODE = (
-    rf"(?<!\w)(?a:[^\W_]\w*+(?::?{_SYMBOL}{{1,2}}\w++(?:[./:-]\w++)*+)+|[^\W_]++(?:_\w++)+)(?!\w)"
+    r"(?<!\w)[A-Z]:(?:\\\w++(?:[.-]\w++)*+)+"
+    rf"|(?<!\w)(?a:[^\W_]\w*+(?::?{_SYMBOL}{{1,2}}\w++(?:[./:-]\w++)*+)+|[^\W_]++(?:_\w++)+)(?!\w)"
     r"|(?<![\w.-])(?:[\w-]++\.)++[a-z]{2,}/[^\s<>\"“”«»()]*(?<![.,;:!?'])"  # example.org/a?b
     r"|(?<!\w)(?:[A-Z](?:\+\+|#)|__\w+__|\w{1,3}(?:\|\w{1,3})+)(?!\w)"  # C++, y|n
-    r"|(?<![^\s(\"'„“«])(?:(?:~|\.\.?|/[\w.-]+)(?:/[\w.*-]+)+/?(?<!\.)|--[a-z][\w=-]*+|@\w++)"
+    r"|(?<![^\s(\"'„“«])(?:(?:~|\.\.?|/[\w.-]+)(?:/[\w.*-]+)+/?(?<!\.)|--[a-z][\w=-]*+|@\w++"
+    r"|\*?\.[A-Za-z]\w++)"  # *.txt, .NET
+    r"|``?[^`'\n]{1,200}+``?|<!--[^<>\n]*-->"
     r"|(?<![!-~])[!-;=?-~]{200,}"
 )
 _LAYOUT = "br|p|div|[ou]l|li|d[ltd]|h[1-6r]|table|t[rdh]"
+# At the start of a line: a bullet, arrow or emoji, or a number as in 6.1., (a) or 1. but no date.
+_MARKER = (
+    r"[ \t]*+(?:[-–—*•·>#\u2190-\u2bff\U0001f300-\U0001faff\ufe0f]{1,6}|\w{1,3}(?:\.\d{1,3})+\."
+    r"|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|\d\d?\.(?! \w+ \d{4}))(?=\s)"
+)
+# What lies round the texts in ICU's {n, plural, one {a dog} other {# dogs}}.
+_CHOICE = r"\{\w+, *(?:plural|select\w*),[^{}]*\{|\}\s*+(?:=?\w++\s*+\{|\})"
 _MARKS = re.compile(
-    # A list's marker, a heading's number, and the | between alternatives are not in the sentence.
-    rf"(?P<BREAK>\n|\|+|(?=</?(?i:{_LAYOUT})[ />]){TAG}"
-    r"|(?m:^)[ \t]*+(?:[-–*•]|#{1,6}|\w{1,3}(?:\.\d{1,3})+\.)(?=\s))"
-    rf"|(?P<tag>{TAG})"
+    # Markers and the | between alternatives are not in the sentence.
+    rf"(?P<BREAK>\n|\\[nN]|\|+|(?=</?(?i:{_LAYOUT})[ />]){TAG}|(?m:^){_MARKER}|{_CHOICE})"
+    rf"|(?P<tag>{_TAG})"
     rf"|(?P<WORD>{_PLACEHOLDER}(?:[-:/_.]?{_PLACEHOLDER})*|{_CODE}|[{ITEM}{ITEM_LETTER}]"
-    r"|\[\d{0,4}\]|(?<!\S)(?:[*=~^+#\\]{2,}|[-=]>|<-)(?!\S))"
-    r"|(?P<OPEN>\[(?=\S)|(?<![\w*`])(?:[*`]{1,3}|_{1,2}|[&#])(?=[^\W\d]))"
-    r"|(?P<CLOSE>(?<=\S)\]|(?<=[^\s*`_])(?:[*`]{1,3}|_{1,2})(?![\w*`]))"
+    r"|\[\d{0,4}\](?!\()|(?<![^\s{])(?:[*=~^+#&\\]{2,}|[-=]>|<-|#)(?!\S))"
+    r"|(?P<OPEN>(?:(?<!\S)!)?\[(?=\S)|(?<![\w*`])(?:[*`]{1,3}|_{1,2}|[&#])(?=[^\W\d]))"
+    r"|(?P<CLOSE>(?<=\S)\](?:\([^\s()\[]*+\))?|(?<=[^\s*`_])(?:[*`]{1,3}|_{1,2})(?![\w*`]))"
 )
-_HINT = re.compile(
-    rf"[\n<>{{%$|\[\]`_=+*#@~^\\&/{ITEM}{ITEM_LETTER}]|--|[:.][\w(]|^\s*[-–•]|^\S{{200}}"
-)
+_HINT = re.compile(rf"[\n<>{{%$|\[\]`_=+*#@~^\\&/{ITEM}{ITEM_LETTER}]|--|[:.][\w(]")
+_HINT_AT_START = re.compile(rf"{_MARKER}|\S{{200}}")
+_COLOUR = re.compile(r"((?:\x1b\[[\d;?]*+[A-Za-z])+)")  # and a terminal's other codes
+_RESET = re.compile(r"\[(?:0*|2\d|[34]9|39;49(?:;00)?)m(?:\x1b\[K)?$")
 _LINE_MARKS = re.compile(rf"(?P<BREAK>\n)|(?P<WORD>{ITEM})")
-_ORDERED = re.compile(r"%(?![%(]|\d+\$|\d+$|\w\w+%)|\{[!:}%]")
+_ORDERED = re.compile(r"%(?![%(<]|#@|\d+\$|\d+$|\w\w+%)|\{[!:}%]")
 _TAG_NAME = re.compile(r"[\w:.-]+")
 _NUMBER = r"\d{1,3}(?:[ \xa0\u202f]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[-–.,:/]\d+)*"
 _NUMBERS = re.compile(_NUMBER)
@@ -69,7 +84,7 @@ _NUMBER_WORD = re.compile(
 
 def marks(text: str, raw: bool) -> Iterator[Span]:
     """In text that is not `raw`, only line ends count."""
-    pattern = _MARKS if raw and _HINT.search(text) else _LINE_MARKS
+    pattern = _MARKS if raw and (_HINT.search(text) or _HINT_AT_START.match(text)) else _LINE_MARKS
     for match in pattern.finditer(text):
         yield Span(*match.span(), _literal(match.lastgroup or "", match[0]))
 
@@ -77,9 +92,17 @@ def marks(text: str, raw: bool) -> Iterator[Span]:
 def _literal(group: str, text: str) -> Literal:
     if group != "tag":
         ordered = _ORDERED.search(text) is not None and "://" not in text
-        return Literal(Kind[group], text, text.replace("]", "["), ordered)
+        bracket = group != "WORD" and text[0] in "![]"
+        return Literal(Kind[group], text, "[" if bracket else text, ordered and group == "WORD")
     kind = Kind.CLOSE if text[1] == "/" else Kind.WORD if text[-2] == "/" else Kind.OPEN
     return Literal(kind, text, "<" + _TAG_NAME.findall(text)[0].lower())
+
+
+def with_colours(text: str) -> Iterator[str | Code]:
+    """ANSI colour codes as tags. They must be found before control characters are deleted."""
+    for n, piece in enumerate(_COLOUR.split(text)):
+        kind = Kind.CLOSE if n % 2 and _RESET.search(piece) else Kind.OPEN
+        yield Literal(kind, piece, "colour") if n % 2 else piece
 
 
 def as_text(pieces: Iterable[str | Code]) -> Iterator[str | Code]:

@@ -57,6 +57,12 @@ def given(folder, text, name="terms.tsv"):
         ("Hund 10 : 30 und 1\xa0000,5", "Dog 10: 30 and 1\xa0000,5"),
         ("Der <b>eben</b> Hund", "The <b>dog</b>"),
         ("1 + 2", "1 + 2"),
+        ("1. Der Hund\n(a) Der Hund\n♪ Der Hund", "1. The dog\n(a) The dog\n♪ The dog"),
+        (r"Hund\nKatze in C:\der\nicht", r"Dog\nCat in C:\der\nicht"),
+        ("Katze&nbsp;Hund && `der Hund` mit *.der", "Cat&nbsp;dog && `der Hund` with *.der"),
+        ("Hund :der $(der) { $der } %<der>s", "Dog :der $(der) { $der } %<der>s"),
+        ("Hund {0,number,der} %#@der@ <!-- der -->", "Dog {0,number,der} %#@der@ <!-- der -->"),
+        ("{n, plural, der {Hund} ein {# Hunde}}", "{n, plural, der {Dog} ein {# dogs}}"),
         ("", ""),
     ],
 )
@@ -70,6 +76,10 @@ def test_what_follows_the_source(plain, source, target):
         ("der <b>rote Hund</b> läuft", "runs <b>dog red</b> the"),
         ("<i>der <b>rote</b> Hund</i> <u>läuft</u>", "<u>runs</u> <i>dog <b>red</b> the</i>"),
         ("<p>der Hund<br>ein <b>H</b>und</p>", "<p>dog the<br><b>dog</b> a</p>"),
+        ("der \x1b[1m\x1b[31mrote\x1b[0m Hund läuft", "runs dog \x1b[1m\x1b[31mred\x1b[0m the"),
+        ("\x1b[2Kder Hund", "\x1b[2Kdog the"),
+        ("der [rote Hund](der/Hund.md) ![ein](a.png)", "![a](a.png) [dog red](der/Hund.md) the"),
+        ("der <0>rote</0> <a %(x)s>Hund</a>", "<a %(x)s>dog</a> <0>red</0> the"),
         ("%s und {a} sieht {b} %d", "%s {b} sees {a} and %d"),
     ],
 )
@@ -108,7 +118,7 @@ def test_any_text_is_taken(plain):
 
 
 @pytest.mark.parametrize(
-    "unit", [".", ". ", "der Hund ", "<b>Hund</b> ", "<b>", "%s ", "7 a", "a_"]
+    "unit", [".", ". ", "der Hund ", "<b>Hund</b> ", "<b>", "%s ", "7 a", "a_", "](", "}  "]
 )
 def test_long_lines_take_linear_time(plain, unit):
     start = time.process_time()
