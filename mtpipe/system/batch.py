@@ -166,7 +166,7 @@ class Batch:
 
 def requests_of(document: Document, format: str | None, options: Options) -> Iterator[Request]:
     sentences = format != "text" or options.paragraphs is not None
-    return (Request(segment, sentences) for segment in document.segments)
+    return (Request(segment, sentences, format == "po") for segment in document.segments)
 
 
 def _identity(path: Path) -> tuple[int, int]:

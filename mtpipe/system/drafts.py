@@ -22,6 +22,7 @@ from mtpipe.system.verbatim import (
     Literal,
     Span,
     as_text,
+    gap_marks,
     marks,
     number_marks,
     with_colours,
@@ -36,6 +37,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 class Request(NamedTuple):
     segment: Segment
     sentences: bool = False  # whether it may hold several
+    columns: bool = False  # whether tabs and runs of spaces are layout
 
 
 class Cut(NamedTuple):
@@ -70,8 +72,8 @@ class Drafter:
 
     def prepare(self, requests: Iterable[Request], force_numbers: bool = False) -> list[Draft]:
         drafts, sources, counts = [], [], []
-        for segment, sentences in requests:
-            parts = self._parts(segment, force_numbers)
+        for segment, sentences, columns in requests:
+            parts = self._parts(segment, columns, force_numbers)
             cuts = [self._cuts(part, sentences) for part in parts if isinstance(part, Passage)]
             own = [cut.source for passage in cuts for cut in passage if cut.translated]
             drafts.append(Draft(parts, cuts, []))
@@ -82,14 +84,15 @@ class Drafter:
             draft.prepared.extend(islice(prepared, count))
         return drafts
 
-    def _parts(self, segment: Segment, force_numbers: bool) -> list[Part]:
+    def _parts(self, segment: Segment, columns: bool, force_numbers: bool) -> list[Part]:
         if self._memory and all(isinstance(piece, str) for piece in segment):
             if given := self._memory.get(text := text_of(segment)):
                 return [text.replace(text.strip(), given)]
 
         def find(text: str) -> Iterator[Span]:
             numbers = number_marks(text) if force_numbers else ()
-            return chain(self._glossary.find(text), marks(text, self.standard), numbers)
+            gaps = gap_marks(text) if columns else ()
+            return chain(gaps, self._glossary.find(text), marks(text, self.standard), numbers)
 
         if self.standard and "\x1b" in text_of(segment):
             split_up = (with_colours(p) if isinstance(p, str) else [p] for p in segment)

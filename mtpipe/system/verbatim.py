@@ -70,6 +70,7 @@ _MARKS = re.compile(
 )
 _HINT = re.compile(rf"[\n<>{{%$|\[\]`_=+*#@~^\\&/{ITEM}{ITEM_LETTER}]|--|[:.][\w(]")
 _HINT_AT_START = re.compile(rf"{_MARKER}|\S{{200}}")
+_GAP = re.compile(r"\t[ \t]*| {3,}")
 _COLOUR = re.compile(r"((?:\x1b\[[\d;?]*+[A-Za-z])+)")  # and a terminal's other codes
 _RESET = re.compile(r"\[(?:0*|2\d|[34]9|39;49(?:;00)?)m(?:\x1b\[K)?$")
 _LINE_MARKS = re.compile(rf"(?P<BREAK>\n)|(?P<WORD>{ITEM})")
@@ -96,6 +97,11 @@ def _literal(group: str, text: str) -> Literal:
         return Literal(Kind[group], text, "[" if bracket else text, ordered and group == "WORD")
     kind = Kind.CLOSE if text[1] == "/" else Kind.WORD if text[-2] == "/" else Kind.OPEN
     return Literal(kind, text, "<" + _TAG_NAME.findall(text)[0].lower())
+
+
+def gap_marks(text: str) -> Iterator[Span]:
+    """The tabs and runs of spaces that set columns, as in a program's help."""
+    return (Span(*gap.span(), Literal(Kind.BREAK, gap[0])) for gap in _GAP.finditer(text))
 
 
 def with_colours(text: str) -> Iterator[str | Code]:

@@ -204,6 +204,12 @@ def test_template_is_filled_in(translate, language, forms):
     assert output.endswith(TEMPLATE[TEMPLATE.index('msgid "Katze"') :])
 
 
+def test_columns_stay_only_in_a_catalogue(translate):
+    entry = r'msgid "  -o    der Hund:\t%s"' + '\nmsgstr ""\n'
+    assert translate("po", entry).endswith(r'msgstr "  -o    the dog:\t%s"' + "\n")
+    assert translate("text", "der\tHund    läuft") == "the dog runs"
+
+
 @needs_shared
 @needs_msgfmt
 @pytest.mark.parametrize("language", ["de", "cs"])
