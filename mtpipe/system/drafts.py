@@ -67,7 +67,8 @@ class Drafter:
     ) -> None:
         self._raw = RawText(folder, description)
         self._glossary, self._memory = glossary or Glossary(), memory or Memory()
-        self.standard, self._language = description.prepare == "standard", description.source
+        self.standard = description.prepare == "standard"
+        self._languages = description.source, description.target
         self._gap = "" if base_language(description.target) in ("ja", "zh") else " "
 
     def prepare(self, requests: Iterable[Request], force_numbers: bool = False) -> list[Draft]:
@@ -90,7 +91,7 @@ class Drafter:
                 return [text.replace(text.strip(), given)]
 
         def find(text: str) -> Iterator[Span]:
-            numbers = number_marks(text) if force_numbers else ()
+            numbers = number_marks(text, self._languages) if force_numbers else ()
             gaps = gap_marks(text) if columns else ()
             return chain(gaps, self._glossary.find(text), marks(text, self.standard), numbers)
 
@@ -107,7 +108,7 @@ class Drafter:
         longest = LONG_LINE if self.standard else LONG_PREPARED_LINE
         if not whole.translated or not (len(text) > longest or (sentences and self.standard)):
             return [whole]
-        places = _sentences(text, self._language) if self.standard else [whole.place]
+        places = _sentences(text, self._languages[0]) if self.standard else [whole.place]
         items = iter(passage.items)
         return [self._cut(passage, p, items) for s in places for p in _pieces(text, *s, longest)]
 

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from mtpipe.formats.segments import Code, Kind
+from mtpipe.text.language import base_language
 from mtpipe.text.protected import PROTECTED, TAG
 
 ITEM = "\ufffc"  # in marked text, stands for a code that plays the part of a word
@@ -76,7 +77,17 @@ _RESET = re.compile(r"\[(?:0*|2\d|[34]9|39;49(?:;00)?)m(?:\x1b\[K)?$")
 _LINE_MARKS = re.compile(rf"(?P<BREAK>\n)|(?P<WORD>{ITEM})")
 _ORDERED = re.compile(r"%(?![%(<]|#@|\d+\$|\d+$|\w\w+%)|\{[!:}%]")
 _TAG_NAME = re.compile(r"[\w:.-]+")
-_NUMBER = r"\d{1,3}(?:[ \xa0\u202f]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[-–.,:/]\d+)*"
+_DIGIT = re.compile(r"\d")
+_NUMBER = (
+    r"\d{1,3}(?:[ \xa0\u202f]\d{3})+(?:[.,]\d+)?(?!\d)|\d\d?\s?h\s?[0-5]\d\b"  # 10 000, 12 h 30
+    r"|\d+(?:[-–.,:/]\d+)*"
+)
+_ORDINAL = re.compile(
+    r"(?<![\w.,:/-])(?:\d{1,4}(?:st|nd|rd|th|e|ern?|[èe]?re|i?[èe]me|te[mnrs]?|de|ste|[ºª])"
+    r"|(?:\d\d)?\d0s)\b"
+)
+_DOTTED = re.compile(r"\d\d?\.(?= [^\W\d_])")
+_DOTTED_ORDINALS = frozenset("cs da de et fi hr hu is lv nb nn no pl sk sl sr tr".split())
 _NUMBERS = re.compile(_NUMBER)
 _NUMBER_WORD = re.compile(
     rf"(?:(?<!\S)[-+−]|(?<![A-Za-z])[A-Za-z]{{1,9}})?(?:{_NUMBER})(?:[A-Za-z]{{1,3}}\b)?"
@@ -122,14 +133,24 @@ def as_text(pieces: Iterable[str | Code]) -> Iterator[str | Code]:
         after_url = isinstance(piece, Literal) and "://" in piece.markup
 
 
-def number_marks(text: str) -> Iterator[Span]:
-    for match in _NUMBER_WORD.finditer(text):
-        yield Span(*match.span(), Literal(Kind.WORD, match[0]))
+def number_marks(text: str, languages: Sequence[str]) -> Iterator[Span]:
+    """The dot of "3. Mai" goes, unless the target language writes one too."""
+    source, target = (base_language(language) in _DOTTED_ORDINALS for language in languages)
+    for match in _NUMBER_WORD.finditer(_without_ordinals(text)):
+        dot = source and not target and _DOTTED.match(text, match.start()) is not None
+        yield Span(match.start(), match.end() + dot, Literal(Kind.WORD, match[0]))
 
 
 def numbers_differ(source: str, translation: str) -> bool:
     """Whether a number of the source was lost, respelled or repeated."""
-    if not (wanted := _NUMBERS.findall(source)):
+    if not _DIGIT.search(source):
         return False
-    found = Counter(_NUMBERS.findall(translation))
-    return any(found[number] != count for number, count in Counter(wanted).items())
+    wanted = Counter(_NUMBERS.findall(_without_ordinals(source)))
+    # An ordinal may come out as a plain number, or the other way round.
+    most, found = Counter(_NUMBERS.findall(source)), Counter(_NUMBERS.findall(translation))
+    return any(not count <= found[number] <= most[number] for number, count in wanted.items())
+
+
+def _without_ordinals(text: str) -> str:
+    """2ème and 90er are words, which the model must be free to translate."""
+    return _ORDINAL.sub(lambda match: " " * len(match[0]), text)

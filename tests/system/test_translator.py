@@ -53,6 +53,8 @@ def given(folder, text, name="terms.tsv"):
         ),
         ("ein|der und Hund|Katze", "ein|der and dog|Cat"),
         ("2 Hunde", "2 dogs"),
+        ("der 90er mit 2 Hunde", "the 1990s with 2 dogs"),
+        ("der 16. Hund mit 12 h 30", "the 16 dog with 12 h 30"),
         ("Artikel 7", "Article 7"),
         ("Hund 10 : 30 und 1\xa0000,5", "Dog 10: 30 and 1\xa0000,5"),
         ("Der <b>eben</b> Hund", "The <b>dog</b>"),

@@ -11,6 +11,7 @@ WORDS = {
     "sieht": "sees", "und": "and", "läuft": "runs", "nicht": "not", "mit": "with", "2": "two",
     "Straße": "street", "Café": "café", "Preis": "price ,", "Prozent": "%", "Zeichen": "č &lt;",
     "Artikel": "article 7", "Titel": "title .", "Quux": "quux %d", "eben": "", ".": ".", ",": ",",
+    "90er": "1990s", "16.": "sixteenth", "h": "p.m.",
 }  # fmt: skip
 INI = """[distortion-limit]
 0
