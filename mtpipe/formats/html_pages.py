@@ -17,6 +17,7 @@ from mtpipe.files import TextFile
 from mtpipe.formats.declared import Saved, read_saved
 from mtpipe.formats.plain_text import join_wrapped, one_line
 from mtpipe.formats.segments import Code, Document, Kind, Segment, text_of, written
+from mtpipe.text.protected import TEMPLATE
 
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]*(?:charset|encoding)=["']?([\w-]+)""", re.I)
 _BLOCKS = frozenset(
@@ -29,6 +30,15 @@ _NOT_PROSE = frozenset("iframe math noscript pre rp rt script style svg template
 _VERBATIM = frozenset("code kbd samp sub sup tt var".split())
 _VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 _UNSEEN = frozenset("noscript rp rt script style template wbr".split())
+_ENDED_BY_NEXT = frozenset("dd dt li option p td th".split())
+# Front matter, and the code of PHP, ERB, Django and the like, which may hold any markup.
+_PROGRAM = re.compile(
+    r"(?s)\A---\n.*?\n---\n|<\?(?:php\b|=).*?(?:\?>|\Z)|<%(?:(?!<%).)*?%>|\{#[^{}\n]*#\}|"
+    + TEMPLATE
+)
+_MASK = "\uffff"  # hides each character of it from the parser
+_MASKED = re.compile(f"({_MASK}+)")
+_VALUE = re.compile(r"\{\{[^%]*\}\}|<[?%]=[^<]*")
 _SPACES = " \t\n"
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -55,24 +65,42 @@ class _Tokenizer(HTMLParser):
     def __init__(self, text: str) -> None:
         super().__init__()
         self.tokens: list[Token] = []
+        self._source = text
+        self._masked = text = _PROGRAM.sub(lambda match: _MASK * len(match[0]), text)
         self._lines = [0, 0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         self._stack: list[Token] = []
         self._opened = Counter[str]()
         end = text.rfind(">") + 1  # beyond it, the parser would search afresh from each <
         self.feed(text[:end])
         self.close()
-        self.tokens.append(Token(None, "", end, html.unescape(text[end:]), last=len(self.tokens)))
+        self._add_text(html.unescape(text[end:]), end)
         for token in self._stack:
             token.last = len(self.tokens) - 1
         self.tokens.append(Token(None, "", len(text)))
 
-    def _add(self, kind: Kind | None, name: str = "", text: str = "") -> Token:
+    def _offset(self) -> int:
         line, column = self.getpos()
-        token = Token(kind, name, self._lines[line] + column, text, last=len(self.tokens))
-        self.tokens.append(token)
+        return self._lines[line] + column
+
+    def _add(self, kind: Kind, name: str = "") -> Token:
+        self.tokens.append(token := Token(kind, name, self._offset(), last=len(self.tokens)))
         return token
 
+    def _add_text(self, data: str, at: int) -> None:
+        """A template's value is like a word, and no word moves past its other code."""
+        for n, text in enumerate(_MASKED.split(data)):
+            kind, start = None, at
+            if n % 2:
+                start = self._masked.index(text, at)
+                text = self._source[start : (at := start + len(text))]
+                kind = Kind.WORD if _VALUE.fullmatch(text) else Kind.BREAK
+                text *= text.startswith("{{")  # which mt-import keeps, as a placeholder
+            self.tokens.append(Token(kind, "", start, text, last=len(self.tokens)))
+
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in _ENDED_BY_NEXT and self._stack and self._stack[-1].name == tag:
+            self._stack.pop().last = len(self.tokens) - 1
+            self._opened[tag] -= 1
         token, given = self._add(Kind.POINT if tag in _VOID else Kind.OPEN, tag), dict(attrs)
         classes = (given.get("class") or "").split()
         token.kept = (given.get("translate") or "").lower() == "no" or "notranslate" in classes
@@ -94,7 +122,7 @@ class _Tokenizer(HTMLParser):
                 break
 
     def handle_data(self, data: str) -> None:
-        self._add(None, text=data)
+        self._add_text(data, self._offset())
 
     def handle_comment(self, data: str) -> None:
         self._add(Kind.POINT)

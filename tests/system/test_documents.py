@@ -113,6 +113,17 @@ def test_page_structure(translate):
     assert {page: translate("html", page, backwards()) for page in pages} == pages
 
 
+def test_code_in_a_page_stays(translate):
+    pages = [
+        "---\ntitle: Hund\n---\n<p>@",
+        "<?php if ($der->ein > 1) { ?><p>@ <?= $der->ein ?> <% der < ein %>",
+        '<a {% if a > b %}href="{% url "der" %}"{% endif %}>@</a>{% if a > b %}@ {{ a&b }}',
+        '<ul><li translate="no">Hund<li>@</ul><p class=notranslate>Hund<p>@',
+    ]
+    for page in pages:
+        assert translate("html", page.replace("@", "Der Hund")) == page.replace("@", "The dog")
+
+
 def test_tables(translate):
     table = "de,en\nHund,\nKatze,puss\nPreis Hund\nHund,,Hund\n"
     assert translate("csv", table, columns=["DE"], into="en") == (
