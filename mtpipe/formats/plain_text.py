@@ -9,7 +9,7 @@ MARGINS = range(30, 133)  # the columns at which people wrap
 SAMPLE_LINES = 200
 _FULL = 0.7  # a line that reaches this share of the margin may have been broken to fit
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।][\s\"'’”“»«)\]」』]{0,6}$")
-_LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}\)) ")
+LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}\)) ")
 _BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*")
 _UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uff60]"  # Chinese and Japanese
 _UNSPACED_BREAK = re.compile(f"(?<={_UNSPACED})\n(?={_UNSPACED})")
@@ -83,6 +83,6 @@ def _grouped(lines: Iterable[str], continues: Callable[[str, str], bool]) -> Ite
 
 
 def _continues(margin: int, previous: str, line: str) -> bool:
-    if not line or _LIST_ITEM.match(line):
+    if not line or LIST_ITEM.match(line):
         return False
     return line[0].islower() or len(previous) + len(line.partition(" ")[0]) >= _FULL * margin

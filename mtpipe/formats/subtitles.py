@@ -23,6 +23,7 @@ _BROKEN_TIMING = re.compile(r"\s*-?\d+:\d.*->")
 _SRT_MARKUP = re.compile(r"(</?(?:[ibus]|font(?:\s[^<>]*)?)>|\{\\[^{}]*\})", re.IGNORECASE)
 _VTT_MARKUP = re.compile(r"(<rt>[^<]*|</?[A-Za-z\d][^<>]*>)")
 _NEXT_SPEAKER = re.compile(r"\n(?=(?:<[^<>]*>|[ \t])*[-–—]|<v[ .])")
+_CLOSE_DASH = re.compile(r"(?m)^([-–—])(?=[^\W\d]|[¿¡])")
 _TAG_NAME = re.compile(r"</?([A-Za-z]+)")
 
 
@@ -97,7 +98,15 @@ def open_subtitles(file: TextFile, data: bytes, webvtt: bool) -> Document:
             new[span.start : span.stop] = [written(list(_wrapped(segment, len(span))), escape)]
         return saved.encode("".join(line + "\n" for line in new))
 
-    return Document([_segment(lines[span.start : span.stop], webvtt) for span in spans], render)
+    segments = (_segment(lines[span.start : span.stop], webvtt) for span in spans)
+    return Document([list(_dashes_apart(segment)) for segment in segments], render)
+
+
+def _dashes_apart(segment: Segment) -> Iterator[str | Code]:
+    """A speaker's dash often touches the first word, which the model would then not know."""
+    for piece in segment:
+        parts = _CLOSE_DASH.split(piece) if isinstance(piece, str) else [piece]
+        yield from (Code(Kind.BREAK, part) if n % 2 else part for n, part in enumerate(parts))
 
 
 def _wrapped(segment: Segment, lines: int) -> Iterator[str | Code]:

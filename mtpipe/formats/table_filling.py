@@ -48,9 +48,9 @@ def open_table(
             continue
         padded = cells + [""] * (width + 1)
         if target is None or not "".join(padded[target : target + 1]).strip():
-            texts = {index: padded[index] for index, _ in chosen if cells}
+            texts = {i: "" if padded[i][:1] == "=" else padded[i] for i, _ in chosen if cells}
             gaps += [Gap(number, i if target is None else target, texts[i]) for i in texts]
-    gaps = [gap for gap in gaps if into or (gap.text.strip() and not gap.text.startswith("="))]
+    gaps = [gap for gap in gaps if into or gap.text.strip()]
 
     def render(segments: list[Segment]) -> bytes:
         for gap, segment in zip(gaps, segments):

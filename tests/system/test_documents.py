@@ -101,6 +101,14 @@ def test_paragraphs_are_split_and_wrapped_again(translate):
     )
 
 
+def test_lists_and_speakers_keep_their_lines(translate):
+    assert translate("text", "Hund:\n- der\n  Hund\n- Katze\n", paragraphs="blank") == (
+        "Dog:\n- the dog\n- Cat\n"
+    )
+    cue = "1\n00:00:01,000 --> 00:00:02,000\n-%s.\n<i>-%s.</i>\n"
+    assert translate("srt", cue % ("Der Hund", "Katze")) == cue % ("The dog", "Cat")
+
+
 def test_page_structure(translate):
     pages = {
         "der <b>rote <i>Hund</i></b> <img> läuft": "runs <img> <b><i>dog</i> red</b> the",
@@ -133,6 +141,7 @@ def test_tables(translate):
         "n\tde\ten\n1\tHund\tDog\n"
     )
     assert translate("csv", "de\nPreis Hund\n", columns=["de"]) == 'de\n"Price, dog"\n'
+    assert translate("csv", "n,de\n1,=Hund\n", columns=["de"], into="en") == "n,de,en\n1,=Hund,\n"
     with pytest.raises(UserError, match="no header with fr; check --column$"):
         translate("csv", table, columns=["fr"])
 
