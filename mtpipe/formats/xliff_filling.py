@@ -21,6 +21,8 @@ _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _INDENT = re.compile(r"\n[ \t]+")
 _HOLDERS = frozenset(["g", "mrk", "pc"])  # the text inside is to be translated
 _STARTS, _ENDS = frozenset(["bpt", "bx", "sc", "sm"]), frozenset(["ept", "ex", "ec", "em"])
+_NEW, _FINISHED = ("new", "needs-translation", "initial"), ("final", "signed-off", "reviewed")
+_ANGULAR_TAG = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")  # the id of an x
 
 
 class Gap(NamedTuple):
@@ -74,7 +76,10 @@ def _gaps(holder: Element) -> Iterator[Gap]:
     for source, target in pairs:
         text = segment_text(source).strip()
         # Tools often start a new target as a copy of its source.
-        unmade = ("", text) if state in ("new", "needs-translation", "initial") else ("",)
+        unmade = ("", text) if state in _NEW else ("",)
+        tags_only = target is not None and len(target) and not text
+        if state in _FINISHED or (tags_only and state not in _NEW):
+            continue
         if (text or len(source)) and segment_text(target).strip() in unmade:
             yield Gap(holder, source, target)
 
@@ -104,6 +109,8 @@ def _code(element: Element) -> Code:
     if (tag := name(element)) in _STARTS | _ENDS:
         key = element.get("rid") or element.get("startRef") or element.get("id") or "?"
         return Code(Kind.OPEN if tag in _STARTS else Kind.CLOSE, element, key)
+    if tag == "x" and (half := _ANGULAR_TAG.fullmatch(element.get("id", ""))):
+        return Code(Kind.OPEN if half[1] == "START" else Kind.CLOSE, element, half[2])
     if tag == "it" or element.get("ctype") == "lb" or element.get("subType") == "xlf:lb":
         return Code(Kind.BREAK, element)
     return Code(Kind.WORD if tag or element.tag is etree.Entity else Kind.POINT, element)

@@ -170,6 +170,15 @@ def test_xliff_1(translate, encoding):
     assert translate("xliff", source.encode(encoding), backwards()) == target.encode(encoding)
 
 
+def test_xliff_keeps_finished_targets_and_pairs_angular_tags(translate):
+    file = "<xliff><file><trans-unit><source>%s</source>%s</trans-unit></file></xliff>"
+    for kept in [("Hund", '<target state="final"/>'), ("<x/>", "<target><x/></target>")]:
+        assert translate("xliff", file % kept) == file % kept
+    link = '<x id="START_LINK_1"/>%s<x id="CLOSE_LINK"/>'
+    output = translate("xliff", file % ("der " + link % "rote Hund", ""), backwards())
+    assert link % "dog red" + " the</target>" in output
+
+
 def test_xliff_2(translate):
     file = '<xliff srcLang="de"%s><unit><segment%s><source>%s</source>%s</segment></unit></xliff>'
     text = 'der <pc id="1">Hund</pc>'
