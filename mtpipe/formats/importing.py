@@ -25,6 +25,7 @@ class Options(NamedTuple):
     assume: Sequence[str] = ()  # languages in place of those that the files name
     align: Callable[[list[TextFile], Row], Iterator[Unit]] | None = None  # for two documents
     notes: bool = False  # whether a table may have further columns after the two
+    spaces: bool = False  # whether the white space inside a text stays as it is
 
 
 class Importer:
@@ -81,7 +82,7 @@ class Importer:
                 codes = tuple(self._options.assume)[: len(codes)]
             self._seen.add(codes)
             indices = self._indices(file, codes)
-            row = tuple(_tidy(unit.variants[index].text) for index in indices or ())
+            row = tuple(_tidy(unit.variants[i].text, self._options.spaces) for i in indices or ())
             if indices is None:
                 flaw = _OTHER_LANGUAGES if len(codes) >= self._sides else unit.flaw or UNTRANSLATED
             else:
@@ -126,8 +127,9 @@ def _listed(seen: Iterable[Codes]) -> str:
     return ", ".join(sorted({code or "unlabelled" for codes in seen for code in codes}))
 
 
-def _tidy(text: str) -> str:
-    return one_line(text if text.isprintable() else _NOT_TEXT.sub("", text))
+def _tidy(text: str, spaces: bool = False) -> str:
+    text = text if text.isprintable() else _NOT_TEXT.sub("", text)
+    return text.strip() if spaces else one_line(text)
 
 
 def _memory_units(file: TextFile, format: str, options: Options) -> Iterator[Unit]:

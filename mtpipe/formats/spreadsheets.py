@@ -16,7 +16,8 @@ from mtpipe.formats.units import Unit, Variant
 SAMPLE_ROWS = 50
 _TITLE_ROWS = 5  # that may stand above a header
 _CODES = {name.lower(): code for code in languages for name in languages[code][0].split("; ")}
-_SIDES = {"source": 0, "src": 0, "original": 0, "target": 1, "tgt": 1, "trg": 1, "translation": 1}
+_SIDES = {"source": 0, "src": 0, "original": 0, "term": 0}
+_SIDES |= {"target": 1, "tgt": 1, "trg": 1, "translation": 1}
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*")
 _NUMBER = re.compile(r"[-+.,\d]*(?:e[-+]?\d+)?")
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]|"")*+"(?![^\t\n])')

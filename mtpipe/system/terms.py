@@ -15,7 +15,8 @@ from mtpipe.progress import log
 from mtpipe.system.verbatim import Literal, Span
 
 Pairs = Iterable[tuple[str, ...]]
-_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\w+(?:-\w+)*|\S|\n")
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\w+(?:[-.]\w+)*|\S|\n")
+_BLANKS = regex.compile(r"[^\S\xa0\u202f]+")
 
 
 def read_pairs(files: Iterable[TextFile], languages: tuple[str, str]) -> Pairs:
@@ -33,9 +34,8 @@ def _pairs(file: TextFile, languages: tuple[str, str]) -> Pairs:
     from mtpipe.formats.importing import Importer, Options
 
     format = format_of(file.path)
-    importer = Importer(
-        languages, Options(format if format in MEMORY_FORMATS else "tsv", notes=True)
-    )
+    options = Options(format if format in MEMORY_FORMATS else "tsv", notes=True, spaces=True)
+    importer = Importer(languages, options)
     pairs = list(importer.rows([file]))
     log.info("%s: %s", file, importer.summary())
     return pairs
@@ -51,7 +51,10 @@ class Memory:
         return bool(self._targets)
 
     def get(self, text: str) -> str | None:
-        return self._targets.get(_key(text))
+        """No-break spaces stay as the memory has them; line breaks, only if the text has some."""
+        if (target := self._targets.get(_key(text))) and "\n" not in text.strip():
+            return _BLANKS.sub(" ", target)
+        return target
 
 
 def _key(text: str) -> str:
@@ -65,12 +68,19 @@ class Glossary:
         self._targets: dict[tuple[str, ...], str] = {}  # by spelling, and by folded spelling
         self._folded: dict[tuple[str, ...], str] = {}
         self._lengths: dict[str, set[int]] = defaultdict(set)  # in words, by folded first word
+        counts = 0
         for source, target in pairs:
+            if target.isdecimal() and target not in source:  # a row of --unknown-words, as it was
+                counts += 1
+                continue
+            target = _BLANKS.sub(" ", target)
             words = tuple(_WORD.findall(_plain(_key(source))))
             self._targets[words] = target
             if not source.isupper():
                 self._folded[_fold(words)] = target
             self._lengths[words[0].casefold()].add(len(words))
+        if counts:
+            log.warning("left out %d terms of the glossary whose translation is a number", counts)
 
     def find(self, text: str) -> Iterator[Span]:
         """Every match, overlapping or not."""

@@ -132,7 +132,8 @@ def test_long_lines_take_linear_time(plain, unit):
     "saved",
     [
         "Hund\thound\ta note\nrote Hund\tfox\nIT\tICT\tanother\n",
-        "Hund\thound\nrote Hund\tfox\nIT\tICT\n",
+        "Hund\thound\nHunde\t3\nrote Hund\tfox\nIT\tICT\n",  # with a count of --unknown-words
+        "Translation\tTerm\nhound\tHund\nfox\trote Hund\nICT\tIT\n",
         "\ufeffde\ten\r\nHund\thound\r\n\r\nrote Hund\tfox\r\nIT\tICT",
         "English\tGerman\r\nhound\tHund\r\nfox\trote Hund\r\nICT\tIT\r\n".encode("utf-16"),
     ],
@@ -143,7 +144,7 @@ def test_glossary(system, tmp_path, saved):
         "Hund und Hunde, der <b>rote Hund</b>": "Hound and dogs, the <b>fox</b>",
         "DER HUND": "THE HOUND",
         "ein hund und it und IT": "a hound and it and ICT",
-        "ein www.Hund.org": "a www.Hund.org",
+        "ein www.Hund.org und Hund.txt": "a www.Hund.org and Hund.txt",
     }
     assert made.translate(pairs) == list(pairs.values())
 
@@ -159,6 +160,11 @@ def test_memory_comes_first(system, tmp_path):
         "a pair",
         "A hound. <i>Off he goes!</i> Cat.",
     ]
+
+
+def test_a_memory_keeps_its_spacing_but_adds_no_line(system, tmp_path):
+    made = translator(system, memories=given(tmp_path, 'de,en\nder Hund,"le\nchien\xa0!"', "m.csv"))
+    assert made.translate(["der Hund", "der\nHund\n"]) == ["le chien\xa0!", "le\nchien\xa0!\n"]
 
 
 def test_a_lower_cased_system_keeps_the_capitals_of_names(tmp_path):
