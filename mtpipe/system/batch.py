@@ -15,7 +15,7 @@ from mtpipe.formats.segments import Document
 from mtpipe.formats.suffixes import TRANSLATED_FORMATS, format_of, language_suffix
 from mtpipe.progress import log, progress
 from mtpipe.system.drafts import Request
-from mtpipe.system.journal import Entry, Journal, digest
+from mtpipe.system.journal import JOURNAL, Entry, Journal, digest
 from mtpipe.system.translator import Result, Translator
 
 
@@ -175,11 +175,12 @@ def _identity(path: Path) -> tuple[int, int]:
 
 
 def _files_below(folder: Path, output: Path) -> Iterator[Path]:
-    """Hidden files and the output folder are left out, and links to folders are not followed."""
+    """Hidden files and output folders are left out, and links to folders are not followed."""
     for path in sorted(folder.iterdir()):
         if path.name.startswith("."):
             continue
         if path.is_file():
             yield path
         elif path.is_dir() and not path.is_symlink() and path.resolve() != output.resolve():
-            yield from _files_below(path, output)
+            if not (path / JOURNAL).exists():  # as site/fr has, while site/de is written
+                yield from _files_below(path, output)

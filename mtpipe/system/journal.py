@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mtpipe.files import join_lines, write_chunks
 
-NAME = ".mt-translate.jsonl"
+JOURNAL = ".mt-translate.jsonl"
 
 
 class Entry(NamedTuple):
@@ -22,7 +22,7 @@ class Journal:
     """Each line is an entry, and the last for a file counts. A damaged line is ignored."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / NAME
+        self._path = folder / JOURNAL
         self.entries: dict[str, Entry] = {}
         self._tidy = False
         for line in self._path.read_bytes().splitlines() if self._path.exists() else ():

@@ -61,6 +61,10 @@ def test_a_rerun_redoes_what_changed(here):
         assert Path("out/a.txt").read_text() == term + "\n"
 
 
+def test_earlier_translations_in_the_folder_are_no_input(here):
+    assert [batch(output="in/fr"), batch(output="in/es")] == [{"translated": 2}] * 2
+
+
 def test_edits_are_never_lost(here, caplog):
     batch()
     Path("out/a.txt").write_text("mine")
