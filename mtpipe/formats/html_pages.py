@@ -17,7 +17,6 @@ from mtpipe.files import TextFile
 from mtpipe.formats.declared import Saved, read_saved
 from mtpipe.formats.plain_text import join_wrapped, one_line
 from mtpipe.formats.segments import Code, Document, Kind, Segment, text_of, written
-from mtpipe.text.protected import TEMPLATE
 
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]*(?:charset|encoding)=["']?([\w-]+)""", re.I)
 _BLOCKS = frozenset(
@@ -33,8 +32,7 @@ _UNSEEN = frozenset("noscript rp rt script style template wbr".split())
 _ENDED_BY_NEXT = frozenset("dd dt li option p td th".split())
 # Front matter, and the code of PHP, ERB, Django and the like, which may hold any markup.
 _PROGRAM = re.compile(
-    r"(?s)\A---\n.*?\n---\n|<\?(?:php\b|=).*?(?:\?>|\Z)|<%(?:(?!<%).)*?%>|\{#[^{}\n]*#\}|"
-    + TEMPLATE
+    r"(?s)\A---\n.*?\n---\n|<\?(?:php\b|=).*?(?:\?>|\Z)|<%(?:(?!<%).)*?%>|\{[{%#][^{}\n]*[}%#]\}"
 )
 _MASK = "\uffff"  # hides each character of it from the parser
 _MASKED = re.compile(f"({_MASK}+)")
