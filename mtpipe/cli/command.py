@@ -113,12 +113,12 @@ def _size_in_bytes(context: click.Context, parameter: click.Parameter, size: str
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
 
-encoding_option: Decorator = click.option(
-    "--encoding",
-    default="utf-8",
-    callback=_known_encoding,
-    help="Encoding of the input text. Output is always UTF-8.",
-)
+
+def encoding_option_with(help: str) -> Decorator:
+    return click.option("--encoding", default="utf-8", callback=_known_encoding, help=help)
+
+
+encoding_option = encoding_option_with("Encoding of the input text. Output is always UTF-8.")
 threads_option: Decorator = click.option(
     "--threads",
     type=click.IntRange(1, 1024),

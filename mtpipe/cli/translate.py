@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
+from mtpipe.cli.command import INPUT, command, encoding_option_with, threads_option
 from mtpipe.cli.filtering import text_files
 from mtpipe.cli.paths import Output
 from mtpipe.formats.suffixes import TRANSLATED_FORMATS
@@ -82,7 +82,10 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Show why each line of stdin, or of plain-text FILEs, comes out as it does, on stdout.",
 )
-@encoding_option
+@encoding_option_with(
+    "Encoding of input with no byte-order mark. Output is UTF-8, but a file in UTF-16 stays so, "
+    "and HTML and XLIFF keep the encoding that they declare."
+)
 @threads_option
 def main(
     system: Path,
