@@ -16,7 +16,7 @@ from typing import NamedTuple
 from mtpipe.files import TextFile
 from mtpipe.formats.declared import Saved, read_saved
 from mtpipe.formats.plain_text import join_wrapped, one_line
-from mtpipe.formats.segments import Code, Document, Kind, Segment, text_of, written
+from mtpipe.formats.segments import LETTER, Code, Document, Kind, Segment, text_of, written
 
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]*(?:charset|encoding)=["']?([\w-]+)""", re.I)
 _BLOCKS = frozenset(
@@ -38,7 +38,6 @@ _MASK = "\uffff"  # hides each character of it from the parser
 _MASKED = re.compile(f"({_MASK}+)")
 _VALUE = re.compile(r"\{\{[^%]*\}\}|<[?%]=[^<]*")
 _SPACES = " \t\n"
-_LETTER = re.compile(r"[^\W\d_]")
 
 
 @dataclass
@@ -166,7 +165,7 @@ def _is_verbatim(token: Token) -> bool:
 def open_page(file: TextFile, data: bytes) -> Document:
     page = parse_page(file, data)
     found = ((run, _segment(page, run)) for run in _runs(page, True))
-    runs = [(run, segment) for run, segment in found if _LETTER.search(text_of(segment))]
+    runs = [(run, segment) for run, segment in found if LETTER.search(text_of(segment))]
     # A browser may take a page that names no encoding for anything that extends ASCII.
     unnamed = data.isascii() and not _CHARSET.search(data) and page.saved.encoding == "utf-8"
     saved = page.saved._replace(encoding="ascii") if unnamed else page.saved

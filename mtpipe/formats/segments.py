@@ -1,9 +1,12 @@
 """Text to translate with the markup inside it, as every document format hands it over."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
+
+LETTER = re.compile(r"[^\W\d_]")  # text with none needs no translating
 
 
 class Kind(Enum):

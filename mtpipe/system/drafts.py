@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from mtpipe.formats.segments import Code, Segment, text_of
+from mtpipe.formats.segments import LETTER, Code, Segment, text_of
 from mtpipe.formats.xml_input import split
 from mtpipe.system.casing import Style
 from mtpipe.system.description import Description
@@ -31,7 +31,6 @@ from mtpipe.text.language import base_language
 
 LONG_LINE = 600  # characters; a longer line is split into sentences, and those into pieces
 LONG_PREPARED_LINE = 50_000  # the decoder's limit is twice this
-_LETTER = re.compile(r"[^\W\d_]")
 
 
 class Request(NamedTuple):
@@ -121,7 +120,7 @@ class Drafter:
             if inner == len(tags) or tags[inner].offset >= place[1]:
                 given = self._memory.get(_original(source))
         terms = (isinstance(item, Literal) and item.term for item in source.items)
-        worded = not self.standard or _LETTER.search(text) is not None or any(terms)
+        worded = not self.standard or LETTER.search(text) is not None or any(terms)
         return Cut(place, source, given, worded and not given)
 
     def restore(

@@ -1,6 +1,5 @@
 """Translating with a system folder."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from mtpipe.errors import UserError
 from mtpipe.files import Block, TextFile, join_lines
 from mtpipe.formats.plain_text import one_line
-from mtpipe.formats.segments import Segment, text_of
+from mtpipe.formats.segments import LETTER, Segment, text_of
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
 from mtpipe.system.description import read_description
@@ -21,8 +20,6 @@ from mtpipe.system.spelling import decode
 from mtpipe.system.terms import Glossary, Memory, read_pairs
 from mtpipe.system.verbatim import numbers_differ
 from mtpipe.text.escapes import unescape
-
-_LETTER = re.compile(r"[^\W\d_]")
 
 
 class Result(NamedTuple):
@@ -125,7 +122,7 @@ class Translator:
             own = [(prepared, next(waiting)) for prepared in draft.prepared]
             words = (unescape(decode(p.tokens[i])) for p, found in own for i in found.unknown)
             pairs = [(prepared.sentence, found) for prepared, found in own]
-            results.append(Result(segment, list(filter(_LETTER.search, words)), pairs))
+            results.append(Result(segment, list(filter(LETTER.search, words)), pairs))
         return results
 
 
