@@ -88,9 +88,10 @@ _ORDINAL = re.compile(
 )
 _DOTTED = re.compile(r"\d\d?\.(?= [^\W\d_])")
 _DOTTED_ORDINALS = frozenset("cs da de et fi hr hu is lv nb nn no pl sk sl sr tr".split())
-_NUMBERS = re.compile(_NUMBER)
+_PERCENT = r"\s?%(?![%\w({<])"
+_NUMBERS = re.compile(rf"({_NUMBER})({_PERCENT})?")
 _NUMBER_WORD = re.compile(
-    rf"(?:(?<!\S)[-+−]|(?<![A-Za-z])[A-Za-z]{{1,9}})?(?:{_NUMBER})(?:[A-Za-z]{{1,3}}\b)?"
+    rf"(?:(?<!\S)[-+−]|(?<![A-Za-z])[A-Za-z]{{1,9}})?(?:{_NUMBER})(?:[A-Za-z]{{1,3}}\b|{_PERCENT})?"
 )
 
 
@@ -142,13 +143,17 @@ def number_marks(text: str, languages: Sequence[str]) -> Iterator[Span]:
 
 
 def numbers_differ(source: str, translation: str) -> bool:
-    """Whether a number of the source was lost, respelled or repeated."""
+    """Whether a number of the source was lost, respelled, repeated or parted from its %."""
     if not _DIGIT.search(source):
         return False
-    wanted = Counter(_NUMBERS.findall(_without_ordinals(source)))
+    wanted = _numbers(_without_ordinals(source))
     # An ordinal may come out as a plain number, or the other way round.
-    most, found = Counter(_NUMBERS.findall(source)), Counter(_NUMBERS.findall(translation))
+    most, found = _numbers(source), _numbers(translation)
     return any(not count <= found[number] <= most[number] for number, count in wanted.items())
+
+
+def _numbers(text: str) -> Counter[str]:
+    return Counter(number + percent[-1:] for number, percent in _NUMBERS.findall(text))
 
 
 def _without_ordinals(text: str) -> str:

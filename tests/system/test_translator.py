@@ -82,6 +82,7 @@ def test_what_follows_the_source(plain, source, target):
         ("\x1b[2Kder Hund", "\x1b[2Kdog the"),
         ("der [rote Hund](der/Hund.md) ![ein](a.png)", "![a](a.png) [dog red](der/Hund.md) the"),
         ("der <0>rote</0> <a %(x)s>Hund</a>", "<a %(x)s>dog</a> <0>red</0> the"),
+        ("der Hund mit 3,5 % und 7%", "7% and 3,5 % with dog the"),
         ("%s und {a} sieht {b} %d", "%s {b} sees {a} and %d"),
     ],
 )
