@@ -37,6 +37,14 @@ class Translation(NamedTuple):
             (first + int(row.argmax()), word) for word, (first, row) in enumerate(self.attention)
         ]
 
+    def spread(self, places: list[int]) -> "Translation":
+        """For a longer line, in which the words that were translated have these places."""
+        attention = []
+        for first, row in self.attention:
+            columns = np.array(places[first : first + len(row)]) - places[first]
+            attention.append((places[first], np.bincount(columns, row)))
+        return self._replace(attention=attention)
+
     def matrix(self, source_words: int) -> Array:
         matrix = np.zeros((len(self.attention), source_words))
         for target, (first, row) in zip(matrix, self.attention):

@@ -107,3 +107,4 @@ def test_each_part_of_a_long_line_is_translated_and_linked():
     shift = len(one.text.split())
     assert both.links() == one.links() + [(i + 6, j + shift) for i, j in two.links()]
     assert both.matrix(9).sum(axis=1) == pytest.approx(1)
+    assert both.spread(list(range(1, 18, 2))).matrix(18)[:, 1::2] == pytest.approx(both.matrix(9))

@@ -42,6 +42,14 @@ def test_items_and_unknown_words_come_through(built, recipe):
     assert unknown.count("Ωμέγα") == unknown.count("😀") == 1
 
 
+def test_nothing_is_invented_for_what_the_network_cannot_read(built):
+    with chdir(built):
+        write("de", "Ωμέγα Ωμή\n😀 rot 😀 😀 hund\n")
+        found = output_of("mt-translate neural < de")[0].decode().splitlines()
+    assert found[0] == "Ωμέγα Ωμή" and found[1].count("😀") == 3
+    assert found[1].replace("😀", "").split() == ["ROT", "HUND"]
+
+
 @pytest.mark.parametrize("recipe", ["neural", "hybrid"])
 def test_attention_is_explained(built, recipe):
     from mtpipe.report.explainer import Explainer
