@@ -241,6 +241,8 @@ def sample(model: Path, count: int, prefix: str, temperature: float, seed: int) 
     from mtpipe.neural.model import load_model
     from mtpipe.neural.sampling import sample
 
+    if re.search("[\ud800-\udfff]", prefix):
+        raise click.BadParameter("it is not valid UTF-8", param_hint="--prefix")
     write_chunks(sample(load_model(model, language_model=True), prefix, count, temperature, seed))
 
 

@@ -16,13 +16,15 @@ from mtpipe.neural.corpus import Text
 from mtpipe.neural.model import Model
 from mtpipe.neural.runs import CHECKPOINTS
 from mtpipe.neural.transformer import Attention, FeedForward, Transformer, positions
-from mtpipe.neural.vocabulary import END, Vocabulary
+from mtpipe.neural.vocabulary import END, UNKNOWN, Vocabulary
+from mtpipe.progress import log
 from mtpipe.wordalign.aligner import Aligner
 
 COMMON = 100  # the commonest target pieces are always allowed
 TRANSLATIONS = 50  # and so many for each source piece
 LINK_THRESHOLD = 0.1
 ALIGNED_PAIRS = 1_000_000
+SAMPLE = 500  # lines enough to tell the two languages apart
 
 
 def export(model: Model, text: Text | None, folder: Path, weights: str, threads: int) -> None:
@@ -32,6 +34,8 @@ def export(model: Model, text: Text | None, folder: Path, weights: str, threads:
     if trained or (any(folder.glob("[!.]*")) and not (folder / CARD).exists()):
         raise UserError("holds other files than an export; export to a folder of its own", folder)
     vocabulary = model.card.vocabulary
+    if text and _unwritable(vocabulary, text.targets) > 2 * _unwritable(vocabulary, text.sources):
+        log.warning("SOURCE looks more like the model's target language; are the texts swapped?")
     spec = _spec(model, model.network.cpu())
     spec.register_source_vocabulary(vocabulary.pieces)
     spec.register_target_vocabulary(vocabulary.pieces[: vocabulary.outputs])
@@ -57,9 +61,11 @@ def shortlist(vocabulary: Vocabulary, text: Text, threads: int) -> list[str]:
     step = -(-len(text.targets) // ALIGNED_PAIRS)
     sides = ([" ".join(vocabulary.split(line)) for line in side[::step]] for side in text)
     pairs = list(zip(*sides))
-    aligner = Aligner.train(pairs, threads=threads)
+    # The aligner would take a stray CR for a space, and count one piece too many.
+    safe = [(source.replace("\r", "\v"), target.replace("\r", "\v")) for source, target in pairs]
+    aligner = Aligner.train(safe, threads=threads)
     linked: dict[str, Counter[str]] = defaultdict(Counter)
-    for pair, alignment in zip(pairs, aligner.align_all(pairs, threshold=LINK_THRESHOLD)):
+    for pair, alignment in zip(pairs, aligner.align_all(safe, threshold=LINK_THRESHOLD)):
         source, target = (side.split(" ") for side in pair)
         for i, j in alignment.links:
             linked[source[i]][target[j]] += 1
@@ -70,6 +76,10 @@ def shortlist(vocabulary: Vocabulary, text: Text, threads: int) -> list[str]:
         if allowed := [target for target in dict.fromkeys([piece, *found]) if target in copied]:
             lines.append(f"{piece}\t{' '.join(allowed)}")
     return lines
+
+
+def _unwritable(vocabulary: Vocabulary, lines: list[str]) -> int:
+    return sum(vocabulary.target(line).count(UNKNOWN) for line in lines[:SAMPLE])
 
 
 def _spec(model: Model, network: Transformer) -> Any:

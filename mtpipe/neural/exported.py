@@ -15,6 +15,8 @@ from mtpipe.ragged import Array, Ragged
 class Exported:
     def __init__(self, folder: Path, threads: int) -> None:
         self.card, self._shortlisted = read_card(folder), (folder / SHORTLIST).exists()
+        if self._shortlisted and not (folder / SHORTLIST).read_bytes().endswith(b"\n"):
+            raise UserError("is cut short; copy or export the model again", folder / SHORTLIST)
         try:
             self._runtime = ctranslate2.Translator(
                 str(folder), inter_threads=threads, intra_threads=1

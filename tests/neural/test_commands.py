@@ -158,6 +158,7 @@ def test_a_language_model_scores_and_samples():
     drawn = lines("mt-neural sample lm -n 20 --prefix HUND")
     assert len(drawn) == 20 and len(set(drawn)) > 10 and {d.split()[0] for d in drawn} == {"HUND"}
     assert drawn == lines("mt-neural sample lm -n 20 --prefix HUND")
+    assert "not valid UTF-8" in invoke("mt-neural sample lm --prefix gr\udcfcn").messages[0]
     assert "language model" in invoke("mt-neural translate lm").error
     assert "translation model" in invoke("mt-neural sample model").error
 
@@ -252,3 +253,13 @@ def test_slips_in_scoring_a_list_are_named():
     assert "more sentences" in invoke("mt-neural score model de --n-best list").messages[0]
     assert "take SOURCE" in invoke("mt-neural score model --n-best -").messages[0]
     assert "--name" in invoke("mt-neural score model de --n-best list --name Total").messages[0]
+
+
+def test_a_shortlist_from_odd_text_or_cut_short():
+    write("de", "a\rb\rc rot\n" * 20)
+    output_of(f"mt-neural train de de {SMALL} --updates 1 --subwords 0 -o other")
+    output_of("mt-neural export other de de -o fast")
+    assert "▁rot\t▁rot" in read("fast/vmap.txt")
+    assert "swapped" in invoke("mt-neural export model dev.en dev.de -o fast").messages[0]
+    write("fast/vmap.txt", Path("fast/vmap.txt").read_bytes()[:30])
+    assert "vmap.txt: is cut short" in invoke("mt-neural translate fast").error
