@@ -12,11 +12,14 @@ import sentencepiece
 
 from mtpipe.errors import UserError
 from mtpipe.files import StrPath, TextFile, join_lines
+from mtpipe.text.filters import Memo
 
 MARK = "▁"
 _LITERAL = MARK * 2  # how a ▁ of the text itself is written; no learnt piece holds two
 _RESERVED = "▅"  # sentencepiece learns nothing from a word with this
 _WORD = re.compile(r"[^ \t]+")
+# The first of an odd number of marks at the start of a piece, as in starts_word.
+_WORD_START = re.compile(f"{MARK}(?<![^ \\n]{MARK})(?=(?:{_LITERAL})*+(?!{MARK}))")
 MAX_WORD = 1000  # sentencepiece aborts the process on a word far longer than this
 
 
@@ -53,6 +56,7 @@ class Subwords:
         self.model = model
         self._processor = sentencepiece.SentencePieceProcessor()
         self._processor.load_from_serialized_proto(model)
+        self._known = Memo[str, str](lambda word: " ".join(self.split(word)))
 
     @classmethod
     def load(cls, path: StrPath) -> "Subwords":
@@ -70,7 +74,10 @@ class Subwords:
         return [piece.replace("\n", _LITERAL) for piece in pieces] if MARK in line else pieces
 
     def __call__(self, data: bytes) -> bytes:
-        return join_lines(" ".join(self.split(line)) for line in data.decode().split("\n")[:-1])
+        """Word by word, since no piece crosses a space and most words have been seen."""
+        lines = data.decode().split("\n")[:-1]
+        pieces = (map(self._known.__getitem__, line.split(" ")) for line in lines)
+        return join_lines(" ".join(filter(None, row)) for row in pieces)
 
 
 def whole_words(line: str) -> list[str]:
@@ -83,12 +90,13 @@ def starts_word(piece: str) -> bool:
 
 
 def join(pieces: Iterable[str]) -> str:
-    parts = (" " + piece[1:] if starts_word(piece) else piece for piece in pieces)
-    return " ".join(words("".join(part.replace(_LITERAL, MARK) for part in parts)))
+    return undo(join_lines([" ".join(pieces)])).decode()[:-1]
 
 
 def undo(data: bytes) -> bytes:
-    return join_lines(join(words(line)) for line in data.decode().split("\n")[:-1])
+    text = _WORD_START.sub("\t", data.decode().replace("\t", " "))
+    lines = text.replace(_LITERAL, MARK).replace(" ", "").split("\n")[:-1]
+    return join_lines(" ".join(filter(None, line.split("\t"))) for line in lines)
 
 
 def word_numbers(pieces: list[str]) -> list[int]:

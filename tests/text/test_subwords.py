@@ -11,6 +11,7 @@ def test_undoing_gives_back_any_words():
     bits = ["Haus", "der", "▁", "▁▁", " ", " ", "\t", "\xa0", "\r", "😀", "ﬁ", "<s>", "@@", "é"]
     for _ in range(2000):
         line = "".join(choose.choices(bits, k=choose.randint(0, 8)))
+        assert subwords(f"{line}\n".encode()).decode() == " ".join(subwords.split(line)) + "\n"
         for pieces in (subwords.split(line), whole_words(line)):
             assert words(" ".join(pieces)) == pieces and join(pieces) == " ".join(words(line))
             numbers = word_numbers(pieces)
