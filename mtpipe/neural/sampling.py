@@ -27,11 +27,17 @@ def _draw(model: Model, prefix: list[int], count: int, temperature: float) -> li
     network = model.network
     memory = network.encode(torch.tensor([[END]], device=model.device))
     latest = torch.tensor([[START, *prefix]] * count, device=model.device)
-    drawn, past = latest[:, :0], None
-    while not (drawn == END).any(1).all() and drawn.shape[1] < MAX_PIECES:
+    drawn: list[list[int]] = [[] for _ in range(count)]
+    rows, past = torch.arange(count, device=model.device), None  # those not yet ended
+    for _step in range(MAX_PIECES):
         hidden, _, past = network.decode(latest, memory, past)
         following = network.log_probabilities(hidden[:, -1])
         following[:, :END] = -torch.inf
         latest = (following / temperature).softmax(-1).multinomial(1)
-        drawn = torch.cat([drawn, latest], 1)
-    return [row[: [*row, END].index(END)] for row in drawn.tolist()]
+        going = latest[:, 0] != END
+        rows, latest, past = rows[going], latest[going], [part[going] for part in past]
+        if not len(rows):
+            break
+        for row, piece in zip(rows.tolist(), latest[:, 0].tolist()):
+            drawn[row].append(piece)
+    return drawn
