@@ -8,6 +8,7 @@ from mtpipe.report.corpora import Drop, Size, Unknown, read_drops, survey
 from mtpipe.report.curves import Weight, read_weights, training_charts, tuning_chart
 from mtpipe.report.steps import Step, read_steps
 from mtpipe.system.description import read_description
+from mtpipe.system.settings import NEURAL_RECIPES
 
 
 class Build(NamedTuple):
@@ -23,12 +24,14 @@ class Build(NamedTuple):
 
 def read_build(work: Path, name: str) -> Build:
     description = read_description(work / "system")
+    # model/neural outlives a change of recipe.
+    training = training_charts(work) if description.recipe in NEURAL_RECIPES else []
     return Build(
         name,
         (description.source, description.target),
         *survey(work, description),
         read_drops(work, description),
-        [*training_charts(work), *filter(None, [tuning_chart(work)])],
+        [*training, *filter(None, [tuning_chart(work)])],
         read_weights(work / "system/moses.ini"),
         read_steps(work),
     )

@@ -90,6 +90,9 @@ def test_sections_follow_their_data(copy):
     (copy / "model/neural").mkdir(parents=True)
     rows = ["update epoch seconds loss dev_loss dev_bleu", "100 1 3 5.5 5.6 ", "200 2 6 4 nan 12.5"]
     (copy / "model/neural/progress.tsv").write_text("\n".join(rows).replace(" ", "\t"))
+    assert "<h3>Loss" not in run("mt-report", copy).stdout
+    description = copy / "system/system.json"
+    description.write_text(description.read_text().replace('"default"', '"hybrid"'))
     page = run("mt-report", copy).stdout
     titles = ["Corpora", "Loss", "Dev BLEU", "Weights"]
     assert re.findall("<h3>(.*?)</h3>", page) == titles and "<script" not in page
