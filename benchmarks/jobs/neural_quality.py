@@ -9,7 +9,7 @@ from benchmarks.measure import Bench
 DATA = "TRAIN=multi30k.train DEV=multi30k.dev TEST=multi30k.test PREPARE=none THREADS=1"
 EN_DE = "SRC=en TGT=de RECIPE=neural"
 TASKS = {
-    "transformer": f"{EN_DE} NEURAL_FLAGS='--updates 20000'",
+    "transformer": f"{EN_DE} NEURAL_FLAGS='--updates 16000'",
     "gru": f"{EN_DE} ARCHITECTURE=gru NEURAL_FLAGS='--updates 4000'",
     "gru-plain": f"{EN_DE} ARCHITECTURE=gru NEURAL_FLAGS='--updates 4000 --no-attention --reverse'",
     "hybrid": "SRC=de TGT=en RECIPE=hybrid NEURAL_FLAGS='--updates 10000'",
