@@ -118,15 +118,16 @@ def encoding_option_with(help: str) -> Decorator:
     return click.option("--encoding", default="utf-8", callback=_known_encoding, help=help)
 
 
+def _threads_option(help: str) -> Decorator:
+    kind, shown = click.IntRange(1, 1024), "usable cores"
+    return click.option(
+        "--threads", type=kind, metavar="N", default=usable_cores, show_default=shown, help=help
+    )
+
+
 encoding_option = encoding_option_with("Encoding of the input text. Output is always UTF-8.")
-threads_option: Decorator = click.option(
-    "--threads",
-    type=click.IntRange(1, 1024),
-    metavar="N",
-    default=usable_cores,
-    show_default="usable cores",
-    help="Cores to use. The output does not depend on it.",
-)
+threads_option = _threads_option("Cores to use. The output does not depend on it.")
+training_threads_option = _threads_option("Cores to use. Another number trains another model.")
 memory_option: Decorator = click.option(
     "--memory",
     default="2G",

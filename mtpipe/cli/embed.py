@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from mtpipe.cli.command import INPUT, Decorator, encoding_option, group, threads_option
+from mtpipe.cli.command import (
+    INPUT,
+    Decorator,
+    encoding_option,
+    group,
+    threads_option,
+    training_threads_option,
+)
 from mtpipe.cli.filtering import text_files, texts_argument
 from mtpipe.cli.paths import Output
 from mtpipe.errors import UserError
@@ -41,7 +48,7 @@ def main() -> None:
     "--seed", type=click.IntRange(0, 2**32 - 1), default=1, help="Repeats a run on one thread."
 )
 @encoding_option
-@threads_option
+@training_threads_option
 def words(texts: tuple[str, ...], encoding: str, threads: int, **settings: Any) -> None:
     """Learn word vectors from tokenised text."""
     require("gensim")

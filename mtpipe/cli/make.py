@@ -65,6 +65,6 @@ def main(context: click.Context, arguments: tuple[str, ...]) -> None:
     Run it again after changing a setting or an input, and only what depends on that is rebuilt.
     Make's own options, such as -j, -n, -q and -k, are passed on.
     """
-    from mtpipe.system.build import build
+    from mtpipe.building.build import build
 
     context.exit(build(arguments))

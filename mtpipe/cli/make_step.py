@@ -30,7 +30,7 @@ def gather(encoding: str, paths: tuple[str, ...]) -> None:
 @click.argument("given")
 def hold_out(languages: tuple[str, str], most: int, held: str, given: str) -> None:
     """Cut texts/all into the HELD sets and texts/train, which also avoids the GIVEN sets."""
-    from mtpipe.system.held_out import split
+    from mtpipe.building.held_out import split
 
     write_chunks(
         [join_lines(["mt-make: " + split([*languages], most, held.split(), given.split())])]
@@ -42,7 +42,7 @@ def hold_out(languages: tuple[str, str], most: int, held: str, given: str) -> No
 @click.argument("parts", nargs=-1)
 def overlap(language: str, parts: tuple[str, ...]) -> None:
     """Write a warning for each set that shares sentences with texts/train."""
-    from mtpipe.system.held_out import overlap_warnings
+    from mtpipe.building.held_out import overlap_warnings
 
     write_chunks([join_lines(overlap_warnings(language, [*parts]))])
 
@@ -53,7 +53,7 @@ def overlap(language: str, parts: tuple[str, ...]) -> None:
 @click.argument("texts", nargs=-1, type=Path)
 def cut(count: int, folder: Path, texts: tuple[Path, ...]) -> None:
     """Cut each text into FOLDER/1.NAME and so on, with equal numbers of lines."""
-    from mtpipe.system.pieces import cut_lines
+    from mtpipe.building.pieces import cut_lines
 
     for text in texts:
         cut_lines(text, [folder / f"{number + 1}.{text.name}" for number in range(count)])

@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from mtpipe.cli.command import INPUT, Decorator, encoding_option, group, threads_option
+from mtpipe.cli.command import (
+    INPUT,
+    Decorator,
+    encoding_option,
+    group,
+    threads_option,
+    training_threads_option,
+)
 from mtpipe.files import TextFile, write_chunks
 from mtpipe.neural.extra import require
 from mtpipe.neural.settings import (
@@ -96,7 +103,7 @@ def _setting(name: str, kind: Any, help: str, metavar: str = "N") -> Decorator:
 @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Likewise.")
 @click.option("--replace", is_flag=True, help="Set the folder's run aside if it cannot be resumed.")
 @encoding_option
-@threads_option
+@training_threads_option
 def train(
     texts: tuple[str, ...],
     folder: Path,

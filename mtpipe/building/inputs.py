@@ -8,9 +8,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from mtpipe.building.corpora import TEXT, Corpus, find_corpora
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, write_chunks
-from mtpipe.system.corpora import TEXT, Corpus, find_corpora
 
 
 class Content(NamedTuple):

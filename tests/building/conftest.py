@@ -1,6 +1,6 @@
 import pytest
 
-from tests.system.tiny import Build
+from tests.building.tiny import Build
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from mtpipe.system.held_out import choose
+from mtpipe.building.held_out import choose
 
 
 def corpus(size):

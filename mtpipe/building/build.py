@@ -11,13 +11,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from mtpipe.building.corpora import Corpus
+from mtpipe.building.inputs import Checker, find_inputs, input_variables
+from mtpipe.building.request import Request, held_out, is_assignment, read_request
 from mtpipe.errors import UserError
 from mtpipe.interrupts import die, remove, unfinished
 from mtpipe.neural.extra import require
 from mtpipe.progress import log
-from mtpipe.system.corpora import Corpus
-from mtpipe.system.inputs import Checker, find_inputs, input_variables
-from mtpipe.system.settings import NEURAL_RECIPES, Request, held_out, is_assignment, read_request
+from mtpipe.system.settings import NEURAL_RECIPES
 
 PIPELINE = Path(__file__).resolve().parent.parent / "pipeline.mk"
 # that the rules overwrite

@@ -1,0 +1,1 @@
+"""What mt-make does round the rules: checking settings and inputs, and running make."""
