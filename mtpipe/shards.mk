@@ -26,8 +26,8 @@ prepare = $(COMMAND) $(TEXTS) --save-index -o $(FOLDER)
 job = $(COMMAND) $(TEXTS) --job $(basename $*) $(number) $(SHARDS) $(FOLDER) -o $$out
 else
 rounds = piece
-training = $(if $(filter links,$(KIND)),$(COMMAND) $(THREADS:%=--threads %) --only train $(TEXTS) &&)
-prepare = $(training) $(PYTHON) -P -m mtpipe mt-make-step cut $(SHARDS) $(FOLDER) $(TEXTS)
+training = $(if $(filter links,$(KIND)),$(COMMAND) $(THREADS:%=--threads %) --only train $(TEXTS))
+prepare = $(PYTHON) -P -m mtpipe mt-make-step cut $(SHARDS) $(FOLDER) $(TEXTS)
 job = $(COMMAND) $(if $(training),--only apply) $(addprefix $(FOLDER)/$(number).,$(notdir $(TEXTS))) \
 	> $$out/$(notdir $(RESULTS))
 endif
@@ -40,6 +40,7 @@ join: $(call done,$(lastword $(rounds)))
 
 $(ready): $(NEED)
 	@rm -rf $@ $(FOLDER) $(MTPIPE_USAGE) && mkdir -p $(FOLDER)
+	$(training)
 	$(prepare)
 	@touch $@
 
