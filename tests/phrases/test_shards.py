@@ -2,6 +2,7 @@ from functools import partial
 
 import pytest
 
+from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_blocks
 from mtpipe.phrases import corpus, shards
 from mtpipe.phrases.build import TABLES, Settings, build_tables
@@ -32,3 +33,11 @@ def test_joined_tables_are_those_of_one_process(tmp_path, monkeypatch, jobs, set
     for name in TABLES[: 1 + (settings.reordering != "none")]:
         joined = b"".join((folder / name).read_bytes() for folder in folders)
         assert joined == (tmp_path / "whole" / name).read_bytes()
+
+
+def test_more_words_than_an_index_can_number_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(corpus, "_MAX_TOKENS", 100)
+    files = [*map(TextFile, write_corpus(random_corpus(1), tmp_path))]
+    with pytest.raises(UserError, match="source: has over 4 billion words"):
+        shards.save_index(files, tmp_path, Settings(7, "none", "wbe", None, None, 0, 1))
+    assert not (tmp_path / "index").exists()
