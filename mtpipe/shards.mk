@@ -12,7 +12,7 @@ SHELL = bash -e -o pipefail
 .SUFFIXES:
 
 # Or srun would answer Ctrl-C with a status line, and go on.
-export SLURM_DISABLE_STATUS = 1
+launcher = $(if $(filter srun,$(LAUNCHER)),$(patsubst srun,srun --quit-on-interrupt,$(LAUNCHER)),$(LAUNCHER))
 
 quote = '$(subst ','\'',$(1))'
 numbers := $(shell seq $(SHARDS))
@@ -59,6 +59,6 @@ too_soon = LAUNCHER returned before its job was done; give one that waits, such 
 $(call done,$(rounds)): $(FOLDER)/%/done:
 	@out=$(@D).$$$$-$$RANDOM.tmp; script=$$PWD/$$out/$(notdir $(FOLDER)).$*; \
 	mkdir $$out; printf '%s\n' $(script) > "$$script"; chmod +x "$$script"; \
-	$(LAUNCHER) "$$script" < /dev/null; \
+	$(launcher) "$$script" < /dev/null; \
 	test -e $$out/done || { echo '$(too_soon)' >&2; false; }; \
 	rm -rf $@ $(@D); touch $$out/done; mv $$out $(@D)
