@@ -96,21 +96,13 @@ $(foreach text,$(gathered),$(eval texts/$(text): $(NEEDS.$(call input,$(text))) 
 	$(call stamp,$(text),$(SUM.$(call input,$(text))))))
 
 ifeq ($(whole),all)
-# A test set is held out along with any dev set, so that giving a TEST later trains nothing anew.
-aside = $(strip $(filter dev,$(HELD)) $(if $(HELD),held-test))
-cut = $(call both,train $(aside))
-split = $(SRC) $(TGT) $(HOLD_OUT) '$(aside)' '$(strip $(avoided))'
+cut = $(call both,train $(HELD))
+split = $(SRC) $(TGT) $(HOLD_OUT) '$(HELD)' '$(strip $(avoided))'
 
 # The same stamps as above, so that a file is made anew when it changes from one rule to the other.
 $(addprefix texts/,$(cut)): $(foreach text,$(cut),$(call stamp,$(text),$(split)))
 $(addprefix %/,$(cut)): $(addprefix %/,$(call both,all $(avoided)))
 	$(call mt,make-step hold-out) $(split) $(if $(QUIET),> /dev/null,>&2)
-endif
-
-ifeq ($(filter test,$(HELD)),test)
-$(call both,texts/test): $(foreach text,$(call both,test),$(call stamp,$(text),held))
-$(call both,texts/test): texts/test.%: texts/held-test.%
-	cat $< $(save)
 endif
 
 # $(call if_none,SET,COMMAND) ends a recipe with COMMAND if TRAIN was too small to give that set.

@@ -12,7 +12,7 @@ from hashlib import blake2b
 from mtpipe.files import TextFile, output, parallel_blocks, write_chunks
 from mtpipe.text.clean import Cleaner, content_rules, wording
 
-PARTS = ("dev", "held-test")  # texts/test is a copy of the second, unless a TEST is given
+PARTS = ("dev", "test")
 MIN_SOURCES = 200
 _SHARE = 20  # a set has a twentieth of the different sources,
 _SMALL_SET = 50  # or up to a tenth, to reach this size
@@ -70,8 +70,7 @@ def split(languages: list[str], most: int, held: list[str], given: list[str]) ->
             targets.write(target)
     if held and not sets[held[0]]:
         return f"under {MIN_SOURCES} different sentences are too few to hold any out"
-    uses = dict(zip(PARTS, ("for DEV", "for testing")))
-    sizes = [f"{len(sets[part])} pairs {uses[part]}" for part in held]
+    sizes = [f"{len(sets[part])} pairs for {part.upper()}" for part in held]
     return "; ".join([*sizes, f"TRAIN {cleaner.summary()}"])
 
 

@@ -35,16 +35,6 @@ def test_a_memory_alone_gives_a_tuned_and_scored_system(make, tmp_path):
     assert "mt-import" not in make(f"TRAIN={MEMORY}", "-n", "HOLD_OUT=9").stdout
 
 
-def test_giving_a_test_set_later_trains_nothing_anew(make, tmp_path):
-    make(f"TRAIN={MEMORY}", "-j4", "prepare", "test/source.de", "test/reference.en")
-    held = pairs(tmp_path, "texts/test")
-    for test, expected in ("few", PAIRS[:10]), ("", held):
-        settings = [f"TRAIN={MEMORY}", f"TEST={test}"]
-        assert make(*settings, "-q", "prepare", check=False).returncode == 0
-        make(*settings, "test/source.de", "test/reference.en")
-        assert pairs(tmp_path, "texts/test") == expected
-
-
 def test_given_sets_leave_train_whole_unless_asked(make, tmp_path):
     given = [f"TRAIN={MEMORY}", "PREPARE=none", "RECIPE=moses", "DEV=few", "prepare"]
     for _ in range(2):  # to and fro in one folder

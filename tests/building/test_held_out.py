@@ -15,7 +15,7 @@ def corpus(size):
 def test_sizes(pairs, size):
     sets = choose(corpus(pairs) * 2, 100)
     assert [len(set(part)) for part in sets.values()] == [size, size]
-    assert set(sets["dev"]).isdisjoint(sets["held-test"])
+    assert set(sets["dev"]).isdisjoint(sets["test"])
 
 
 def test_order_does_not_matter_and_growth_little():
@@ -23,8 +23,8 @@ def test_order_does_not_matter_and_growth_little():
     shuffled = random.Random(1).sample(pairs, len(pairs))
     assert choose(pairs, 100) == choose(shuffled, 100)
     before, after = choose(corpus(5000), 100), choose(corpus(5500), 100)
-    assert len(set(before["held-test"]) & set(after["held-test"])) > 80
-    assert set(before["dev"]).isdisjoint(after["held-test"])
+    assert len(set(before["test"]) & set(after["held-test"])) > 80
+    assert set(before["dev"]).isdisjoint(after["test"])
 
 
 def test_only_translations_are_held_out():
