@@ -43,7 +43,8 @@ def stop(process, ready, number=signal.SIGINT):
             os.killpg(process.pid, signal.SIGKILL)
         raise
     assert process.returncode == -number
-    assert "Traceback" not in errors
+    # A step of a build may be caught while Python is still starting, before any handler is set.
+    assert errors.count("Traceback") <= errors.count("KeyboardInterrupt")
     return errors
 
 

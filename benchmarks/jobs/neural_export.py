@@ -9,7 +9,7 @@ SYSTEM = "quality/transformer/system"
 
 
 def run(bench: Bench) -> None:
-    build(bench, "transformer")
+    build(bench, "transformer", "neural")
     costs = []
     for model in ("exported", "neural"):
         translate = f"mt-neural translate --threads 1 {SYSTEM}/{model} multi30k.test.en"
