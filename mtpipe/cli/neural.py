@@ -138,7 +138,7 @@ def train(
 @click.option(
     "--length-penalty",
     type=click.FloatRange(0, 4),
-    default=1.5,
+    default=1.0,
     help="Divide scores by the length to this power.",
 )
 @click.option("--n-best", type=click.IntRange(1, 1000), help="Write a list in Moses's format.")

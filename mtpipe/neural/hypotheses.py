@@ -8,7 +8,7 @@ from mtpipe.ragged import Array
 class Search(NamedTuple):
     beam: int = 5
     n_best: int = 1  # translations to return, at most the beam
-    length_penalty: float = 1.5  # scores are divided by the length to this power
+    length_penalty: float = 1.0  # scores are divided by the length to this power
     attention: bool = False
 
 

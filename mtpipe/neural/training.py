@@ -50,7 +50,7 @@ def train(
     started = time.monotonic()
     torch.set_num_threads(threads)
     # oneDNN generates code for each shape of matrix product, and by default forgets it too soon.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16384")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "6000")  # about 250 kB each
     settings = {"corpus": text.digest(), "dev": dev.digest(), **shape._asdict(), **recipe._asdict()}
     with locked(folder), enough_memory("lower --batch-tokens"):
         run = Run(folder, settings, replace)

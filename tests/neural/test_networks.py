@@ -49,9 +49,7 @@ def test_a_wide_beam_finds_what_enumeration_does(shape, monkeypatch):
     model, sources = random_model(shape), rows(2, 12, 3)
     targets = [[*t, END] for n in (1, 2, 3) for t in itertools.product(range(4, 7), repeat=n)]
     for source, found in zip(sources, beam_search(model, from_rows(sources), Search(40, 5))):
-        expected = sorted((plain_score(model, source, t) / len(t) ** 1.5, t) for t in targets)[
-            ::-1
-        ][:5]
+        expected = sorted((plain_score(model, source, t) / len(t), t) for t in targets)[::-1][:5]
         assert [hypothesis.numbers for hypothesis in found] == [t for _, t in expected]
         assert found[0].normalised(Search()) == pytest.approx(expected[0][0], abs=1e-4)
 
