@@ -22,7 +22,7 @@ def by_length(lengths: Array, tokens: int) -> list[Array]:
 
 
 def shuffled(sources: Ragged, targets: Ragged, tokens: int, seed: list[int]) -> list[Array]:
-    """An epoch's batches. Their shapes are the same in every epoch, which saves preparing them."""
+    """An epoch's batches. Every epoch has as many, since only ties are shuffled."""
     random = np.random.default_rng(seed)
     source, target = sources.lengths(), targets.lengths()
     # Source lengths go up and down in turn, so that a batch never spans a jump between extremes.

@@ -49,8 +49,9 @@ def train(
     """Start or resume a run in `folder`. Returns the checkpoint whose weights it leaves."""
     started = time.monotonic()
     torch.set_num_threads(threads)
-    # oneDNN generates code for each shape of matrix product, and by default forgets it too soon.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "6000")  # about 250 kB each
+    # oneDNN keeps code for each shape of matrix product. Beyond one batch's, it only takes memory.
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "64")
     settings = {"corpus": text.digest(), "dev": dev.digest(), **shape._asdict(), **recipe._asdict()}
     with locked(folder), enough_memory("lower --batch-tokens"):
         run = Run(folder, settings, replace)
