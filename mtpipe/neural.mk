@@ -24,9 +24,9 @@ model/neural.done: $(clean) $(neural_dev) $(call stamp,neural,$(neural_flags) $(
 	$(call mt,neural train) $(threads) $(neural_flags) $(clean) $(dev_flags) --replace -o model/neural
 	@touch $@
 
-model/exported.done: model/neural.done
+model/exported.done: model/neural.done $(call stamp,export,$(SHORTLIST))
 	$(start)
-	$(call mt,neural export) $(threads) model/neural $(clean) -o model/exported
+	$(call mt,neural export) $(threads) model/neural $(if $(filter yes,$(SHORTLIST)),$(clean)) -o model/exported
 	@touch $@
 
 #### A hybrid's weights

@@ -1,4 +1,4 @@
-"""An exported Transformer against the PyTorch search, on the model that neural_quality builds."""
+"""Exported Transformers against the PyTorch search, on the model that neural_quality builds."""
 
 import re
 
@@ -10,10 +10,11 @@ SYSTEM = "quality/transformer/system"
 
 def run(bench: Bench) -> None:
     build(bench, "transformer", "neural")
-    costs = []
-    for model in ("exported", "neural"):
-        translate = f"mt-neural translate --threads 1 {SYSTEM}/{model} multi30k.test.en"
-        costs.append(bench.time_ours(f"{translate} > {model}.de"))
-        bench.run(f"mt-score --tokenize none multi30k.test.de < {model}.de > score")
-        print(model, re.search(r"= [\d.]+", (bench.work / "score").read_text())[0], "BLEU")
-    report("exported", costs[0], "PyTorch", costs[1])
+    bench.run(f"mt-neural export {SYSTEM}/neural multi30k.train.{{en,de}} -o shortlisted")
+    torch = None
+    for model in (f"{SYSTEM}/neural", f"{SYSTEM}/exported", "shortlisted"):
+        cost = bench.time_ours(f"mt-neural translate --threads 1 {model} multi30k.test.en > out.de")
+        bench.run("mt-score --tokenize none multi30k.test.de < out.de > score")
+        bleu = re.search(r"= ([\d.]+)", (bench.work / "score").read_text())[1]
+        report(f"{model}, BLEU {bleu}", cost, "PyTorch", torch)
+        torch = torch or cost

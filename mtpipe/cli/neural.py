@@ -253,7 +253,7 @@ def sample(model: Path, count: int, prefix: str, temperature: float, seed: int) 
     write_chunks(sample(load_model(model, language_model=True), prefix, count, temperature, seed))
 
 
-@main.command(example="mt-neural export model train.en train.de -o fast\nmt-neural translate fast")
+@main.command(example="mt-neural export model -o fast\nmt-neural translate fast")
 @click.argument("model", type=MODEL)
 @click.argument("texts", metavar="[SOURCE TARGET]", type=INPUT, nargs=-1)
 @_folder_option
@@ -266,6 +266,7 @@ def export(
     """Convert a Transformer for CTranslate2, which translates faster.
 
     Given the training text, it aligns that to shortlist the pieces that each source piece needs.
+    That pays for single lines and large vocabularies.
     """
     if len(texts) not in (0, 2):
         raise click.UsageError("give both sides of the training text, or neither")

@@ -20,8 +20,8 @@ from mtpipe.neural.vocabulary import END, UNKNOWN, Vocabulary
 from mtpipe.progress import log
 from mtpipe.wordalign.aligner import Aligner
 
-COMMON = 100  # the commonest target pieces are always allowed
-TRANSLATIONS = 50  # and so many for each source piece
+COMMON = 1500  # the commonest target pieces are always allowed
+TRANSLATIONS = 100  # and so many for each source piece
 LINK_THRESHOLD = 0.1
 ALIGNED_PAIRS = 1_000_000
 SAMPLE = 500  # lines enough to tell the two languages apart

@@ -1,6 +1,8 @@
 """Searching an exported Transformer with CTranslate2, which needs no torch."""
 
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 import numpy as np
@@ -9,7 +11,9 @@ from mtpipe.errors import UserError
 from mtpipe.neural.card import SHORTLIST, read_card
 from mtpipe.neural.hypotheses import Hypothesis, Search
 from mtpipe.neural.vocabulary import END
-from mtpipe.ragged import Array, Ragged
+from mtpipe.ragged import Ragged
+
+BATCH = 16  # sentences whose scores stay in the cache
 
 
 class Exported:
@@ -25,25 +29,31 @@ class Exported:
             raise UserError(f"cannot be loaded ({error}); export it again", folder) from None
 
     def search(self, sources: Ragged, search: Search) -> list[list[Hypothesis]]:
-        """One at a time: sentences in a batch would share a shortlist, and so sway each other."""
-        return [self._search(sources.row(row), search) for row in range(sources.rows)]
+        """A batch shares its limit, and would share a shortlist, so sentences would sway others."""
+        rows = (sources.row(row).tolist() for row in range(sources.rows))
+        batches = (list(alike) for _, alike in groupby(rows, len))
+        results = (result for batch in batches for result in self._results(batch, search))
+        return [self._hypotheses(result, search) for result in results]
 
-    def _search(self, source: Array, search: Search) -> list[Hypothesis]:
-        vocabulary = self.card.vocabulary
-        [result] = self._runtime.translate_batch(
-            [[vocabulary.pieces[number] for number in source.tolist()]],
+    def _results(self, sources: list[list[int]], search: Search) -> list[Any]:
+        pieces = self.card.vocabulary.pieces
+        return self._runtime.translate_batch(
+            [[pieces[number] for number in source] for source in sources],
+            max_batch_size=1 if self._shortlisted else BATCH,
             beam_size=search.beam,
             num_hypotheses=search.n_best,
             length_penalty=search.length_penalty,
             max_input_length=0,
-            max_decoding_length=self.card.output_limit(len(source)) - 1,
+            max_decoding_length=self.card.output_limit(len(sources[0])) - 1,
             use_vmap=self._shortlisted,
             return_scores=True,
             return_attention=search.attention,
         )
+
+    def _hypotheses(self, result: Any, search: Search) -> list[Hypothesis]:
         found = []
         for pieces, score in zip(result.hypotheses, result.scores):
-            numbers = [*vocabulary.numbers(pieces), END]
+            numbers = [*self.card.vocabulary.numbers(pieces), END]
             found.append(Hypothesis(numbers, score * len(numbers) ** search.length_penalty))
         if search.attention:
             found[0] = found[0]._replace(attention=np.array(result.attention[0]))

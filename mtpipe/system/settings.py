@@ -75,6 +75,9 @@ SETTINGS = {
     "ARCHITECTURE": Setting(
         "transformer", "Of a neural model: transformer, gru or lstm.", _one_of(*ARCHITECTURES)
     ),
+    "SHORTLIST": Setting(
+        "no", "Export with a shortlist, for a large vocabulary: yes or no.", _one_of("yes", "no")
+    ),
     "N_BEST": Setting(
         "100", "Translations that a hybrid reranks.", Values("[1-9][0-9]{0,3}", "from 1 to 9999")
     ),
