@@ -23,7 +23,7 @@ def test_order_does_not_matter_and_growth_little():
     shuffled = random.Random(1).sample(pairs, len(pairs))
     assert choose(pairs, 100) == choose(shuffled, 100)
     before, after = choose(corpus(5000), 100), choose(corpus(5500), 100)
-    assert len(set(before["test"]) & set(after["held-test"])) > 80
+    assert len(set(before["test"]) & set(after["test"])) > 80
     assert set(before["dev"]).isdisjoint(after["test"])
 
 

@@ -169,7 +169,7 @@ def test_an_export_translates_as_its_model():
         "mt-neural translate model --links < de"
     )
     output_of("mt-neural export model -o fast")
-    assert right(lines("mt-neural translate fast")) >= 0.9
+    assert right(lines("mt-neural translate fast < de")) >= 0.9
     output_of("mt-neural export model train.de train.en -o fast")
     assert right(lines("mt-neural translate fast < de")) >= 0.9
     assert any(line.startswith("▁hund\t▁HUND") for line in read("fast/vmap.txt"))
