@@ -72,7 +72,9 @@ def _start_listener() -> None:
 
     def listen() -> None:
         while True:
-            if (number := os.read(reader, 1)[0]) in _fatal:
+            number = os.read(reader, 1)[0]
+            # mt-make has a handler of its own, to clean up once make has ended.
+            if number in _fatal and signal.getsignal(number) in (die, signal.SIG_DFL):
                 die(number)
 
     threading.Thread(target=listen, daemon=True).start()
