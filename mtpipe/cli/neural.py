@@ -18,10 +18,12 @@ from mtpipe.files import TextFile, write_chunks
 from mtpipe.neural.extra import require
 from mtpipe.neural.settings import (
     ARCHITECTURES,
+    FEATURE,
     MAX_LENGTH,
     RECURRENT,
     Budget,
     Recipe,
+    Search,
     Shape,
     choose,
 )
@@ -134,11 +136,13 @@ def train(
 @main.command(example="mt-neural translate model < test.en > test.de")
 @click.argument("model", type=MODEL)
 @click.argument("text", type=INPUT, default="-")
-@click.option("--beam", type=click.IntRange(1, 1000), default=5, help="Hypotheses to keep.")
+@click.option(
+    "--beam", type=click.IntRange(1, 1000), default=Search().beam, help="Hypotheses to keep."
+)
 @click.option(
     "--length-penalty",
     type=click.FloatRange(0, 4),
-    default=1.0,
+    default=Search().length_penalty,
     help="Divide scores by the length to this power.",
 )
 @click.option("--n-best", type=click.IntRange(1, 1000), help="Write a list in Moses's format.")
@@ -159,7 +163,6 @@ def translate(
 
     A line that is longer than those it learnt from is translated in parts, and never cut.
     """
-    from mtpipe.neural.hypotheses import Search
     from mtpipe.neural.loading import load_translator
     from mtpipe.neural.output import translate_file
 
@@ -184,7 +187,7 @@ def translate(
 @click.option(
     "--n-best", type=INPUT, help="In place of TARGET: print this list with the score as a feature."
 )
-@click.option("--name", default="Neural0", help="That feature's name.")
+@click.option("--name", default=FEATURE, help="That feature's name.")
 @click.option(
     "--phrase-table",
     type=INPUT,

@@ -123,14 +123,14 @@ def main(
     if not files and ("-" in glossaries + memories or unknown_words == "-"):
         raise click.UsageError("stdin and stdout are taken by the text; name a file, not -")
     if explain:
-        from mtpipe.report.terminal import explain_file
+        from mtpipe.report.terminal import explain_files
 
         if output or format or paragraphs or columns or unknown_words:
             raise click.UsageError(
                 "--explain reads a sentence on each line, and writes only stdout"
             )
-        for file in text_files(tuple(map(str, files)) or ("-",), encoding):
-            write_chunks(explain_file(system, file, threads, *given))
+        texts = text_files(tuple(map(str, files)) or ("-",), encoding)
+        write_chunks(explain_files(system, texts, threads, *given))
         return
     if bool(files) != bool(output) or Path("-") in files:
         raise click.UsageError("give both FILE and -o DIR, or neither to translate stdin")

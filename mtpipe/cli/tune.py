@@ -52,7 +52,7 @@ def main(
         raise click.UsageError("give -f MOSES.INI SOURCE REFERENCE, or --rerank LIST REFERENCE")
     from mtpipe.decoder.decoder import Decoder
     from mtpipe.decoder.settings import parse_arguments
-    from mtpipe.formats.rerank_weights import weight_lines
+    from mtpipe.formats.moses_ini import weight_lines
     from mtpipe.tuning.rerank import tune_lists
     from mtpipe.tuning.tune import Schedule, curve_lines, read_dev_set, tune
 

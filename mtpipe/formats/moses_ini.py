@@ -86,7 +86,7 @@ class Ini:
                     if token[:-1] in weights:
                         raise self.error(f"{token[:-1]} has weights twice; keep one", number)
                     values = weights[token[:-1]] = []
-                elif values is not None and (_is_number(token) or token == "x" and not number):
+                elif values is not None and (is_number(token) or token == "x" and not number):
                     values.append(math.nan if token == "x" else float(token))
                 else:
                     raise self.error(f"bad weight {token}; write Name= 0.1 0.2", number)
@@ -135,7 +135,7 @@ def is_true(text: str) -> bool:
     return ("0", "n", "no", "false", "1", "y", "yes", "true").index(text.lower()) >= 4
 
 
-def _is_number(text: str) -> bool:
+def is_number(text: str) -> bool:
     try:
         return math.isfinite(float(text)) and abs(float(text)) <= 1e9
     except ValueError:

@@ -1,15 +1,14 @@
 """Moses's n-best lists: `0 ||| text ||| LM0= -7.1 TM0= -1 -2 ||| -3.5`, and any further columns."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from mtpipe.files import TextFile
+from mtpipe.formats.moses_ini import is_number, weight_lines
 
 Features = dict[str, list[float]]
-MAX_VALUE = 1e9
 # What the decoder's -t and -tt write after each phrase: |0-3| or |0-3,wa=0-0 1-1 ,...|
 _SPAN = re.compile(r" \|[0-9]+-[0-9]+(?:,[^|]*)?\|(?= |$)")
 _SHAPE = "write NUMBER ||| translation ||| Name= value ... ||| score"
@@ -29,9 +28,7 @@ class Entry(NamedTuple):
 
 
 def format_features(features: Features) -> str:
-    return " ".join(
-        f"{name}= {' '.join(f'{v:.6g}' for v in row)}" for name, row in features.items()
-    )
+    return " ".join(weight_lines(features))
 
 
 def format_entry(sentence: int, text: str, features: Features, score: float) -> str:
@@ -82,7 +79,6 @@ def _words(column: str) -> str:
 
 
 def _number(text: str) -> float:
-    value = float(text)
-    if not (math.isfinite(value) and abs(value) <= MAX_VALUE):
+    if not is_number(text):
         raise ValueError(text)
-    return value
+    return float(text)

@@ -4,7 +4,7 @@ Total is the list's own score, which may hold features that the list does not sh
 """
 
 from mtpipe.files import TextFile
-from mtpipe.formats.n_best import Entry, Features, format_features, parse_features
+from mtpipe.formats.n_best import Entry, Features, parse_features
 
 TOTAL = "Total"
 
@@ -23,7 +23,3 @@ def read_weights(file: TextFile) -> Features:
     if not any(weights.values()):
         raise file.error("has no weights; make them with mt-tune --rerank")
     return weights
-
-
-def weight_lines(weights: Features) -> list[str]:
-    return [format_features({name: values}) for name, values in weights.items()]

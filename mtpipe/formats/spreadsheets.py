@@ -30,6 +30,10 @@ class Row(NamedTuple):
     def is_filled(self) -> bool:
         return any(map(str.strip, self.cells))
 
+    def is_heading(self, header: "Row | None") -> bool:
+        """The header, a title above it, or the header again, as in tables that were joined."""
+        return header is not None and (self.line <= header.line or self.cells == header.cells)
+
 
 class Dialect(NamedTuple):
     delimiter: str
@@ -51,9 +55,10 @@ def read_table(file: TextFile, format: str, columns: list[str], notes: bool) -> 
         return
     header, chosen = named(file, sample, columns) if columns else _evident(file, sample, notes)
     width = len(header.cells) if header else usual_width(sample)
-    for line, cells in itertools.chain(sample, rows):
-        if header and (line <= header.line or cells == header.cells):
+    for row in itertools.chain(sample, rows):
+        if row.is_heading(header):
             continue
+        line, cells = row
         padded = cells + [""] * width
         # A stray separator shifts the cells, and would pair the wrong texts.
         stray = any(map(str.strip, cells[width:])) and not (notes and format == "tsv")

@@ -40,9 +40,10 @@ def open_table(
         if header:
             _put(records[rows.index(header)], target, into, dialect, format)
     gaps = []
-    for number, (line, cells) in enumerate(rows):
-        if header and (line <= header.line or cells == header.cells):
+    for number, row in enumerate(rows):
+        if row.is_heading(header):
             continue
+        line, cells = row
         if any(map(str.strip, cells[width:])):  # a stray separator shifts the cells
             log.warning("%s:%d: left as it is, since it has too many cells", file, line)
             continue

@@ -69,9 +69,10 @@ def _ratings(file: TextFile, sentences: int) -> Iterator[tuple[str, int | None, 
     header = next((row for row in rows if _column(row, _SYSTEM) is not None), None)
     system, line, score = _columns(file, header, rows)
     width = len((header or rows[0]).cells)
-    for number, cells in rows:
-        if header and (number <= header.line or cells == header.cells):
+    for row in rows:
+        if row.is_heading(header):
             continue
+        number, cells = row
         if any(cells[width:]):
             raise file.error(f"has more than {width} columns; write numbers as in 0.5", number)
         cells += [""] * width

@@ -9,7 +9,8 @@ import numpy as np
 
 from mtpipe.errors import UserError
 from mtpipe.neural.card import SHORTLIST, read_card
-from mtpipe.neural.hypotheses import Hypothesis, Search
+from mtpipe.neural.hypotheses import Hypothesis
+from mtpipe.neural.settings import Search
 from mtpipe.neural.vocabulary import END
 from mtpipe.ragged import Ragged
 

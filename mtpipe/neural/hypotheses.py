@@ -1,15 +1,9 @@
-"""What a search is asked for and what it finds, whether PyTorch or CTranslate2 runs it."""
+"""What a search finds, whether PyTorch or CTranslate2 runs it."""
 
 from typing import NamedTuple
 
+from mtpipe.neural.settings import Search
 from mtpipe.ragged import Array
-
-
-class Search(NamedTuple):
-    beam: int = 5
-    n_best: int = 1  # translations to return, at most the beam
-    length_penalty: float = 1.0  # scores are divided by the length to this power
-    attention: bool = False
 
 
 class Hypothesis(NamedTuple):

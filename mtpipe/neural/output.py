@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mtpipe.files import TextFile, join_lines
 from mtpipe.formats.n_best import format_entry
-from mtpipe.neural.hypotheses import Search
+from mtpipe.neural.settings import FEATURE, Search
 from mtpipe.neural.translation import Translation, Translator
 from mtpipe.progress import progress
 
@@ -30,5 +30,5 @@ def _line(translation: Translation, search: Search) -> str:
 
 def _entry(number: int, translation: Translation, search: Search) -> str:
     text, score, length, _ = translation
-    features = {"Neural0": [score], "Pieces0": [float(length)]}
+    features = {FEATURE: [score], "Pieces0": [float(length)]}
     return format_entry(number, text, features, score / max(length, 1) ** search.length_penalty)

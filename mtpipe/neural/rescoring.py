@@ -14,7 +14,6 @@ from mtpipe.neural.scoring import score
 from mtpipe.progress import log
 from mtpipe.ragged import Array, from_rows
 
-FEATURE = "Neural0"
 MAX_PIECES = 4000  # the encoder's memory grows with the square of this
 LISTS = 100  # scored at a time
 LEAST_PROBABILITY = 1e-30  # decoders read tables as float32

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 
 from mtpipe.neural.batches import padded
-from mtpipe.neural.hypotheses import Hypothesis, Search, ranked
+from mtpipe.neural.hypotheses import Hypothesis, ranked
 from mtpipe.neural.model import Model
 from mtpipe.neural.scoring import attention
+from mtpipe.neural.settings import Search
 from mtpipe.neural.translation import Translator
 from mtpipe.neural.vocabulary import END, START
 from mtpipe.ragged import Ragged, from_rows

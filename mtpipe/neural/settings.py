@@ -1,10 +1,11 @@
-"""What a network looks like and how it is trained. The defaults suit a small corpus on a CPU."""
+"""How a network is shaped, trained and searched. The defaults suit a small corpus on a CPU."""
 
 from typing import Any, NamedTuple
 
 from mtpipe.errors import UserError
 
 ARCHITECTURES = ("transformer", "gru", "lstm")
+FEATURE = "Neural0"  # the name of a network's score in n-best lists and weights
 MAX_LENGTH = 2000  # pieces in a line to train on
 LARGEST = {"layers": 100, "width": 16384, "heads": 256, "feed_forward": 65536}
 
@@ -55,6 +56,13 @@ class Budget(NamedTuple):
     patience: int = 10
     updates: int | None = None
     minutes: float | None = None
+
+
+class Search(NamedTuple):
+    beam: int = 5
+    n_best: int = 1  # translations to return, at most the beam
+    length_penalty: float = 1.0  # scores are divided by the length to this power
+    attention: bool = False
 
 
 RECURRENT = {"layers": 1, "width": 256, "warm_up": 200}

@@ -21,14 +21,13 @@ from mtpipe.neural.batches import padded, shifted, shuffled
 from mtpipe.neural.card import read_card, write_card
 from mtpipe.neural.checkpoints import Run
 from mtpipe.neural.corpus import Corpus, Text, encode, prepare, scorable
-from mtpipe.neural.hypotheses import Search
 from mtpipe.neural.loss import cross_entropy
 from mtpipe.neural.model import Model, enough_memory, new_model
 from mtpipe.neural.optimiser import Optimiser, spread
 from mtpipe.neural.runs import Checkpoint, locked
 from mtpipe.neural.scoring import score
 from mtpipe.neural.search import translator
-from mtpipe.neural.settings import Budget, Recipe, Shape
+from mtpipe.neural.settings import Budget, Recipe, Search, Shape
 from mtpipe.neural.vocabulary import PAD
 from mtpipe.progress import log
 from mtpipe.ragged import Array

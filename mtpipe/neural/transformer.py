@@ -110,5 +110,4 @@ def positions(length: int, width: int) -> Tensor:
 
 
 def _linear(inputs: int, outputs: int) -> nn.Linear:
-    """Biases would add a tenth to the time of training."""
     return nn.Linear(inputs, outputs, bias=False)

@@ -8,7 +8,8 @@ import numpy as np
 
 from mtpipe.neural.batches import by_length
 from mtpipe.neural.card import Card
-from mtpipe.neural.hypotheses import Hypothesis, Search
+from mtpipe.neural.hypotheses import Hypothesis
+from mtpipe.neural.settings import Search
 from mtpipe.neural.vocabulary import END
 from mtpipe.parallel import ordered_map
 from mtpipe.ragged import Array, Ragged, from_rows

@@ -30,10 +30,8 @@ class PhraseExplainer:
         self._option = Memo(self._new_option).__getitem__
 
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
-        lines = b"".join([self._engine.line(sentence) + b"\n" for sentence in sentences])
-        return list(
-            map(self._explained, sentences, self._engine.decoder.explain(lines, RUNNERS_UP))
-        )
+        found = self._engine.decoder.explain(self._engine.lines(sentences), RUNNERS_UP)
+        return list(map(self._explained, sentences, found))
 
     def _explained(self, sentence: Sentence, found: decoded.Explained) -> Translation:
         translations = found.translations

@@ -15,15 +15,15 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")  # could command the ter
 Row = Sequence[str]
 
 
-def explain_file(
+def explain_files(
     system: Path,
-    file: TextFile,
+    files: Iterable[TextFile],
     threads: int,
     glossaries: Iterable[TextFile] = (),
     memories: Iterable[TextFile] = (),
 ) -> Iterator[bytes]:
     explainer = Explainer(system, threads, glossaries, memories)
-    for block in file.blocks():
+    for block in (block for file in files for block in file.blocks()):
         for line in explainer.explain(block.lines()):
             yield join_lines(_CONTROL.sub("�", text) for text in describe(line))
 

@@ -11,7 +11,8 @@ from mtpipe.decoder.worker import Request
 from mtpipe.files import TextFile
 from mtpipe.formats.rerank_weights import TOTAL, read_weights
 from mtpipe.neural.model import load_model
-from mtpipe.neural.rescoring import FEATURE, TooLong, score_pairs
+from mtpipe.neural.rescoring import TooLong, score_pairs
+from mtpipe.neural.settings import FEATURE
 from mtpipe.ragged import Array
 from mtpipe.system.description import Description
 from mtpipe.system.engine import Sentence, Translation
@@ -53,8 +54,7 @@ class HybridEngine:
         ]
 
     def rank(self, sentences: Sequence[Sentence]) -> list[Ranking]:
-        lines = b"".join([self.phrases.line(sentence) + b"\n" for sentence in sentences])
-        lists = self.phrases.decoder.translations(lines, self._request)
+        lists = self.phrases.decoder.translations(self.phrases.lines(sentences), self._request)
         return [
             Ranking(found, np.column_stack([found.values, neural]) @ self._weights)
             for found, neural in zip(lists, self._scores(sentences, lists))

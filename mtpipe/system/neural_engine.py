@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mtpipe.neural import translation as neural
-from mtpipe.neural.hypotheses import Search
 from mtpipe.neural.loading import load_translator
 from mtpipe.neural.output import BLOCK_BYTES
+from mtpipe.neural.settings import Search
 from mtpipe.neural.vocabulary import UNKNOWN
 from mtpipe.system.engine import Forced, Sentence, Translation
 from mtpipe.system.items import linked_tokens, settled

@@ -23,12 +23,14 @@ class PhraseEngine:
         self.decoder = Decoder.load(folder / "moses.ini", threads=threads, **markup)
 
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
-        lines = b"".join([self.line(sentence) + b"\n" for sentence in sentences])
-        results = self.decoder.translations(lines, Request(phrases=True))
+        results = self.decoder.translations(self.lines(sentences), Request(phrases=True))
         return [translation_of(s, result.phrases[0]) for s, result in zip(sentences, results)]
 
-    def line(self, sentence: Sentence) -> bytes:
+    def lines(self, sentences: Sequence[Sentence]) -> bytes:
         """The decoder's input, with forced spans in Moses's markup."""
+        return b"".join([self._line(sentence) + b"\n" for sentence in sentences])
+
+    def _line(self, sentence: Sentence) -> bytes:
         if not (sentence.forced and self._forcing):
             return b" ".join(sentence.words)
         words = list(sentence.words)

@@ -11,7 +11,7 @@ from mtpipe.report.build import read_build
 from mtpipe.report.explainer import ExplainedLine, Explainer
 from mtpipe.report.explanation import Attention, Explanation
 from mtpipe.report.steps import read_steps
-from mtpipe.report.terminal import describe, explain_file
+from mtpipe.report.terminal import describe, explain_files
 from tests.support import failure, run
 
 
@@ -123,7 +123,7 @@ def test_the_explained_translation_is_mt_translates(work, tmp_path):
     ]
     (tmp_path / "in").write_text("\n".join(lines), "utf-8")
     expected = run("mt-translate", work / "system", stdin="\n".join(lines)).stdout.splitlines()
-    text = b"".join(explain_file(work / "system", TextFile(tmp_path / "in"), 2)).decode()
+    text = b"".join(explain_files(work / "system", [TextFile(tmp_path / "in")], 2)).decode()
     assert re.findall(r"^Translation: *(.*)", text, re.M) == expected
     assert "(unknown)" in text and "Language model" in text and "Runners-up" in text
     for line in Explainer(work / "system", 1).explain(lines):
