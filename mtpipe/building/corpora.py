@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mtpipe.documents.suffixes import MEMORY_FORMATS, format_of
 from mtpipe.errors import UserError
-from mtpipe.formats.suffixes import MEMORY_FORMATS, format_of
 
 COMPRESSIONS = ("", ".gz", ".bz2", ".xz", ".zst")
 TEXT, MEMORY, DOCUMENTS = "text", "memory", "documents"

@@ -7,12 +7,12 @@ import click
 from mtpipe.cli.command import command, encoding_option
 from mtpipe.cli.filtering import files_argument, text_files
 from mtpipe.cli.paths import refuse_inputs
-from mtpipe.formats.suffixes import SUFFIXES, format_of
+from mtpipe.documents.suffixes import SUFFIXES, format_of
 from mtpipe.progress import log, progress
 
 if TYPE_CHECKING:
+    from mtpipe.documents.units import Unit
     from mtpipe.files import TextFile
-    from mtpipe.formats.units import Unit
 
 
 @command(
@@ -75,8 +75,8 @@ def main(
     line-parallel text files are taken two by two, source first; pages and subtitles are aligned.
     What was skipped, and why, goes to stderr.
     """
-    from mtpipe.formats.corpus_writer import write_lines, write_parallel
-    from mtpipe.formats.importing import Importer, Options
+    from mtpipe.documents.corpus_writer import write_lines, write_parallel
+    from mtpipe.documents.importing import Importer, Options
 
     languages = _languages(source, target, language)
     chosen = columns.split(",") if columns else []
@@ -92,7 +92,7 @@ def main(
     elif len(importer.languages) != 2:
         raise click.UsageError("this output needs two languages; give -s and -t")
     elif to == "tmx":
-        from mtpipe.formats.tmx import tmx_lines
+        from mtpipe.documents.tmx import tmx_lines
 
         write_lines(tmx_lines(rows, importer.languages), *_not_inputs([output], files))
     elif to not in (None, "text"):

@@ -2,7 +2,7 @@ import click
 
 from mtpipe.cli.command import command, encoding_option
 from mtpipe.cli.filtering import files_argument, language_option, text_files
-from mtpipe.formats.suffixes import DOCUMENT_FORMATS, format_of
+from mtpipe.documents.suffixes import DOCUMENT_FORMATS, format_of
 
 
 @command(example="mt-split-sentences -l de report.txt > report.de")
@@ -44,8 +44,8 @@ def main(
 
     Reads each FILE, or stdin: plain text, an HTML page or subtitles.
     """
+    from mtpipe.documents.documents import paragraphs
     from mtpipe.files import join_lines, write_chunks
-    from mtpipe.formats.documents import paragraphs
     from mtpipe.text.sentences import split_sentences
 
     between = [] if no_marks else [mark]

@@ -7,11 +7,11 @@ import click
 from mtpipe.cli.command import INPUT, command, encoding_option_with, threads_option
 from mtpipe.cli.filtering import text_files
 from mtpipe.cli.paths import Output
-from mtpipe.formats.suffixes import TRANSLATED_FORMATS
+from mtpipe.documents.suffixes import TRANSLATED_FORMATS
 from mtpipe.progress import log
 
 if TYPE_CHECKING:
-    from mtpipe.formats.filling import Options
+    from mtpipe.documents.filling import Options
     from mtpipe.system.translator import Translator
 
 
@@ -115,8 +115,8 @@ def main(
 
     Tags follow their words. Placeholders, URLs, addresses and numbers come through unchanged.
     """
+    from mtpipe.documents.filling import Options
     from mtpipe.files import join_lines, write_chunks
-    from mtpipe.formats.filling import Options
     from mtpipe.system.translator import Translator
 
     given = [text_files(paths, encoding) for paths in (glossaries, memories)]
@@ -155,8 +155,8 @@ def main(
 
 
 def _translate_stdin(translator: "Translator", options: "Options") -> Counter[str]:
+    from mtpipe.documents.filling import open_document
     from mtpipe.files import TextFile, write_chunks
-    from mtpipe.formats.filling import open_document
     from mtpipe.system.batch import requests_of
 
     file, format = TextFile("-", options.encoding), options.format or "text"

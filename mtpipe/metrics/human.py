@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from mtpipe.documents.spreadsheets import Row, read_rows
 from mtpipe.files import TextFile
-from mtpipe.formats.spreadsheets import Row, read_rows
 from mtpipe.progress import log
 
 # What a header may call each column, in order of preference.

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mtpipe.documents.segments import text_of
 from mtpipe.files import TextFile
-from mtpipe.formats.segments import text_of
 from mtpipe.report.explanation import Explanation
 from mtpipe.system.description import Description
 from mtpipe.system.drafts import Request
-from mtpipe.system.engine import Engine
+from mtpipe.system.engines.engine import Engine
 from mtpipe.system.spelling import decode
 from mtpipe.system.translator import Translator
 from mtpipe.text.escapes import unescape

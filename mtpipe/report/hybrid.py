@@ -7,9 +7,9 @@ from mtpipe.neural.scoring import attention
 from mtpipe.ragged import from_rows
 from mtpipe.report.explanation import Attention, Explanation
 from mtpipe.report.phrase_based import RUNNERS_UP, PhraseExplainer
-from mtpipe.system.engine import Sentence, Translation
-from mtpipe.system.hybrid_engine import HybridEngine, Ranking
-from mtpipe.system.phrase_engine import translation_of
+from mtpipe.system.engines.engine import Sentence, Translation
+from mtpipe.system.engines.hybrid import HybridEngine, Ranking
+from mtpipe.system.engines.phrase import translation_of
 
 
 class HybridExplainer(PhraseExplainer):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from mtpipe.neural import translation as neural
 from mtpipe.report.explanation import Attention, Explanation
-from mtpipe.system.engine import Sentence, Translation
-from mtpipe.system.neural_engine import NeuralEngine
+from mtpipe.system.engines.engine import Sentence, Translation
+from mtpipe.system.engines.neural import NeuralEngine
 
 
 class NeuralExplainer:

@@ -9,8 +9,8 @@ from mtpipe.decoder.config import UNKNOWN
 from mtpipe.ragged import Array
 from mtpipe.report.explanation import Explanation, Option, Phrase, RunnerUp, Share
 from mtpipe.report.features import feature_titles
-from mtpipe.system.engine import Sentence, Translation
-from mtpipe.system.phrase_engine import PhraseEngine, translation_of
+from mtpipe.system.engines.engine import Sentence, Translation
+from mtpipe.system.engines.phrase import PhraseEngine, translation_of
 from mtpipe.text.filters import Memo
 
 RUNNERS_UP, REASONS = 4, 3

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
+from mtpipe.documents.documents import Paragraph, read_paragraphs
+from mtpipe.documents.suffixes import format_of
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
-from mtpipe.formats.documents import Paragraph, read_paragraphs
-from mtpipe.formats.suffixes import format_of
 from mtpipe.progress import log, progress
 from mtpipe.sentalign.sentences import Document
 from mtpipe.text.sentences import split_sentences

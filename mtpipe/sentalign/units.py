@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from mtpipe.documents.units import Unit, Variant
 from mtpipe.files import TextFile
-from mtpipe.formats.units import Unit, Variant
 from mtpipe.sentalign.aligner import align
 from mtpipe.sentalign.reading import read_document
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe import __version__
+from mtpipe.documents.filling import Options, open_document
+from mtpipe.documents.segments import Document
+from mtpipe.documents.suffixes import TRANSLATED_FORMATS, format_of, language_suffix
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, atomic_path, write_chunks
-from mtpipe.formats.filling import Options, open_document
-from mtpipe.formats.segments import Document
-from mtpipe.formats.suffixes import TRANSLATED_FORMATS, format_of, language_suffix
 from mtpipe.progress import log, progress
 from mtpipe.system.drafts import Request
 from mtpipe.system.journal import JOURNAL, Entry, Journal, digest

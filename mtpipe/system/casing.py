@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from enum import Enum, auto
 
-from mtpipe.system.verbatim import ITEM
+from mtpipe.system.markup.verbatim import ITEM
 from mtpipe.text.escapes import escape, unescape
 from mtpipe.text.truecaser import capitalise
 

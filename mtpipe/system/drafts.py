@@ -7,16 +7,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from mtpipe.formats.segments import LETTER, Code, Segment, text_of
+from mtpipe.documents.segments import LETTER, Code, Segment, text_of
 from mtpipe.formats.xml_input import split
 from mtpipe.system.casing import Style
 from mtpipe.system.description import Description
-from mtpipe.system.engine import Translation
-from mtpipe.system.passages import Part, Passage, parts_of
-from mtpipe.system.raw_text import Prepared, RawText, Restored, Source
-from mtpipe.system.tags import Range, Word, with_tags
-from mtpipe.system.terms import Glossary, Memory
-from mtpipe.system.verbatim import (
+from mtpipe.system.engines.engine import Translation
+from mtpipe.system.markup.passages import Part, Passage, parts_of
+from mtpipe.system.markup.tags import Range, Word, with_tags
+from mtpipe.system.markup.verbatim import (
     ITEM,
     ITEM_LETTER,
     Literal,
@@ -27,6 +25,8 @@ from mtpipe.system.verbatim import (
     number_marks,
     with_colours,
 )
+from mtpipe.system.raw_text import Prepared, RawText, Restored, Source
+from mtpipe.system.terms import Glossary, Memory
 from mtpipe.text.language import base_language
 
 LONG_LINE = 600  # characters; a longer line is split into sentences, and those into pieces

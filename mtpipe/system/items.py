@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mtpipe.system.engine import Forced, Sentence, Translation
+from mtpipe.system.engines.engine import Forced, Sentence, Translation
 
 _PUNCTUATION = frozenset([b".", b",", b":", b";", b"!", b"?"])
 _DIGITS = re.compile(rb"\d+")

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mtpipe.documents.segments import Code
 from mtpipe.files import TextFile, join_lines
-from mtpipe.formats.segments import Code
 from mtpipe.formats.xml_input import split
 from mtpipe.system.casing import Style, style_of, styled, upper
 from mtpipe.system.description import Description
-from mtpipe.system.engine import Forced, Sentence, Translation
+from mtpipe.system.engines.engine import Forced, Sentence, Translation
 from mtpipe.system.items import Token, linked_tokens, settled
+from mtpipe.system.markup.verbatim import ITEM, Literal
 from mtpipe.system.spelling import decode, spelling_of
-from mtpipe.system.verbatim import ITEM, Literal
 from mtpipe.text.escapes import escape, unescape
 from mtpipe.text.filters import Memo
 from mtpipe.text.language import base_language

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mtpipe.characters import symbols
 from mtpipe.system.description import Description
-from mtpipe.system.verbatim import ITEM, ITEM_LETTER
+from mtpipe.system.markup.verbatim import ITEM, ITEM_LETTER
 from mtpipe.text.escapes import unescape
 from mtpipe.text.filters import Filter
 

@@ -6,19 +6,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from mtpipe.documents.plain_text import one_line
+from mtpipe.documents.segments import LETTER, Segment, text_of
 from mtpipe.errors import UserError
 from mtpipe.files import Block, TextFile, join_lines
-from mtpipe.formats.plain_text import one_line
-from mtpipe.formats.segments import LETTER, Segment, text_of
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
 from mtpipe.system.description import read_description
 from mtpipe.system.drafts import Drafter, Request
-from mtpipe.system.engine import Engine, Sentence, Translation, load_engine
+from mtpipe.system.engines.engine import Engine, Sentence, Translation, load_engine
 from mtpipe.system.journal import digest
+from mtpipe.system.markup.verbatim import numbers_differ
 from mtpipe.system.spelling import decode
 from mtpipe.system.terms import Glossary, Memory, read_pairs
-from mtpipe.system.verbatim import numbers_differ
 from mtpipe.text.escapes import unescape
 
 

@@ -8,7 +8,7 @@ import re
 
 from sentencex import segment
 
-from mtpipe.formats.plain_text import one_line
+from mtpipe.documents.plain_text import one_line
 from mtpipe.text.language import base_language
 
 _QUOTES = "\"'‘’‚“”„«»‹›"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mtpipe.documents.suffixes import format_of
 from mtpipe.files import TextFile
-from mtpipe.formats.suffixes import format_of
 from mtpipe.wordalign.counts import PAIR, SIDES
 from mtpipe.wordalign.model import Model
 
@@ -26,7 +26,7 @@ def with_dictionary(model: Model, file: TextFile) -> Model:
 
 def _word_pairs(file: TextFile) -> Iterator[tuple[str, str, float]]:
     """An entry of several words is shared among all its pairs of words."""
-    from mtpipe.formats.spreadsheets import read_rows  # slow to import
+    from mtpipe.documents.spreadsheets import read_rows  # slow to import
 
     for number, cells in read_rows(file, "csv" if format_of(file.path) == "csv" else "tsv"):
         if not (line := "\t".join(cells).rstrip()):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from mtpipe.documents.filling import Options
 from mtpipe.files import TextFile
-from mtpipe.formats.filling import Options
 from mtpipe.system.batch import Batch
 from tests.support import failure, run
 from tests.system.toy import translator, write_system

@@ -9,9 +9,9 @@ import subprocess
 import pytest
 from translate.storage import pypo
 
+from mtpipe.documents.filling import Options, open_document
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
-from mtpipe.formats.filling import Options, open_document
 from mtpipe.system.batch import requests_of
 from tests.support import FORMATS, needs_shared
 from tests.system.toy import backwards, careless, translator, write_system

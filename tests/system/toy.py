@@ -3,7 +3,7 @@
 import json
 import random
 
-from mtpipe.system.engine import Translation
+from mtpipe.system.engines.engine import Translation
 from mtpipe.system.translator import Translator
 
 WORDS = {

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from mtpipe.documents.declared import read_saved
+from mtpipe.documents.language_codes import warn_if_other
+from mtpipe.documents.segments import Code, Document, Kind, Segment
+from mtpipe.documents.xliff import holders, inherited, languages_of, marked_segments
+from mtpipe.documents.xml_files import Element, name, parse_whole, segment_text
 from mtpipe.files import TextFile
-from mtpipe.formats.declared import read_saved
-from mtpipe.formats.language_codes import warn_if_other
-from mtpipe.formats.segments import Code, Document, Kind, Segment
-from mtpipe.formats.xliff import holders, inherited, languages_of, marked_segments
-from mtpipe.formats.xml_files import Element, name, parse_whole, segment_text
 
 _ENCODING = re.compile(rb"""^\s*<\?xml[^<>]*encoding=["']([\w-]+)""")
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*>\s*")

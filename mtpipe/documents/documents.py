@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mtpipe.documents.plain_text import plain_paragraphs
+from mtpipe.documents.subtitles import read_cues
+from mtpipe.documents.suffixes import format_of
 from mtpipe.files import TextFile
-from mtpipe.formats.plain_text import plain_paragraphs
-from mtpipe.formats.subtitles import read_cues
-from mtpipe.formats.suffixes import format_of
 
 
 class Paragraph(NamedTuple):
@@ -21,7 +21,7 @@ def read_paragraphs(file: TextFile) -> list[Paragraph]:
 
 def paragraphs(file: TextFile, format: str, layout: str = "auto") -> Iterator[Paragraph]:
     if format == "html":
-        from mtpipe.formats.html_pages import page_texts
+        from mtpipe.documents.html_pages import page_texts
 
         return map(Paragraph, page_texts(file))
     if format in ("srt", "vtt"):

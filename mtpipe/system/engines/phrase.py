@@ -9,7 +9,7 @@ from mtpipe.decoder.translations import Phrase
 from mtpipe.decoder.worker import Request
 from mtpipe.formats.xml_input import MAX_SPAN
 from mtpipe.system.description import Description
-from mtpipe.system.engine import Link, Sentence, Translation
+from mtpipe.system.engines.engine import Link, Sentence, Translation
 
 
 class PhraseEngine:

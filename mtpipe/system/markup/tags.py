@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mtpipe.formats.segments import Code, Kind, Segment
-from mtpipe.system.passages import Passage
+from mtpipe.documents.segments import Code, Kind, Segment
+from mtpipe.system.markup.passages import Passage
 
 Range = tuple[int, int]  # of characters in the source passage
 

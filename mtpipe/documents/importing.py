@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from mtpipe.documents.documents import paragraphs
+from mtpipe.documents.language_codes import Codes, assign
+from mtpipe.documents.plain_text import one_line
+from mtpipe.documents.suffixes import MEMORY_FORMATS, format_of, language_suffix
+from mtpipe.documents.units import UNTRANSLATED, Unit, Variant
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_lines
-from mtpipe.formats.documents import paragraphs
-from mtpipe.formats.language_codes import Codes, assign
-from mtpipe.formats.plain_text import one_line
-from mtpipe.formats.suffixes import MEMORY_FORMATS, format_of, language_suffix
-from mtpipe.formats.units import UNTRANSLATED, Unit, Variant
 
 Row = tuple[str, ...]
 _OTHER_LANGUAGES = "in other languages"
@@ -135,14 +135,14 @@ def _tidy(text: str, spaces: bool = False) -> str:
 def _memory_units(file: TextFile, format: str, options: Options) -> Iterator[Unit]:
     """Each format's library is loaded only if it is needed."""
     if format in ("po", "mo"):
-        from mtpipe.formats.catalogues import catalogue_units, parse_mo, read_po
+        from mtpipe.documents.catalogues import catalogue_units, parse_mo, read_po
 
         return catalogue_units(read_po(file) if format == "po" else parse_mo(file))
     if format in ("tsv", "csv"):
-        from mtpipe.formats.spreadsheets import read_table
+        from mtpipe.documents.spreadsheets import read_table
 
         return read_table(file, format, list(options.columns), options.notes)
-    from mtpipe.formats import tmx, wmt, xliff
+    from mtpipe.documents import tmx, wmt, xliff
 
     if format == "wmt-xml":
         return wmt.read_wmt_xml(file, options.translator)
@@ -151,7 +151,7 @@ def _memory_units(file: TextFile, format: str, options: Options) -> Iterator[Uni
 
 def _texts(file: TextFile, format: str, options: Options) -> Iterator[str]:
     if format == "sgml":
-        from mtpipe.formats.wmt import read_sgml
+        from mtpipe.documents.wmt import read_sgml
 
         return (segment.variant.text for segment in read_sgml(file, options.translator).values())
     return file.lines() if format == "text" else (p.text for p in paragraphs(file, format))
@@ -161,7 +161,7 @@ def _paired_units(
     files: list[TextFile], format: str, languages: Row, options: Options
 ) -> Iterator[Unit]:
     if format == "sgml":
-        from mtpipe.formats.wmt import read_sgml, sgml_units
+        from mtpipe.documents.wmt import read_sgml, sgml_units
 
         return sgml_units([read_sgml(file, options.translator) for file in files])
     if format != "text":

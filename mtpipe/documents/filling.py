@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mtpipe.documents.segments import Document
 from mtpipe.files import TextFile
-from mtpipe.formats.segments import Document
 
 
 class Options(NamedTuple):
@@ -20,25 +20,25 @@ def open_document(
 ) -> Document:
     """Each format's library is loaded only if it is needed."""
     if format == "html":
-        from mtpipe.formats.html_pages import open_page
+        from mtpipe.documents.html_pages import open_page
 
         return open_page(file, data)
     if format in ("srt", "vtt"):
-        from mtpipe.formats.subtitles import open_subtitles
+        from mtpipe.documents.subtitles import open_subtitles
 
         return open_subtitles(file, data, webvtt=format == "vtt")
     if format == "po":
-        from mtpipe.formats.catalogue_filling import open_catalogue
+        from mtpipe.documents.catalogue_filling import open_catalogue
 
         return open_catalogue(file, data, languages)
     if format == "xliff":
-        from mtpipe.formats.xliff_filling import open_xliff
+        from mtpipe.documents.xliff_filling import open_xliff
 
         return open_xliff(file, data, languages)
     if format in ("tsv", "csv"):
-        from mtpipe.formats.table_filling import open_table
+        from mtpipe.documents.table_filling import open_table
 
         return open_table(file, data, format, options.columns, options.into)
-    from mtpipe.formats.text_files import open_text
+    from mtpipe.documents.text_files import open_text
 
     return open_text(file, data, options.paragraphs or "line")

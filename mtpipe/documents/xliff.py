@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from mtpipe.documents.units import FUZZY, UNTRANSLATED, Unit, Variant
+from mtpipe.documents.xml_files import Element, elements, entity_flaw, name, segment_text
 from mtpipe.files import TextFile
-from mtpipe.formats.units import FUZZY, UNTRANSLATED, Unit, Variant
-from mtpipe.formats.xml_files import Element, elements, entity_flaw, name, segment_text
 
 
 def read_xliff(file: TextFile) -> Iterator[Unit]:

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
+from mtpipe.documents.importing import Importer, Options
+from mtpipe.documents.language_codes import assign
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
-from mtpipe.formats.importing import Importer, Options
-from mtpipe.formats.language_codes import assign
 from tests.support import FORMATS, failure, needs_shared, run
 
 PO = r"""msgid ""

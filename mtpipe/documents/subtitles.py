@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from mtpipe.documents.declared import read_saved, saved_lines
+from mtpipe.documents.plain_text import join_wrapped, one_line
+from mtpipe.documents.segments import Code, Document, Kind, Segment, text_of, written
 from mtpipe.files import TextFile
-from mtpipe.formats.declared import read_saved, saved_lines
-from mtpipe.formats.plain_text import join_wrapped, one_line
-from mtpipe.formats.segments import Code, Document, Kind, Segment, text_of, written
 
 MAX_LINES = 10  # that a translated cue is set in
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,3}))?"

@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from mtpipe.documents.units import Unit, Variant
+from mtpipe.documents.xml_files import Element, elements, entity_flaw, name
 from mtpipe.files import TextFile
-from mtpipe.formats.units import Unit, Variant
-from mtpipe.formats.xml_files import Element, elements, entity_flaw, name
 from mtpipe.progress import log
 
 # These files hold bare & and < in their text, which an XML or HTML parser would lose.

@@ -8,7 +8,7 @@ from mtpipe.neural.loading import load_translator
 from mtpipe.neural.output import BLOCK_BYTES
 from mtpipe.neural.settings import Search
 from mtpipe.neural.vocabulary import UNKNOWN
-from mtpipe.system.engine import Forced, Sentence, Translation
+from mtpipe.system.engines.engine import Forced, Sentence, Translation
 from mtpipe.system.items import linked_tokens, settled
 from mtpipe.text.filters import Memo
 

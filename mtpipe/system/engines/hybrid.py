@@ -15,8 +15,8 @@ from mtpipe.neural.rescoring import TooLong, score_pairs
 from mtpipe.neural.settings import FEATURE
 from mtpipe.ragged import Array
 from mtpipe.system.description import Description
-from mtpipe.system.engine import Sentence, Translation
-from mtpipe.system.phrase_engine import PhraseEngine, translation_of
+from mtpipe.system.engines.engine import Sentence, Translation
+from mtpipe.system.engines.phrase import PhraseEngine, translation_of
 
 
 class Ranking(NamedTuple):

@@ -9,9 +9,9 @@ from typing import Any
 
 from translate.storage import base, mo, poheader, pypo
 
+from mtpipe.documents.declared import Saved, read_saved
+from mtpipe.documents.units import FUZZY, Unit, Variant
 from mtpipe.files import TextFile
-from mtpipe.formats.declared import Saved, read_saved
-from mtpipe.formats.units import FUZZY, Unit, Variant
 
 CHARSET = re.compile(rb'(?m)^"Content-Type:[^\n]*?charset=([\w-]+)')
 # Zope and Plone use keys as ids, and give the English in a comment.

@@ -47,19 +47,19 @@ class Engine(Protocol):
 def load_engine(folder: Path, description: Description, threads: int) -> Engine:
     """Each kind of engine is slow to import, so only the one that is needed is."""
     if description.recipe == "neural":
-        from mtpipe.system.neural_engine import NeuralEngine
+        from mtpipe.system.engines.neural import NeuralEngine
 
         return NeuralEngine(folder, threads)
     if description.recipe == "hybrid":
         require("torch", "safetensors")
-        from mtpipe.system.hybrid_engine import HybridEngine
+        from mtpipe.system.engines.hybrid import HybridEngine
 
         return HybridEngine(folder, description, threads)
-    from mtpipe.system.phrase_engine import PhraseEngine
+    from mtpipe.system.engines.phrase import PhraseEngine
 
     engine = PhraseEngine(folder, description, threads)
     if description.subwords:
-        from mtpipe.system.subword_engine import SubwordEngine
+        from mtpipe.system.engines.subword import SubwordEngine
 
         return SubwordEngine(engine, folder / "subwords.model")
     return engine

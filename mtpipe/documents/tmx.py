@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from mtpipe import __version__
+from mtpipe.documents.units import Unit, Variant
+from mtpipe.documents.xml_files import elements, entity_flaw, segment_text
 from mtpipe.files import TextFile
-from mtpipe.formats.units import Unit, Variant
-from mtpipe.formats.xml_files import elements, entity_flaw, segment_text
 
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 

@@ -2,9 +2,9 @@ import textwrap
 
 import pytest
 
+from mtpipe.documents.documents import Paragraph, read_paragraphs
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
-from mtpipe.formats.documents import Paragraph, read_paragraphs
 
 PROSE = [
     "Die Kommission hat dem Parlament einen Bericht über die Lage der Fischerei vorgelegt. " * 4,

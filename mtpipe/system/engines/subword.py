@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, chain
 from pathlib import Path
 
-from mtpipe.system.engine import Engine, Forced, Sentence, Translation
+from mtpipe.system.engines.engine import Engine, Forced, Sentence, Translation
 from mtpipe.text.filters import Memo
 from mtpipe.text.subwords import Subwords, join, word_numbers
 

@@ -7,11 +7,18 @@ from typing import Any
 
 from translate.lang import factory
 
+from mtpipe.documents.catalogues import (
+    CHARSET,
+    forms,
+    header_of,
+    languages_of,
+    parse_po,
+    sources_of,
+)
+from mtpipe.documents.declared import read_saved
+from mtpipe.documents.language_codes import warn_if_other
+from mtpipe.documents.segments import Document, Segment, text_of
 from mtpipe.files import TextFile
-from mtpipe.formats.catalogues import CHARSET, forms, header_of, languages_of, parse_po, sources_of
-from mtpipe.formats.declared import read_saved
-from mtpipe.formats.language_codes import warn_if_other
-from mtpipe.formats.segments import Document, Segment, text_of
 from mtpipe.progress import log
 
 MAX_FORMS = 12

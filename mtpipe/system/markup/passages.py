@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from mtpipe.formats.segments import Code, Kind, Segment
-from mtpipe.system.verbatim import ITEM, Literal, Span
+from mtpipe.documents.segments import Code, Kind, Segment
+from mtpipe.system.markup.verbatim import ITEM, Literal, Span
 
 MAX_DEPTH = 50  # tags nested deeper stay where they are
 _SPACES = re.compile(r"\s+")

@@ -13,10 +13,10 @@ from html.parser import HTMLParser
 from itertools import accumulate
 from typing import NamedTuple
 
+from mtpipe.documents.declared import Saved, read_saved
+from mtpipe.documents.plain_text import join_wrapped, one_line
+from mtpipe.documents.segments import LETTER, Code, Document, Kind, Segment, text_of, written
 from mtpipe.files import TextFile
-from mtpipe.formats.declared import Saved, read_saved
-from mtpipe.formats.plain_text import join_wrapped, one_line
-from mtpipe.formats.segments import LETTER, Code, Document, Kind, Segment, text_of, written
 
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]*(?:charset|encoding)=["']?([\w-]+)""", re.I)
 _BLOCKS = frozenset(

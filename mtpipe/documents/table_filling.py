@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from mtpipe.documents.declared import read_saved
+from mtpipe.documents.segments import Document, Segment, text_of
+from mtpipe.documents.spreadsheets import SAMPLE_ROWS, Dialect, Row, named, parse_rows, usual_width
 from mtpipe.files import TextFile
-from mtpipe.formats.declared import read_saved
-from mtpipe.formats.segments import Document, Segment, text_of
-from mtpipe.formats.spreadsheets import SAMPLE_ROWS, Dialect, Row, named, parse_rows, usual_width
 from mtpipe.progress import log
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mtpipe.formats.segments import Code, Kind
+from mtpipe.documents.segments import Code, Kind
 from mtpipe.text.language import base_language
 from mtpipe.text.protected import PROTECTED, TAG
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from translate.lang.data import languages
 
+from mtpipe.documents.declared import saved_lines
+from mtpipe.documents.units import Unit, Variant
 from mtpipe.files import MAX_LINE_BYTES, TextFile
-from mtpipe.formats.declared import saved_lines
-from mtpipe.formats.units import Unit, Variant
 
 SAMPLE_ROWS = 50
 _TITLE_ROWS = 5  # that may stand above a header

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterator
 from itertools import pairwise
 
+from mtpipe.documents.declared import read_saved
+from mtpipe.documents.plain_text import LIST_ITEM, MARGINS, join_wrapped, paragraph_lines
+from mtpipe.documents.segments import Document, Segment, text_of
 from mtpipe.files import TextFile
-from mtpipe.formats.declared import read_saved
-from mtpipe.formats.plain_text import LIST_ITEM, MARGINS, join_wrapped, paragraph_lines
-from mtpipe.formats.segments import Document, Segment, text_of
 
 _INDENT = re.compile(r"[ \t]*")
 

@@ -1,0 +1,1 @@
+"""The files that users bring: read for a corpus, or filled with translations."""

@@ -1,0 +1,1 @@
+"""Tags, placeholders and whatever else goes through a translation untranslated."""
