@@ -1,12 +1,32 @@
-"""A Moses-style machine translation suite."""
+"""A Moses-style machine translation suite. docs/python.md describes the names below."""
 
 from os import PathLike
 
 __version__ = "0.1.0"
 
+# Each name's module is imported on first use, so that `import mtpipe` takes no time.
+_EXPORTS = {
+    "Translator": "mtpipe.system.translator",
+    "UserError": "mtpipe.errors",
+}
+
 TYPE_CHECKING = False  # importing typing would take longer than all the rest of this module
-if TYPE_CHECKING:
-    from mtpipe.system.translator import Translator
+if TYPE_CHECKING:  # the same names, for type checkers and editors
+    from mtpipe.errors import UserError as UserError
+    from mtpipe.system.translator import Translator as Translator
+else:
+    __all__ = ["load", *_EXPORTS]
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name not in _EXPORTS:
+            raise AttributeError(f"module 'mtpipe' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(_EXPORTS[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted(__all__)
 
 
 def load(

@@ -1,5 +1,6 @@
-"""The one exception that users are meant to see."""
+"""The exception that users are meant to see, and the check on what Python callers pass."""
 
+from collections.abc import Iterable
 from os import PathLike
 
 # A message may quote bad input, and must still be one readable line.
@@ -17,3 +18,14 @@ class UserError(Exception):
         if len(message) > 3 * _KEPT_AT_EACH_END:
             message = f"{message[:_KEPT_AT_EACH_END]} ... {message[-_KEPT_AT_EACH_END:]}"
         super().__init__((f"{place}: {message}" if place else message).translate(_CONTROLS))
+
+
+def strings(items: Iterable[str], name: str) -> list[str]:
+    """The items of a caller's argument `name`, or a TypeError that says which is no string."""
+    if isinstance(items, str | bytes):
+        raise TypeError(f"{name} must be a list of strings; put a single string in a list")
+    listed = list(items)
+    for index, item in enumerate(listed):
+        if not isinstance(item, str):
+            raise TypeError(f"{name}[{index}] is {type(item).__name__}, not a string")
+    return listed
