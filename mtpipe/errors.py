@@ -29,3 +29,11 @@ def strings(items: Iterable[str], name: str) -> list[str]:
         if not isinstance(item, str):
             raise TypeError(f"{name}[{index}] is {type(item).__name__}, not a string")
     return listed
+
+
+class BadLine(UserError):
+    """Whoever knows the file can say where: this was line `index` of those given, from 0."""
+
+    def __init__(self, message: str, index: int) -> None:
+        super().__init__(message)
+        self.index = index

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from mtpipe.decoder.config import REORDERING, TABLE, Config
-from mtpipe.decoder.explanation import Explained, ExplainingWorker
 from mtpipe.decoder.model import Model, load_model
 from mtpipe.decoder.output import Output, Writer
+from mtpipe.decoder.phrase.explanation import Explained, ExplainingWorker
+from mtpipe.decoder.phrase.worker import Worker
 from mtpipe.decoder.settings import Settings, read_ini
 from mtpipe.decoder.source import Source, read_source
 from mtpipe.decoder.table import DamagedTable
-from mtpipe.decoder.translations import Translations
-from mtpipe.decoder.worker import Request, Worker
+from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.files import StrPath
 from mtpipe.formats.xml_input import Markup
 
@@ -43,7 +43,7 @@ class Decoder:
         translations, markup = self._translations(lines, self._writer.request)
         return self._writer.write(translations, markup, first_index)
 
-    def translations(self, lines: bytes, request: Request) -> list[Translations]:
+    def translations(self, lines: bytes, request: Wanted) -> list[Translations]:
         return self._translations(lines, request)[0]
 
     def explain(self, lines: bytes, runners_up: int) -> list[Explained]:
@@ -51,7 +51,7 @@ class Decoder:
         return self._run(self._worker(ExplainingWorker, runners_up).explain, lines)[0]
 
     def _translations(
-        self, lines: bytes, request: Request
+        self, lines: bytes, request: Wanted
     ) -> tuple[list[Translations], list[Markup]]:
         return self._run(self._worker(Worker, request).translate, lines)
 

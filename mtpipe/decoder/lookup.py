@@ -3,7 +3,15 @@
 import numpy as np
 
 from mtpipe.decoder.features import reordering
-from mtpipe.decoder.options import CHOICE, Options, PhraseFeatures, accept, draft, insert, rank_menu
+from mtpipe.decoder.options import (
+    CHOICE,
+    OptionStore,
+    PhraseFeatures,
+    accept,
+    draft,
+    insert,
+    rank_menu,
+)
 from mtpipe.decoder.records import SourcePhrase, record
 from mtpipe.decoder.table import Table, bucket_of, entry_of, rows_of
 from mtpipe.hashing import ABSENT, SEED, find, find_or_add, hash_bytes, mix
@@ -18,7 +26,7 @@ def collect(
     tables: tuple[Table, ...],
     places: Array,
     features: PhraseFeatures,
-    store: Options,
+    store: OptionStore,
     text: Array,
     words: Array,
     line_starts: Array,
@@ -49,7 +57,7 @@ def _add_best_rows(
     table: Table,
     place: np.record,
     features: PhraseFeatures,
-    store: Options,
+    store: OptionStore,
     source: SourcePhrase,
     ranking: Array,
 ) -> None:
@@ -70,7 +78,7 @@ def _rank_rows(
     table: Table,
     place: np.record,
     features: PhraseFeatures,
-    store: Options,
+    store: OptionStore,
     source: SourcePhrase,
     ranking: Array,
 ) -> tuple[int, int]:
@@ -96,7 +104,7 @@ def _draft_row(
     table: Table,
     column: int,
     features: PhraseFeatures,
-    store: Options,
+    store: OptionStore,
     source: SourcePhrase,
     row: int,
     floor: float,

@@ -6,9 +6,9 @@ goes on the many segmentations of one string. Derivation i is the best one of hy
 
 import numpy as np
 
-from mtpipe.decoder.options import Full, Options
+from mtpipe.decoder.options import Full, OptionStore
+from mtpipe.decoder.phrase.stack import Graph
 from mtpipe.decoder.records import DERIVATION, NONE, copy_phrase
-from mtpipe.decoder.stack import Graph
 from mtpipe.hashing import SEED, find_or_add, mix, new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
@@ -19,7 +19,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def n_best(
-    graph: Graph, store: Options, goal: int, size: int, distinct: bool
+    graph: Graph, store: OptionStore, goal: int, size: int, distinct: bool
 ) -> tuple[Array, Array]:
     """All the derivations made on the way, and which of them are the goal's, best first."""
     found, room = np.empty(size, np.int64), goal + 32 * size
@@ -36,7 +36,7 @@ def n_best(
 @compiled
 def _find(
     graph: Graph,
-    store: Options,
+    store: OptionStore,
     goal: int,
     derivations: Array,
     seen: Array,
@@ -65,7 +65,7 @@ def _find(
 @kernel
 def _seek_next(
     graph: Graph,
-    store: Options,
+    store: OptionStore,
     goal: int,
     derivations: Array,
     size: int,
@@ -142,7 +142,7 @@ def _best_arc(graph: Graph, derivations: Array, number: int) -> int:
 
 @kernel
 def _derive(
-    store: Options, derivations: Array, number: int, step: np.record, tail: int, score: float
+    store: OptionStore, derivations: Array, number: int, step: np.record, tail: int, score: float
 ) -> None:
     new, key = derivations[number], derivations[tail].text_key
     copy_phrase(step, new)

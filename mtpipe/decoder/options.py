@@ -27,7 +27,7 @@ CHOICE = record(("score", "f4"), ("item", "u4"))
 SIZES = record(("options", "i8"), ("words", "i8"), ("menus", "i8"), ("choices", "i8"))
 
 
-class Options(NamedTuple):
+class OptionStore(NamedTuple):
     options: Array
     values: Array  # (option, column): unweighted, out of context
     words: Array  # (word, language model)
@@ -53,8 +53,8 @@ class Full(Exception):
     """The caller must try again with more room."""
 
 
-def new_options(capacity: int, columns: int, language_models: int) -> Options:
-    return Options(
+def new_options(capacity: int, columns: int, language_models: int) -> OptionStore:
+    return OptionStore(
         np.empty(capacity, OPTION),
         np.empty((capacity, columns), np.float32),
         np.empty((4 * capacity, language_models), WORD),
@@ -70,7 +70,7 @@ def new_options(capacity: int, columns: int, language_models: int) -> Options:
 @kernel
 def draft(
     features: PhraseFeatures,
-    store: Options,
+    store: OptionStore,
     source: SourcePhrase,
     entry: Array,
     column: int,
@@ -119,7 +119,9 @@ def _measure(entry: Array) -> tuple[int, int]:
 
 
 @kernel
-def accept(features: PhraseFeatures, store: Options, entry: Array, table: int, row: int) -> None:
+def accept(
+    features: PhraseFeatures, store: OptionStore, entry: Array, table: int, row: int
+) -> None:
     """Keep the option that was drafted last."""
     sizes = store.sizes[0]
     option, values = store.options[sizes.options], store.values[sizes.options]
@@ -140,7 +142,7 @@ def accept(features: PhraseFeatures, store: Options, entry: Array, table: int, r
 
 
 @kernel
-def rank_menu(store: Options, options: range | Array) -> int:
+def rank_menu(store: OptionStore, options: range | Array) -> int:
     sizes = store.sizes[0]
     if sizes.menus == len(store.menus) or sizes.choices + 3 * len(options) > len(store.choices):
         raise Full
@@ -174,7 +176,7 @@ def insert(ranking: Array, count: int, score: float, item: int) -> int:
 @compiled
 def add_option(
     features: PhraseFeatures,
-    store: Options,
+    store: OptionStore,
     line: Array,
     entry: Array,
     values: Array,
@@ -190,5 +192,5 @@ def add_option(
 
 
 @compiled
-def add_menu(store: Options, options: Array) -> int:
+def add_menu(store: OptionStore, options: Array) -> int:
     return rank_menu(store, options)

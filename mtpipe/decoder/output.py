@@ -7,8 +7,7 @@ from typing import NamedTuple
 from mtpipe.decoder.config import Config
 from mtpipe.decoder.mbr import least_risk
 from mtpipe.decoder.settings import Settings
-from mtpipe.decoder.translations import Phrase, Translations
-from mtpipe.decoder.worker import Request
+from mtpipe.decoder.translations import Phrase, Translations, Wanted
 from mtpipe.formats.xml_input import Markup
 
 
@@ -84,13 +83,13 @@ class Writer:
         return b" ".join(text)
 
 
-def _request(settings: Settings, decorated: bool) -> Request:
+def _request(settings: Settings, decorated: bool) -> Wanted:
     _, size, distinct = settings.n_best_list or ("", 1, True)
     if settings.minimum_bayes_risk:
         size, distinct = max(size, settings.mbr_size), True
     links = settings.print_alignment_info or settings.alignment_output_file
     columns = settings.include_segmentation_in_n_best or settings.print_alignment_info_in_n_best
-    return Request(size, distinct, bool(decorated or links or columns))
+    return Wanted(size, distinct, bool(decorated or links or columns))
 
 
 def _placed(phrases: list[Phrase]) -> Iterator[tuple[Phrase, int]]:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from typing import TypeVar
 
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
-from mtpipe.decoder.source import BadLine
+from mtpipe.errors import BadLine
 from mtpipe.files import Block, TextFile, output
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress

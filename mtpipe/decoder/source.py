@@ -3,21 +3,13 @@
 from typing import NamedTuple
 
 from mtpipe.decoder.settings import Settings
-from mtpipe.errors import UserError
+from mtpipe.errors import BadLine, UserError
 from mtpipe.formats import xml_input
 from mtpipe.formats.xml_input import Markup
 
 MAX_WORDS = 100_000
 _PUNCTUATION = frozenset([b",", b".", b"!", b"?", b":", b";", b'"'])
 _PLAIN = Markup()
-
-
-class BadLine(UserError):
-    """Whoever knows the file can say where: this was line `index` of those given, from 0."""
-
-    def __init__(self, message: str, index: int) -> None:
-        super().__init__(message)
-        self.index = index
 
 
 class Source(NamedTuple):

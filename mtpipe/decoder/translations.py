@@ -6,12 +6,20 @@ import numpy as np
 
 from mtpipe.decoder.features import distortion, language_model, reordering
 from mtpipe.decoder.features.distortion import Distortion
-from mtpipe.decoder.options import Options, PhraseFeatures
+from mtpipe.decoder.options import OptionStore, PhraseFeatures
 from mtpipe.decoder.records import NONE, PHRASE, copy_phrase
 from mtpipe.formats.table_reader import read_entry
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array, Ragged
 from mtpipe.vocabulary import LF, SPACE
+
+
+class Wanted(NamedTuple):
+    """What is wanted for each sentence."""
+
+    size: int = 1
+    distinct: bool = True
+    phrases: bool = False
 
 
 class Phrase(NamedTuple):
@@ -50,7 +58,7 @@ def trace(steps: Array, ends: Array) -> tuple[Array, Array]:
 
 @compiled
 def describe(
-    features: PhraseFeatures, jumps: Distortion, store: Options, phrases: Array, starts: Array
+    features: PhraseFeatures, jumps: Distortion, store: OptionStore, phrases: Array, starts: Array
 ) -> tuple[Array, Array, Array]:
     """The text, a line for each translation, and their feature values and scores."""
     rows, size = len(starts) - 1, 0
@@ -68,7 +76,7 @@ def describe(
 
 
 @kernel
-def _write_line(store: Options, phrases: Array, text: Array, size: int) -> int:
+def _write_line(store: OptionStore, phrases: Array, text: Array, size: int) -> int:
     first = size
     for phrase in phrases:
         for byte in store.entries[store.entry_starts[phrase.option] :]:
@@ -83,7 +91,7 @@ def _write_line(store: Options, phrases: Array, text: Array, size: int) -> int:
 
 @kernel
 def _add_values(
-    features: PhraseFeatures, jumps: Distortion, store: Options, phrases: Array, values: Array
+    features: PhraseFeatures, jumps: Distortion, store: OptionStore, phrases: Array, values: Array
 ) -> None:
     for phrase in phrases:
         for column in range(len(values)):
@@ -93,6 +101,6 @@ def _add_values(
     language_model.add_values(features.language_models, phrases, store.options, store.words, values)
 
 
-def unpack(store: Options, option: int, start: int, end: int) -> Phrase:
+def unpack(store: OptionStore, option: int, start: int, end: int) -> Phrase:
     words, links = read_entry(Ragged(store.entries, store.entry_starts), option)
     return Phrase(start, end, words, links, bool(store.options[option]["unknown"]))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from mtpipe.decoder import explanation as decoded
 from mtpipe.decoder.config import UNKNOWN
+from mtpipe.decoder.phrase import explanation as decoded
 from mtpipe.ragged import Array
 from mtpipe.report.explanation import Explanation, Option, Phrase, RunnerUp, Share
 from mtpipe.report.features import feature_titles

@@ -8,8 +8,7 @@ import numpy as np
 from mtpipe.decoder.config import UNKNOWN, Config
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
 from mtpipe.decoder.run import map_blocks
-from mtpipe.decoder.translations import Translations
-from mtpipe.decoder.worker import Request
+from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.files import Block, TextFile, parallel_blocks
 from mtpipe.metrics.ngrams import corpus_bleu
 from mtpipe.progress import log
@@ -103,7 +102,7 @@ def _decode(decoder: Decoder, weights: Array, dev: DevSet, size: int) -> list[Tr
         decoder.model, replace(decoder.config, weights=weights.tolist()), decoder.settings
     )
     blocks = map_blocks(
-        lambda block: decoder.translations(block.data, Request(size)),
+        lambda block: decoder.translations(block.data, Wanted(size)),
         dev.file,
         dev.blocks,
         decoder.settings.threads,

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from mtpipe.decoder.decoder import Decoder
-from mtpipe.decoder.worker import Request
+from mtpipe.decoder.translations import Wanted
 from mtpipe.errors import UserError
 from tests.decoder.toy import arpa, random_sentence, random_toy
 from tests.support import ENVIRONMENT, answer_while_open, command_line, failure, run
@@ -120,7 +120,7 @@ def test_given_translation_has_the_reordering_scores_of_its_pair(tmp_path):
     toy = random_toy(1, 0)
     toy.reordering[("z", "z"), ("u", "v")] = [0.25] * 6
     decoder = Decoder.load(toy.write(tmp_path), xml_input="exclusive")
-    [found] = decoder.translations(b'<x translation="u v">z z</x>\n', Request())
+    [found] = decoder.translations(b'<x translation="u v">z z</x>\n', Wanted())
     assert found.values[0, 0] == pytest.approx(math.log(0.25))
 
 
@@ -180,7 +180,7 @@ def test_language_model_over_a_factor(ini, tmp_path):
     edit(ini, "path=table.gz", "path=table.gz output-factor=0,1")
     edit(ini, "[weight]", "KENLM name=Tags factor=1 path=tags.arpa\n[weight]\nTags= 1")
     decoder = Decoder.load(ini, distortion_limit=0)
-    [found] = decoder.translations(b"das ist x|y\n", Request(5))
+    [found] = decoder.translations(b"das ist x|y\n", Wanted(5))
     assert found.texts == [b"a|b is x|y", b"the is x|y"]
     lms = found.values[:, decoder.config.columns_of("KENLM")] / math.log(10)
     assert lms.ravel() == pytest.approx([-4, -9.1, -4, -12], abs=1e-4)

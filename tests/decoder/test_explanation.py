@@ -1,8 +1,8 @@
 import pytest
 
 from mtpipe.decoder.decoder import Decoder
-from mtpipe.decoder.explanation import RIVALS
-from mtpipe.decoder.worker import Request
+from mtpipe.decoder.phrase.explanation import RIVALS
+from mtpipe.decoder.translations import Wanted
 from tests.decoder.toy import random_sentence, random_toy, text_of
 
 
@@ -13,8 +13,8 @@ def lines_of(sentences):
 def test_the_best_is_the_usual_one_even_where_a_wider_beam_finds_another(tmp_path):
     decoder = Decoder.load(random_toy(3, 6).write(tmp_path), effort=0.02)
     lines = lines_of(random_sentence(n, n % 25) for n in range(150))
-    usual = [found.texts[0] for found in decoder.translations(lines, Request())]
-    assert [found.texts[0] for found in decoder.translations(lines, Request(5))] != usual
+    usual = [found.texts[0] for found in decoder.translations(lines, Wanted())]
+    assert [found.texts[0] for found in decoder.translations(lines, Wanted(5))] != usual
     assert [found.translations.texts[0] for found in decoder.explain(lines, 4)] == usual
 
 

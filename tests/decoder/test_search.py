@@ -5,7 +5,7 @@ import pytest
 
 from mtpipe.decoder import option_cache
 from mtpipe.decoder.decoder import Decoder
-from mtpipe.decoder.worker import Request
+from mtpipe.decoder.translations import Wanted
 from tests.decoder.toy import random_sentence, random_toy, text_of
 
 WIDE = {"stack": 5000, "beam_threshold": 0}
@@ -28,10 +28,10 @@ def test_search_equals_enumeration(tmp_path, seed, limit):
     everything = sorted((toy.score(words, d), text_of(d)) for d in toy.derivations(words))[::-1]
     distinct = sorted({text: score for score, text in everything[::-1]}.values())[::-1]
 
-    assert decode(ini, line, Request(), **WIDE).scores == pytest.approx(distinct[:1], abs=1e-4)
-    found = decode(ini, line, Request(40, distinct=False), **WIDE)
+    assert decode(ini, line, Wanted(), **WIDE).scores == pytest.approx(distinct[:1], abs=1e-4)
+    found = decode(ini, line, Wanted(40, distinct=False), **WIDE)
     assert found.scores == pytest.approx([score for score, _ in everything[:40]], abs=1e-4)
-    found = decode(ini, line, Request(40, phrases=True), **WIDE)
+    found = decode(ini, line, Wanted(40, phrases=True), **WIDE)
     assert found.scores == pytest.approx(distinct[:40], abs=1e-4)
     assert len(set(found.texts)) == len(found.texts)
     for text, values, phrases in zip(found.texts, found.values, found.phrases):
@@ -53,7 +53,7 @@ def test_walls_and_zones_leave_just_the_permitted_orders(tmp_path, seed):
     toy.table = {source: dict([targets.popitem()]) for source, targets in toy.table.items()}
     toy.table = {source: targets for source, targets in toy.table.items() if len(source) == 1}
     line = "{} <zone> {} {} </zone> {} <wall/> {}".format(*words)
-    request = Request(1000, distinct=False, phrases=True)
+    request = Wanted(1000, distinct=False, phrases=True)
     found = decode(toy.write(tmp_path), line, request, xml_input="exclusive", **WIDE)
     expected = [d for d in toy.derivations(words) if respects(d, 4, (1, 3))]
     assert sorted(map(steps, found.phrases)) == sorted(expected)
@@ -62,7 +62,7 @@ def test_walls_and_zones_leave_just_the_permitted_orders(tmp_path, seed):
 @pytest.mark.parametrize("limit", [6, -1])
 def test_long_sentence_is_covered_once(tmp_path, limit):
     toy, words = random_toy(1, limit), [*random_sentence(1, 1999), "1234"]
-    found = decode(toy.write(tmp_path), " ".join(words), Request(2, phrases=True))
+    found = decode(toy.write(tmp_path), " ".join(words), Wanted(2, phrases=True))
     best = steps(found.phrases[0])
     assert sorted(i for start, end, _ in best for i in range(start, end)) == list(range(2000))
     assert found.texts[0].split().count(b"1234") == 1

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from mtpipe.decoder.decoder import Decoder
-from mtpipe.decoder.worker import Request
+from mtpipe.decoder.translations import Wanted
 from tests.support import run
 
 TOKENS = "the_das house_alte_haus of old_alte\n\nyes_ja\n"
@@ -29,7 +29,7 @@ def test_decoder_spells_tokens_as_training_does(corpus, tmp_path):
         "PhraseDictionaryMemory name=TM num-features=4 path=phrase-table.gz\n"
         "[weight]\nLM= 1\nTM= 0 0 0 0\n"
     )
-    [found] = Decoder.load(tmp_path / "moses.ini").translations(b"das alte haus\n", Request())
+    [found] = Decoder.load(tmp_path / "moses.ini").translations(b"das alte haus\n", Wanted())
     log10 = float(run("mt-lm", "score", tmp_path / "lm", stdin=TOKENS).stdout.split()[0])
     assert found.texts == [b"the house of old"]
     assert found.values[0, 0] == pytest.approx(log10 * math.log(10), abs=1e-4)

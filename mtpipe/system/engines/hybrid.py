@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.translations import Translations
-from mtpipe.decoder.worker import Request
+from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.files import TextFile
 from mtpipe.formats.rerank_weights import TOTAL, read_weights
 from mtpipe.neural.model import load_model
@@ -32,7 +31,7 @@ class HybridEngine:
         self.phrases = PhraseEngine(folder, description, threads)
         self.batch_bytes, self.callers = self.phrases.batch_bytes, self.phrases.callers
         self.model = load_model(folder / "neural")
-        self._request = Request(description.n_best, distinct=True, phrases=True)
+        self._request = Wanted(description.n_best, distinct=True, phrases=True)
         self._weights = self._read_weights(TextFile(folder / "rerank.weights"))
 
     def _read_weights(self, file: TextFile) -> Array:

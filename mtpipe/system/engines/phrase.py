@@ -5,8 +5,7 @@ from itertools import product
 from pathlib import Path
 
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
-from mtpipe.decoder.translations import Phrase
-from mtpipe.decoder.worker import Request
+from mtpipe.decoder.translations import Phrase, Wanted
 from mtpipe.formats.xml_input import MAX_SPAN
 from mtpipe.system.description import Description
 from mtpipe.system.engines.engine import Link, Sentence, Translation
@@ -23,7 +22,7 @@ class PhraseEngine:
         self.decoder = Decoder.load(folder / "moses.ini", threads=threads, **markup)
 
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
-        results = self.decoder.translations(self.lines(sentences), Request(phrases=True))
+        results = self.decoder.translations(self.lines(sentences), Wanted(phrases=True))
         return [translation_of(s, result.phrases[0]) for s, result in zip(sentences, results)]
 
     def lines(self, sentences: Sequence[Sentence]) -> bytes:

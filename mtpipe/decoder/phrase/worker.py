@@ -1,41 +1,31 @@
 """One thread's decoder: its caches and scratch space, and the steps from lines to translations."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from mtpipe.decoder.beam import choose_beam
 from mtpipe.decoder.config import Config
-from mtpipe.decoder.constraints import Constraints, constrain
 from mtpipe.decoder.coverage import WINDOW
-from mtpipe.decoder.edges import StepFeatures, new_sentence
 from mtpipe.decoder.factors import WHOLE, WORD
 from mtpipe.decoder.features import distortion, language_model, penalties, reordering
-from mtpipe.decoder.menus import Menus
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.nbest import n_best
 from mtpipe.decoder.option_cache import OptionCache
 from mtpipe.decoder.options import Full, PhraseFeatures
+from mtpipe.decoder.phrase.beam import choose_beam
+from mtpipe.decoder.phrase.constraints import Constraints, constrain
+from mtpipe.decoder.phrase.edges import StepFeatures, new_sentence
+from mtpipe.decoder.phrase.search import new_workspace, search
+from mtpipe.decoder.phrase.stack import new_graph
 from mtpipe.decoder.records import NONE, PHRASE
-from mtpipe.decoder.search import new_workspace, search
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.source import Source
-from mtpipe.decoder.stack import new_graph
-from mtpipe.decoder.translations import Phrase, Translations, describe, trace, unpack
+from mtpipe.decoder.spans import Menus
+from mtpipe.decoder.translations import Phrase, Translations, Wanted, describe, trace, unpack
 from mtpipe.formats.xml_input import Markup
 from mtpipe.ragged import Array, Ragged, offsets
 
 
-class Request(NamedTuple):
-    """What is wanted for each sentence."""
-
-    size: int = 1
-    distinct: bool = True
-    phrases: bool = False
-
-
 class Worker:
-    def __init__(self, model: Model, config: Config, settings: Settings, request: Request) -> None:
+    def __init__(self, model: Model, config: Config, settings: Settings, request: Wanted) -> None:
         self._request, self._beam = request, choose_beam(settings, config, request.size)
         limit = settings.distortion_limit
         self._limit = WINDOW if limit < 0 else min(limit, WINDOW)

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder import future_cost
-from mtpipe.decoder.beam import Beam
-from mtpipe.decoder.constraints import Constraints, zones_permit
 from mtpipe.decoder.coverage import NO_BITS, ONE, cover, free_starts
 from mtpipe.decoder.features import distortion, reordering
 from mtpipe.decoder.features.distortion import Distortion
 from mtpipe.decoder.features.language_model import LanguageModels
-from mtpipe.decoder.options import Options
+from mtpipe.decoder.options import OptionStore
+from mtpipe.decoder.phrase import future_cost
+from mtpipe.decoder.phrase.beam import Beam
+from mtpipe.decoder.phrase.constraints import Constraints, zones_permit
+from mtpipe.decoder.phrase.stack import Graph
 from mtpipe.decoder.records import NONE, record
-from mtpipe.decoder.stack import Graph
 from mtpipe.jit import kernel, lowest_bit
 from mtpipe.ragged import Array
 
@@ -57,7 +57,7 @@ def new_sentence(menus: Array, constraints: Constraints) -> Sentence:
 
 
 @kernel
-def survey(sentence: Sentence, store: Options) -> None:
+def survey(sentence: Sentence, store: OptionStore) -> None:
     size, longest = sentence.menus.shape
     for column in range(longest):
         bits = NO_BITS
@@ -72,7 +72,7 @@ def survey(sentence: Sentence, store: Options) -> None:
 @kernel
 def list_edges(
     sentence: Sentence,
-    store: Options,
+    store: OptionStore,
     features: StepFeatures,
     beam: Beam,
     graph: Graph,
@@ -107,7 +107,7 @@ def list_edges(
 @kernel
 def _score_edge(
     sentence: Sentence,
-    store: Options,
+    store: OptionStore,
     features: StepFeatures,
     old: np.record,
     edge: np.record,

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder import bucket_queue, future_cost
-from mtpipe.decoder.beam import Beam
-from mtpipe.decoder.bucket_queue import BucketQueue, new_queue
 from mtpipe.decoder.coverage import ONE
-from mtpipe.decoder.edges import EDGE, Sentence, StepFeatures, list_edges, survey
 from mtpipe.decoder.features import language_model, reordering
 from mtpipe.decoder.features.language_model import LanguageModels
-from mtpipe.decoder.options import Options
+from mtpipe.decoder.options import OptionStore
+from mtpipe.decoder.phrase import bucket_queue, future_cost
+from mtpipe.decoder.phrase.beam import Beam
+from mtpipe.decoder.phrase.bucket_queue import BucketQueue, new_queue
+from mtpipe.decoder.phrase.edges import EDGE, Sentence, StepFeatures, list_edges, survey
+from mtpipe.decoder.phrase.stack import Graph, Stack, keep, new_stack, recombine, take_winner
 from mtpipe.decoder.records import NONE
-from mtpipe.decoder.stack import Graph, Stack, keep, new_stack, recombine, take_winner
 from mtpipe.hashing import mix
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
@@ -39,7 +39,7 @@ def new_workspace(beam: Beam, limit: int, longest: int) -> Workspace:
 @compiled
 def search(
     sentence: Sentence,
-    store: Options,
+    store: OptionStore,
     features: StepFeatures,
     beam: Beam,
     work: Workspace,
@@ -72,7 +72,7 @@ def _begin(sentence: Sentence, lms: LanguageModels, graph: Graph) -> None:
 
 @kernel
 def _score_candidates(
-    store: Options,
+    store: OptionStore,
     features: StepFeatures,
     beam: Beam,
     work: Workspace,
@@ -103,7 +103,7 @@ def _score_candidates(
 
 @kernel
 def _offer(
-    store: Options, beam: Beam, work: Workspace, number: int, top: float, bucket: int
+    store: OptionStore, beam: Beam, work: Workspace, number: int, top: float, bucket: int
 ) -> None:
     edge = work.edges[np.uint64(number)]
     shortfall = top - edge.priority - store.choices[edge.choice].score
@@ -112,7 +112,7 @@ def _offer(
 
 @kernel
 def _extend(
-    store: Options,
+    store: OptionStore,
     features: StepFeatures,
     graph: Graph,
     edge: np.record,
@@ -139,7 +139,7 @@ def _extend(
 
 @kernel
 def _prune(
-    store: Options,
+    store: OptionStore,
     lms: LanguageModels,
     beam: Beam,
     work: Workspace,

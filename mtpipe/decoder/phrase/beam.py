@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from mtpipe.decoder.bucket_queue import BUCKETS
 from mtpipe.decoder.config import LM, TABLE, Config
+from mtpipe.decoder.phrase.bucket_queue import BUCKETS
 from mtpipe.decoder.settings import MAX_EFFORT, Settings
 
 # At effort 1. The widths are in units of `_scale`.

@@ -7,14 +7,14 @@ its runners-up are those that the usual search met.
 import math
 from typing import NamedTuple
 
-from mtpipe.decoder.beam import choose_beam
 from mtpipe.decoder.config import TABLE, Config
 from mtpipe.decoder.model import Model
+from mtpipe.decoder.phrase.beam import choose_beam
+from mtpipe.decoder.phrase.worker import Worker
 from mtpipe.decoder.records import NONE
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.source import Source
-from mtpipe.decoder.translations import Phrase, Translations, unpack
-from mtpipe.decoder.worker import Request, Worker
+from mtpipe.decoder.translations import Phrase, Translations, Wanted, unpack
 from mtpipe.formats.xml_input import Markup
 from mtpipe.ragged import Array, Ragged
 
@@ -44,7 +44,7 @@ class Explained(NamedTuple):
 
 class ExplainingWorker(Worker):
     def __init__(self, model: Model, config: Config, settings: Settings, runners_up: int) -> None:
-        super().__init__(model, config, settings, Request(1 + runners_up, phrases=True))
+        super().__init__(model, config, settings, Wanted(1 + runners_up, phrases=True))
         self._beam = choose_beam(settings, config, n_best=1)
         tables = enumerate(config.columns[table.name] for table in config.of_kind(TABLE))
         self._direct = {n: span[_DIRECT] for n, span in tables if len(span) == _MOSES_SCORES}
