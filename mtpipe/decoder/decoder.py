@@ -11,10 +11,10 @@ from mtpipe.decoder.phrase.explanation import Explained, ExplainingWorker
 from mtpipe.decoder.phrase.worker import Worker
 from mtpipe.decoder.settings import Settings, read_ini
 from mtpipe.decoder.source import Source, read_source
-from mtpipe.decoder.table import DamagedTable
 from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.files import StrPath
 from mtpipe.formats.xml_input import Markup
+from mtpipe.tables.table import DamagedTable
 
 T = TypeVar("T")
 W = TypeVar("W", bound=Worker)

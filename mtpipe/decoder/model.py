@@ -6,18 +6,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from mtpipe.decoder import table
 from mtpipe.decoder.config import BACKOFF, LM, REORDERING, TABLE, Config
 from mtpipe.decoder.features.backoff import KnownWords
-from mtpipe.decoder.table import Table, TableFile
 from mtpipe.files import TextFile, atomic_path, join_lines, write_chunks
 from mtpipe.formats.moses_ini import Feature
 from mtpipe.formats.probing import is_binary
-from mtpipe.formats.table_reader import read_entry
 from mtpipe.lm import model as lm
 from mtpipe.lm.compile import compile_arpa
 from mtpipe.progress import log
-from mtpipe.ragged import Ragged
+from mtpipe.tables import stored
+from mtpipe.tables.stored import StoredTable, TableFile
+from mtpipe.tables.table import Table
 
 _NAMES = {
     TABLE: "phrase-table{}.bin",
@@ -30,7 +29,7 @@ _NAMES = {
 class Model(NamedTuple):
     """By feature name. It does not depend on the weights, and all threads share it."""
 
-    tables: dict[str, Table]
+    tables: dict[str, StoredTable]
     language_models: dict[str, lm.LanguageModel]
     known_words: KnownWords | None
 
@@ -39,7 +38,7 @@ def load_model(config: Config, threads: int) -> Model:
     paths = _paths(config)
     tables = config.of_kind(TABLE) + config.of_kind(REORDERING)
     model = Model(
-        {f.name: table.load(_table_file(config, f, paths[f.name]), threads) for f in tables},
+        {f.name: stored.load(_table_file(config, f, paths[f.name]), threads) for f in tables},
         {f.name: lm.load(paths[f.name], threads) for f in config.of_kind(LM)},
         next((KnownWords(TextFile(paths[f.name])) for f in config.of_kind(BACKOFF)), None),
     )
@@ -50,9 +49,7 @@ def load_model(config: Config, threads: int) -> Model:
 
 def _check_targets(config: Config, feature: Feature, found: Table) -> None:
     """A sample of the rows shows a kind of table that would otherwise be misread."""
-    entries = Ragged(found.entries, found.entry_starts)
-    rows = range(0, entries.rows, 1 + entries.rows // 20)
-    targets = [read_entry(entries, row)[0] for row in rows]
+    targets = found.sample()
     bars = {b"|" in word for words in targets for word in words}
     if not targets:
         log.warning("%s is empty, so it translates nothing", feature.name)
@@ -77,7 +74,7 @@ def compile_model(config: Config, folder: Path, threads: int) -> None:
                 if kind == BACKOFF:
                     write_chunks((block.data for block in TextFile(source).blocks()), binary)
                 elif kind != LM:
-                    table.save(_table_file(config, feature, source), binary, threads)
+                    stored.save(_table_file(config, feature, source), binary, threads)
                 elif is_binary(source):
                     lm.load(source)
                     _link_or_copy(source, binary)

@@ -19,9 +19,11 @@ from mtpipe.decoder.records import NONE
 from mtpipe.decoder.settings import Settings
 from mtpipe.formats.table_reader import read_entry
 from mtpipe.ragged import Array, Ragged, frozen
+from mtpipe.tables.table import Words
 from mtpipe.vocabulary import as_array, split_words
 
 FIRST_CAPACITY = 1 << 20  # options; memory is committed only as they are prepared
+_NO_LIMIT = 1 << 22  # options for one phrase
 
 
 class OptionCache:
@@ -34,11 +36,11 @@ class OptionCache:
         tables = config.of_kind(TABLE)
         self._tables = tuple(model.tables[feature.name] for feature in tables)
         self._places = np.empty(len(tables), TABLE_PLACE)
-        for i, (feature, table) in enumerate(zip(tables, self._tables)):
-            limits = (whole_number(config.ini, feature, "table-limit", 20), len(table.targets) + 1)
+        for i, feature in enumerate(tables):
+            limits = (whole_number(config.ini, feature, "table-limit", 20), _NO_LIMIT)
             limit = min(n for n in (*limits, settings.max_trans_opt_per_coverage) if n)
             self._places[i] = i, config.columns[feature.name].start, limit
-        longest = max(1, *(int(table.longest[0]) for table in self._tables))
+        longest = max(1, *(table.longest for table in self._tables))
         self.longest = min(longest, settings.max_phrase_length, WINDOW)
         self._capacity = FIRST_CAPACITY
         self.clear(enlarge=False)
@@ -54,7 +56,9 @@ class OptionCache:
         text = as_array(lines)
         words, starts = split_words(text, lines.count(b"\n"))
         menus = np.full((len(words), self.longest), NONE, np.int32)
-        collect(self._tables, self._places, self._features, self.store, text, words, starts, menus)
+        block, known = Words(text, words, starts), self.store.known
+        self._pairs = tuple(table.pairs(block, known) for table in self._tables)
+        collect(self._pairs, self._places, self._features, self.store, text, words, starts, menus)
         return Ragged(menus, starts), words
 
     def blank_values(self) -> Array:
@@ -67,7 +71,7 @@ class OptionCache:
     def tokens_of(self, option: int) -> bytes:
         """A table option's words, with their factors."""
         found = self.store.options[option]
-        table = self._tables[found["table"]]
+        table = self._pairs[found["table"]]
         words, _ = read_entry(Ragged(table.entries, table.entry_starts), found["row"])
         return b"".join(word + b" " for word in words)
 

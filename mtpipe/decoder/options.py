@@ -13,12 +13,12 @@ from mtpipe.decoder.features.language_model import LanguageModels
 from mtpipe.decoder.features.penalties import Penalties
 from mtpipe.decoder.features.reordering import Reordering
 from mtpipe.decoder.records import MONOTONE, NONE, OPTION, WORD, SourcePhrase, record
-from mtpipe.decoder.table import DamagedTable
 from mtpipe.formats.fields import write_byte
 from mtpipe.formats.table_reader import read_phrase
 from mtpipe.hashing import new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
+from mtpipe.tables.table import DamagedTable
 from mtpipe.vocabulary import LF, SPACE
 
 # A menu holds the options of a source phrase, as one ranking for each orientation.

@@ -11,26 +11,30 @@ import numpy as np
 from mtpipe.decoder.config import REORDERING, Config, reordering_layout
 from mtpipe.decoder.coverage import is_covered
 from mtpipe.decoder.records import DISCONTINUOUS, MONOTONE, NONE, SWAP
-from mtpipe.decoder.table import Table, empty_table, find_pair
 from mtpipe.hashing import SEED, mix
 from mtpipe.jit import kernel
 from mtpipe.ragged import Array
+from mtpipe.tables.stored import StoredTable
+from mtpipe.tables.table import Pairs, find_pair, no_pairs
 
 BACKWARD, FORWARD = 0, 1
 
 
 class Reordering(NamedTuple):
-    table: Table
+    table: Pairs
     first_column: int
     columns: Array  # by direction and orientation
     hierarchical: bool
 
 
-def load(config: Config, tables: dict[str, Table]) -> Reordering:
-    table, first, hierarchical = empty_table(), config.column(REORDERING), False
+def load(config: Config, tables: dict[str, StoredTable]) -> Reordering:
+    table, first, hierarchical = no_pairs(), config.column(REORDERING), False
     columns = np.full((2, 3), config.spare_column)
     for feature in config.of_kind(REORDERING):
-        table, hierarchical = tables[feature.name], feature.settings["type"].startswith("hier")
+        table, hierarchical = (
+            tables[feature.name].whole,
+            feature.settings["type"].startswith("hier"),
+        )
         for direction, scores in enumerate(reordering_layout(config.ini, feature)):
             columns[direction, : len(scores)] = [first + score for score in scores]
     return Reordering(table, first, columns, hierarchical)
