@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mtpipe.documents.suffixes import MEMORY_FORMATS, format_of
+from mtpipe.documents.registry import MEMORY_FORMATS, format_of
 from mtpipe.errors import UserError
 
 COMPRESSIONS = ("", ".gz", ".bz2", ".xz", ".zst")

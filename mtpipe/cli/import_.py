@@ -7,7 +7,8 @@ import click
 from mtpipe.cli.command import command, encoding_option
 from mtpipe.cli.filtering import files_argument, text_files
 from mtpipe.cli.paths import refuse_inputs
-from mtpipe.documents.suffixes import SUFFIXES, format_of
+from mtpipe.documents.registry import FORMATS, format_of
+from mtpipe.documents.settings import ImportSettings
 from mtpipe.progress import log, progress
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
     help="Format to write pairs in.",
 )
 @click.option(
-    "--format", type=click.Choice(list(SUFFIXES)), show_default="by suffix", help="Format to read."
+    "--format", type=click.Choice(list(FORMATS)), show_default="by suffix", help="Format to read."
 )
 @click.option(
     "--columns",
@@ -76,13 +77,14 @@ def main(
     What was skipped, and why, goes to stderr.
     """
     from mtpipe.documents.corpus_writer import write_lines, write_parallel
-    from mtpipe.documents.importing import Importer, Options
+    from mtpipe.documents.importing import Importer
 
     languages = _languages(source, target, language)
     chosen = columns.split(",") if columns else []
     if chosen and len(chosen) != (len(languages) or 2):
         raise click.UsageError("--columns takes two columns, or one with -l")
-    importer = Importer(languages, Options(format, chosen, translator, assume or (), _aligned))
+    settings = ImportSettings(format, chosen, translator, assume or ())
+    importer = Importer(languages, settings, _aligned)
     rows = iter(progress(importer.rows(text_files(files, encoding)), "importing", "lines"))
     first = list(itertools.islice(rows, 1))  # settles the languages
     rows, paired = itertools.chain(first, rows), bool(first) and len(first[0]) == 2
@@ -92,7 +94,7 @@ def main(
     elif len(importer.languages) != 2:
         raise click.UsageError("this output needs two languages; give -s and -t")
     elif to == "tmx":
-        from mtpipe.documents.tmx import tmx_lines
+        from mtpipe.documents.formats.tmx import tmx_lines
 
         write_lines(tmx_lines(rows, importer.languages), *_not_inputs([output], files))
     elif to not in (None, "text"):

@@ -120,8 +120,8 @@ def main(
         rows = [tuple(scorer.result(n) for scorer in scorers) for n in range(len(systems))]
     found = []
     if human:
+        from mtpipe.documents.human_scores import read_human_scores
         from mtpipe.metrics.agreement import agreements
-        from mtpipe.metrics.human import read_human_scores
 
         files = [TextFile(path, encoding) for path in human]
         ratings = read_human_scores(files, names, systems, len(columns[0]))

@@ -2,7 +2,8 @@ import click
 
 from mtpipe.cli.command import command, encoding_option
 from mtpipe.cli.filtering import files_argument, language_option, text_files
-from mtpipe.documents.suffixes import DOCUMENT_FORMATS, format_of
+from mtpipe.documents.registry import DOCUMENT_FORMATS, read_paragraphs
+from mtpipe.documents.settings import LAYOUTS, ImportSettings
 
 
 @command(example="mt-split-sentences -l de report.txt > report.de")
@@ -17,8 +18,8 @@ from mtpipe.documents.suffixes import DOCUMENT_FORMATS, format_of
 @click.option(
     "--paragraphs",
     "layout",
-    type=click.Choice(["auto", "line", "blank"]),
-    default="auto",
+    type=click.Choice(LAYOUTS),
+    default=ImportSettings().paragraphs,
     help="What ends a paragraph of plain text: each line, or only a blank line. "
     "auto takes each line, unless the text is hard-wrapped.",
 )
@@ -44,7 +45,6 @@ def main(
 
     Reads each FILE, or stdin: plain text, an HTML page or subtitles.
     """
-    from mtpipe.documents.documents import paragraphs
     from mtpipe.files import join_lines, write_chunks
     from mtpipe.text.sentences import split_sentences
 
@@ -52,7 +52,7 @@ def main(
     texts = (
         paragraph.text
         for file in text_files(files, encoding)
-        for paragraph in paragraphs(file, format or format_of(file.path) or "text", layout)
+        for paragraph in read_paragraphs(file, format, layout)
     )
     write_chunks(
         join_lines((between if number else []) + split_sentences(text, language))

@@ -7,11 +7,11 @@ import click
 from mtpipe.cli.command import INPUT, command, encoding_option_with, threads_option
 from mtpipe.cli.filtering import text_files
 from mtpipe.cli.paths import Output
-from mtpipe.documents.suffixes import TRANSLATED_FORMATS
+from mtpipe.documents.registry import TRANSLATED_FORMATS, open_document
+from mtpipe.documents.settings import LAYOUTS, FillSettings
 from mtpipe.progress import log
 
 if TYPE_CHECKING:
-    from mtpipe.documents.filling import Options
     from mtpipe.system.translator import Translator
 
 
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--paragraphs",
-    type=click.Choice(["auto", "line", "blank"]),
+    type=click.Choice(LAYOUTS),
     show_default="a sentence on each line",
     help="Split plain text into sentences. A paragraph ends at each line, or only at a blank line. "
     "auto takes each line, unless the text is hard-wrapped.",
@@ -115,7 +115,6 @@ def main(
 
     Tags follow their words. Placeholders, URLs, addresses and numbers come through unchanged.
     """
-    from mtpipe.documents.filling import Options
     from mtpipe.files import join_lines, write_chunks
     from mtpipe.system.translator import Translator
 
@@ -137,7 +136,7 @@ def main(
     if into and len(columns) != 1:
         raise click.UsageError("--into needs exactly one --column")
     translator = Translator(system, threads, *given)
-    options, outcomes = Options(format, paragraphs, columns, into, encoding), Counter[str]()
+    options, outcomes = FillSettings(format, paragraphs, columns, into, encoding), Counter[str]()
     if output:
         from mtpipe.system.batch import Batch
 
@@ -154,8 +153,7 @@ def main(
     click.get_current_context().exit(1 if outcomes["failed"] else 0)
 
 
-def _translate_stdin(translator: "Translator", options: "Options") -> Counter[str]:
-    from mtpipe.documents.filling import open_document
+def _translate_stdin(translator: "Translator", options: FillSettings) -> Counter[str]:
     from mtpipe.files import TextFile, write_chunks
     from mtpipe.system.batch import requests_of
 

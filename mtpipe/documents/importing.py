@@ -2,37 +2,38 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
 
-from mtpipe.documents.documents import paragraphs
 from mtpipe.documents.language_codes import Codes, assign
-from mtpipe.documents.plain_text import one_line
-from mtpipe.documents.suffixes import MEMORY_FORMATS, format_of, language_suffix
-from mtpipe.documents.units import UNTRANSLATED, Unit, Variant
+from mtpipe.documents.registry import (
+    FORMATS,
+    MEMORY_FORMATS,
+    Holds,
+    format_of,
+    language_suffix,
+    read_entries,
+    read_paragraphs,
+    read_units,
+)
+from mtpipe.documents.settings import ImportSettings
+from mtpipe.documents.units import UNTRANSLATED, Entries, Unit, Variant
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_lines
+from mtpipe.text.whitespace import one_line
 
 Row = tuple[str, ...]
+Align = Callable[[list[TextFile], Row], Iterator[Unit]]  # from two documents and their languages
 _OTHER_LANGUAGES = "in other languages"
 _NOT_TEXT = re.compile("[\0-\x08\x0e-\x1b\ufffe\uffff]")  # which XML could not hold either
-
-
-class Options(NamedTuple):
-    format: str | None = None
-    columns: Sequence[str] = ()
-    translator: str | None = None
-    assume: Sequence[str] = ()  # languages in place of those that the files name
-    align: Callable[[list[TextFile], Row], Iterator[Unit]] | None = None  # for two documents
-    notes: bool = False  # whether a table may have further columns after the two
-    spaces: bool = False  # whether the white space inside a text stays as it is
 
 
 class Importer:
     """Rows have one text for each of `languages`. With none given, the first unit decides."""
 
-    def __init__(self, languages: tuple[str, ...], options: Options) -> None:
-        self.languages, self._options = languages, options
+    def __init__(
+        self, languages: tuple[str, ...], settings: ImportSettings, align: Align | None = None
+    ) -> None:
+        self.languages, self._settings, self._align = languages, settings, align
         self._sides = len(languages)
         self._kept = 0
         self._skipped: Counter[str] = Counter()
@@ -45,17 +46,16 @@ class Importer:
         inputs = zip(files, formats)
         for file, format in inputs:
             if format in MEMORY_FORMATS:
-                yield from self._select(file, _memory_units(file, format, self._options))
+                yield from self._select(file, read_units(file, format, self._settings))
             elif self._sides == 1:
-                for text in _texts(file, format, self._options):  # empty lines hold their place
+                for text in _texts(file, format, self._settings):  # empty lines hold their place
                     self._kept += 1
                     yield (_tidy(text),)
             else:
                 partner, its_format = next(inputs, (file, None))
                 if its_format != format:
                     raise file.error("holds one language; follow it with its translation")
-                units = _paired_units([file, partner], format, self.languages, self._options)
-                yield from self._select(file, units)
+                yield from self._select(file, self._paired([file, partner], format))
         if not self._kept and (self._sides == 2 or self._skipped):
             raise UserError(self._why_nothing(), files[0].path if len(files) == 1 else None)
 
@@ -69,20 +69,30 @@ class Importer:
         return f"imported {self._kept} {noun}; skipped {self._skips() or 'none'}{''.join(merged)}"
 
     def _format(self, file: TextFile) -> str:
-        if format := self._options.format or format_of(file.path):
+        if format := self._settings.format or format_of(file.path):
             return format
         if language_suffix(file.path, self.languages):
             return "text"
         raise file.error("its name does not tell its format; give --format")
 
+    def _paired(self, files: list[TextFile], format: str) -> Iterator[Unit]:
+        match FORMATS[format].holds:
+            case Holds.LINES:
+                return _paired_by_line(files, self.languages)
+            case Holds.KEYED:
+                return _paired_by_key([read_entries(f, format, self._settings) for f in files])
+        if self._align is None or any(format_of(file.path) != format for file in files):
+            raise files[0].error(f"only files named *.{format} can be aligned; rename it")
+        return self._align(files, self.languages)
+
     def _select(self, file: TextFile, units: Iterable[Unit]) -> Iterator[Row]:
         for unit in units:
             codes = tuple(variant.language for variant in unit.variants)
-            if self._options.assume:
-                codes = tuple(self._options.assume)[: len(codes)]
+            if self._settings.assume:
+                codes = tuple(self._settings.assume)[: len(codes)]
             self._seen.add(codes)
             indices = self._indices(file, codes)
-            row = tuple(_tidy(unit.variants[i].text, self._options.spaces) for i in indices or ())
+            row = tuple(_tidy(unit.variants[i].text, self._settings.spaces) for i in indices or ())
             if indices is None:
                 flaw = _OTHER_LANGUAGES if len(codes) >= self._sides else unit.flaw or UNTRANSLATED
             else:
@@ -132,42 +142,28 @@ def _tidy(text: str, spaces: bool = False) -> str:
     return text.strip() if spaces else one_line(text)
 
 
-def _memory_units(file: TextFile, format: str, options: Options) -> Iterator[Unit]:
-    """Each format's library is loaded only if it is needed."""
-    if format in ("po", "mo"):
-        from mtpipe.documents.catalogues import catalogue_units, parse_mo, read_po
-
-        return catalogue_units(read_po(file) if format == "po" else parse_mo(file))
-    if format in ("tsv", "csv"):
-        from mtpipe.documents.spreadsheets import read_table
-
-        return read_table(file, format, list(options.columns), options.notes)
-    from mtpipe.documents import tmx, wmt, xliff
-
-    if format == "wmt-xml":
-        return wmt.read_wmt_xml(file, options.translator)
-    return tmx.read_tmx(file) if format == "tmx" else xliff.read_xliff(file)
+def _texts(file: TextFile, format: str, settings: ImportSettings) -> Iterator[str]:
+    """From a file that holds one language."""
+    match FORMATS[format].holds:
+        case Holds.LINES:
+            return file.lines()
+        case Holds.KEYED:
+            return (entry.variant.text for entry in read_entries(file, format, settings).values())
+        case _:
+            return (
+                paragraph.text for paragraph in read_paragraphs(file, format, settings.paragraphs)
+            )
 
 
-def _texts(file: TextFile, format: str, options: Options) -> Iterator[str]:
-    if format == "sgml":
-        from mtpipe.documents.wmt import read_sgml
-
-        return (segment.variant.text for segment in read_sgml(file, options.translator).values())
-    return file.lines() if format == "text" else (p.text for p in paragraphs(file, format))
-
-
-def _paired_units(
-    files: list[TextFile], format: str, languages: Row, options: Options
-) -> Iterator[Unit]:
-    if format == "sgml":
-        from mtpipe.documents.wmt import read_sgml, sgml_units
-
-        return sgml_units([read_sgml(file, options.translator) for file in files])
-    if format != "text":
-        if options.align is None or any(format_of(file.path) != format for file in files):
-            raise files[0].error(f"only files named *.{format} can be aligned; rename it")
-        return options.align(files, languages)
+def _paired_by_line(files: list[TextFile], languages: Row) -> Iterator[Unit]:
     codes = [language_suffix(file.path, languages) for file in files]
     lines = enumerate(parallel_lines(*files), 1)
     return (Unit(list(map(Variant, codes, pair)), line) for line, pair in lines)
+
+
+def _paired_by_key(sides: list[Entries]) -> Iterator[Unit]:
+    """In the order of the first file; the other may list its entries differently."""
+    for key in {key: None for side in sides for key in side}:
+        found = [side[key] for side in sides if key in side]
+        flaw = "in one file only" if len(found) < len(sides) else None
+        yield Unit([entry.variant for entry in found], found[0].line, flaw)

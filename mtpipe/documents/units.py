@@ -1,4 +1,4 @@
-"""What every reader of translations yields."""
+"""What the readers of every format yield."""
 
 from typing import NamedTuple
 
@@ -17,3 +17,19 @@ class Unit(NamedTuple):
     variants: list[Variant]
     line: int | None = None
     flaw: str | None = None  # why it is not fit for a corpus, such as FUZZY
+
+
+class Entry(NamedTuple):
+    """A text in a file that holds one language."""
+
+    variant: Variant
+    line: int
+
+
+Entries = dict[tuple[str, ...], Entry]  # by whatever key the file's translation shares
+
+
+class Paragraph(NamedTuple):
+    text: str  # never empty; on one line, with single spaces
+    start: float | None = None  # seconds, for a subtitle
+    end: float | None = None

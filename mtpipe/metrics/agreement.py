@@ -8,11 +8,17 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from mtpipe.metrics.human import HumanScores
 from mtpipe.metrics.scores import Scorer
 
 Point = tuple[float, float]  # a human score and the metric's
 MIN_POINTS = 3  # any two lie on a line
+
+
+class HumanScores(NamedTuple):
+    """Higher is better. Systems and sentences are numbered from 0."""
+
+    systems: dict[int, float]
+    sentences: dict[tuple[int, int], float]  # by system and sentence
 
 
 class Agreement(NamedTuple):

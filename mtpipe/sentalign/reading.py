@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from mtpipe.documents.documents import Paragraph, read_paragraphs
-from mtpipe.documents.suffixes import format_of
+from mtpipe.documents.registry import PROSE_FORMATS, format_of, read_paragraphs
+from mtpipe.documents.units import Paragraph
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 from mtpipe.progress import log, progress
@@ -26,7 +26,7 @@ def read_document(file: TextFile, language: str | None = None) -> tuple[Document
 
     One more number follows the last sentence's: that of the end.
     """
-    if language is None and (format_of(file.path) or "text") not in ("html", "srt", "vtt"):
+    if language is None and format_of(file.path) not in PROSE_FORMATS:
         return _read_lines(file)
     sentences: list[str] = []
     starts, times = [], []

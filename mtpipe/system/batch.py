@@ -8,9 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe import __version__
-from mtpipe.documents.filling import Options, open_document
+from mtpipe.documents.registry import (
+    FORMATS,
+    TRANSLATED_FORMATS,
+    Holds,
+    format_of,
+    language_suffix,
+    open_document,
+)
 from mtpipe.documents.segments import Document
-from mtpipe.documents.suffixes import TRANSLATED_FORMATS, format_of, language_suffix
+from mtpipe.documents.settings import FillSettings
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, atomic_path, write_chunks
 from mtpipe.progress import log, progress
@@ -32,7 +39,9 @@ class Job(NamedTuple):
 
 
 class Batch:
-    def __init__(self, translator: Translator, options: Options, folder: Path, force: bool) -> None:
+    def __init__(
+        self, translator: Translator, options: FillSettings, folder: Path, force: bool
+    ) -> None:
         self._translator, self._options = translator, options
         self._folder, self._force = folder, force
         self._journal = Journal(folder)
@@ -164,9 +173,10 @@ class Batch:
             self.outcomes["failed"] += 1
 
 
-def requests_of(document: Document, format: str | None, options: Options) -> Iterator[Request]:
-    sentences = format != "text" or options.paragraphs is not None
-    return (Request(segment, sentences, format == "po") for segment in document.segments)
+def requests_of(document: Document, format: str | None, options: FillSettings) -> Iterator[Request]:
+    kind = FORMATS[format or "text"]
+    sentences = kind.holds is not Holds.LINES or options.paragraphs is not None
+    return (Request(segment, sentences, kind.columns) for segment in document.segments)
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
-from mtpipe.documents.plain_text import one_line
+from mtpipe.documents.registry import MEMORY_FORMATS, format_of
 from mtpipe.documents.segments import Kind
-from mtpipe.documents.suffixes import MEMORY_FORMATS, format_of
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 from mtpipe.progress import log
 from mtpipe.system.markup.verbatim import Literal, Span
+from mtpipe.text.whitespace import one_line
 
 Pairs = Iterable[tuple[str, ...]]
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\w+(?:[-.]\w+)*|\S|\n")
@@ -31,10 +31,11 @@ def read_pairs(files: Iterable[TextFile], languages: tuple[str, str]) -> Pairs:
 
 
 def _pairs(file: TextFile, languages: tuple[str, str]) -> Pairs:
-    from mtpipe.documents.importing import Importer, Options
+    from mtpipe.documents.importing import Importer
+    from mtpipe.documents.settings import ImportSettings
 
     format = format_of(file.path)
-    options = Options(format if format in MEMORY_FORMATS else "tsv", notes=True, spaces=True)
+    options = ImportSettings(format if format in MEMORY_FORMATS else "tsv", notes=True, spaces=True)
     importer = Importer(languages, options)
     pairs = list(importer.rows([file]))
     log.info("%s: %s", file, importer.summary())

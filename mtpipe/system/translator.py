@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from mtpipe.documents.plain_text import one_line
 from mtpipe.documents.segments import LETTER, Segment, text_of
 from mtpipe.errors import UserError
 from mtpipe.files import Block, TextFile, join_lines
@@ -20,6 +19,7 @@ from mtpipe.system.markup.verbatim import numbers_differ
 from mtpipe.system.spelling import decode
 from mtpipe.system.terms import Glossary, Memory, read_pairs
 from mtpipe.text.escapes import unescape
+from mtpipe.text.whitespace import one_line
 
 
 class Result(NamedTuple):

@@ -8,8 +8,8 @@ import re
 
 from sentencex import segment
 
-from mtpipe.documents.plain_text import one_line
 from mtpipe.text.language import base_language
+from mtpipe.text.whitespace import one_line
 
 _QUOTES = "\"'‘’‚“”„«»‹›"
 _QUOTE = re.compile(f"[{_QUOTES}]")

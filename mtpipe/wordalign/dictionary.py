@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mtpipe.documents.suffixes import format_of
+from mtpipe.documents.registry import format_of
+from mtpipe.documents.rows import read_rows
 from mtpipe.files import TextFile
 from mtpipe.wordalign.counts import PAIR, SIDES
 from mtpipe.wordalign.model import Model
@@ -26,8 +27,6 @@ def with_dictionary(model: Model, file: TextFile) -> Model:
 
 def _word_pairs(file: TextFile) -> Iterator[tuple[str, str, float]]:
     """An entry of several words is shared among all its pairs of words."""
-    from mtpipe.documents.spreadsheets import read_rows  # slow to import
-
     for number, cells in read_rows(file, "csv" if format_of(file.path) == "csv" else "tsv"):
         if not (line := "\t".join(cells).rstrip()):
             continue

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mtpipe.documents.tmx import tmx_lines
+from mtpipe.documents.formats.tmx import tmx_lines
 from tests.support import ROOT, failure, run
 
 DEMO = {x: (ROOT / f"corpora/demo/train.{x}").read_text("utf-8").splitlines() for x in ("de", "en")}

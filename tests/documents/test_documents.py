@@ -2,7 +2,8 @@ import textwrap
 
 import pytest
 
-from mtpipe.documents.documents import Paragraph, read_paragraphs
+from mtpipe.documents.registry import read_paragraphs
+from mtpipe.documents.units import Paragraph
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 
@@ -17,7 +18,7 @@ PROSE = [
 def read(tmp_path):
     def read(name, content):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_paragraphs(TextFile(tmp_path / name))
+        return list(read_paragraphs(TextFile(tmp_path / name)))
 
     return read
 

@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-from mtpipe.documents.importing import Importer, Options
+from mtpipe.documents.importing import Importer
 from mtpipe.documents.language_codes import assign
+from mtpipe.documents.settings import ImportSettings
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 from tests.support import FORMATS, failure, needs_shared, run
@@ -56,7 +57,7 @@ def load(tmp_path):
     def load(files, *languages, **options):
         for name, text in files.items():
             (tmp_path / name).write_bytes(text.encode() if isinstance(text, str) else text)
-        importer = Importer(languages, Options(**options))
+        importer = Importer(languages, ImportSettings(**options))
         rows = list(importer.rows([TextFile(tmp_path / name) for name in files]))
         load.summary = importer.summary().replace(f"{tmp_path}/", "")
         return rows
@@ -317,12 +318,12 @@ def test_a_failure_leaves_no_file_and_inputs_are_safe(tmp_path):
 )
 def test_real_files(names, languages, count):
     files = [TextFile(FORMATS / name) for name in names.split()]
-    assert len(list(Importer(tuple(languages.split()), Options()).rows(files))) == count
+    assert len(list(Importer(tuple(languages.split()), ImportSettings()).rows(files))) == count
 
 
 @needs_shared
 @pytest.mark.parametrize("language", ["de", "cs"])
 def test_real_po_and_mo_agree(language):
     po, mo = (FORMATS / f"gettext/django.{language}.{suffix}" for suffix in ("po", "mo"))
-    rows = [sorted(Importer((), Options()).rows([TextFile(path)])) for path in (po, mo)]
+    rows = [sorted(Importer((), ImportSettings()).rows([TextFile(path)])) for path in (po, mo)]
     assert rows[0] == rows[1] and len(rows[0]) > 350

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mtpipe.documents.filling import Options
+from mtpipe.documents.settings import FillSettings
 from mtpipe.files import TextFile
 from mtpipe.system.batch import Batch
 from tests.support import failure, run
@@ -23,7 +23,9 @@ def here(tmp_path, monkeypatch):
 
 
 def batch(*paths, output="out", force=False, options=None, **given):
-    made = Batch(translator(Path("system"), **given), options or Options(), Path(output), force)
+    made = Batch(
+        translator(Path("system"), **given), options or FillSettings(), Path(output), force
+    )
     made.run([Path(path) for path in paths or ["in"]])
     return dict(made.outcomes)
 
@@ -54,7 +56,7 @@ def test_a_rerun_redoes_what_changed(here):
     assert batch() == {"translated": 1, "up to date": 1}
     Path("system/table").write_text("")
     assert batch() == {"translated": 2}
-    assert batch(options=Options(paragraphs="blank")) == {"translated": 2}
+    assert batch(options=FillSettings(paragraphs="blank")) == {"translated": 2}
     for term in ("Hound", "Pooch"):
         Path("terms.tsv").write_text(f"Hund\t{term}\n")
         assert batch(glossaries=[TextFile("terms.tsv")]) == {"translated": 2}
@@ -98,7 +100,7 @@ def test_a_document_on_stdin(here):
 def test_prepared_text_in_a_file_is_not_prepared_again(here):
     made = translator(write_system(here / "prepared", prepare="none"))
     Path("a.html").write_text("<p>Der <b>Hund</b> , 2 <code>Hund</code> Hund.")
-    Batch(made, Options(), Path("out"), False).run([Path("a.html")])
+    Batch(made, FillSettings(), Path("out"), False).run([Path("a.html")])
     assert Path("out/a.html").read_text() == "<p>Der <b>dog</b> , two <code>Hund</code> Hund."
 
 

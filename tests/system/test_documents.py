@@ -9,7 +9,8 @@ import subprocess
 import pytest
 from translate.storage import pypo
 
-from mtpipe.documents.filling import Options, open_document
+from mtpipe.documents.registry import open_document
+from mtpipe.documents.settings import FillSettings
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 from mtpipe.system.batch import requests_of
@@ -25,7 +26,7 @@ def translate(tmp_path_factory):
     plain = made.engine
 
     def translate(format, data, engine=plain, target="en", **given):
-        made.engine, options = engine, Options(**given)
+        made.engine, options = engine, FillSettings(**given)
         saved = data if isinstance(data, bytes) else data.encode()
         document = open_document(
             TextFile("f", options.encoding), saved, format, ("de", target), options

@@ -1,4 +1,4 @@
-"""An XLIFF file with its missing targets filled in, and marked for review."""
+"""XLIFF 1.2 and 2. Targets that we fill are marked for review."""
 
 import codecs
 import copy
@@ -11,8 +11,16 @@ from lxml import etree
 from mtpipe.documents.declared import read_saved
 from mtpipe.documents.language_codes import warn_if_other
 from mtpipe.documents.segments import Code, Document, Kind, Segment
-from mtpipe.documents.xliff import holders, inherited, languages_of, marked_segments
-from mtpipe.documents.xml_files import Element, name, parse_whole, segment_text
+from mtpipe.documents.settings import FillSettings, ImportSettings
+from mtpipe.documents.units import FUZZY, UNTRANSLATED, Unit, Variant
+from mtpipe.documents.xml_files import (
+    Element,
+    elements,
+    entity_flaw,
+    name,
+    parse_whole,
+    segment_text,
+)
 from mtpipe.files import TextFile
 
 _ENCODING = re.compile(rb"""^\s*<\?xml[^<>]*encoding=["']([\w-]+)""")
@@ -31,13 +39,68 @@ class Gap(NamedTuple):
     target: Element | None
 
 
-def open_xliff(file: TextFile, data: bytes, languages: tuple[str, str]) -> Document:
+def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
+    for unit in elements(file, "xliff", "trans-unit", "unit"):
+        languages = _languages_of(unit)
+        for holder in _holders(unit):
+            flaw = _flaw(holder) or entity_flaw(holder)
+            for sides in _sides(holder):
+                variants = list(map(Variant, languages, map(segment_text, sides)))
+                yield Unit(variants, holder.sourceline, flaw)
+
+
+def _holders(unit: Element) -> list[Element]:
+    """The elements that hold a source and its target."""
+    return [unit] if name(unit) == "trans-unit" else list(unit.iterchildren("{*}segment"))
+
+
+def _languages_of(unit: Element) -> tuple[str | None, str | None]:
+    source = _inherited(unit, "source-language", "srcLang")
+    return source, _inherited(unit, "target-language", "trgLang")
+
+
+def _inherited(element: Element, *attributes: str) -> str | None:
+    lineage = [element, *element.iterancestors()]
+    return next(filter(None, (one.get(key) for one in lineage for key in attributes)), None)
+
+
+def _sides(holder: Element) -> list[tuple[Element | None, Element | None]]:
+    """Source and target: sentence by sentence, if a tool has marked the sentences on both."""
+    target = holder.find("{*}target")
+    sources, targets = _marked_segments(holder.find("{*}seg-source")), _marked_segments(target)
+    if sources and targets:
+        return [(source, targets.get(key)) for key, source in sources.items()]
+    return [(holder.find("{*}source"), target)]
+
+
+def _marked_segments(side: Element | None) -> dict[str, Element]:
+    marks = () if side is None else side.iter("{*}mrk")
+    return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
+
+
+def _flaw(holder: Element) -> str | None:
+    if _inherited(holder, "translate") == "no":
+        return "not for translation"
+    target = holder.find("{*}target")
+    if target is None:
+        return None  # which leaves the source usable alone
+    state = target.get("state") or holder.get("state") or ""
+    if state in ("new", "needs-translation"):
+        return UNTRANSLATED
+    suggested = target.get("state-qualifier") in ("fuzzy-match", "mt-suggestion")
+    unchecked = state == "initial" or state.startswith("needs-") or (suggested and not state)
+    return FUZZY if unchecked and holder.get("approved") != "yes" else None
+
+
+def open_document(
+    file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
+) -> Document:
     saved = read_saved(file, data, _ENCODING)
     root = parse_whole(file, saved.text, "xliff")
-    units = [holder for unit in root.iter("{*}trans-unit", "{*}unit") for holder in holders(unit)]
+    units = [holder for unit in root.iter("{*}trans-unit", "{*}unit") for holder in _holders(unit)]
     if not (gaps := [gap for holder in units for gap in _gaps(holder)]):
         return Document([], lambda _: data)
-    for found in dict.fromkeys(languages_of(gap.holder) for gap in gaps):
+    for found in dict.fromkeys(_languages_of(gap.holder) for gap in gaps):
         warn_if_other(file, languages, found)
     declaration = "".join(_DECLARATION.findall(saved.text)[:1])
     if not _is_named(saved.encoding, declaration):  # the file was converted, or is mislabelled
@@ -65,9 +128,9 @@ def _is_named(encoding: str, declaration: str) -> bool:
 def _gaps(holder: Element) -> Iterator[Gap]:
     source, target = holder.find("{*}source"), holder.find("{*}target")
     segmented = holder.find("{*}seg-source")
-    if source is None or inherited(holder, "translate") == "no" or holder.get("approved") == "yes":
+    if source is None or _inherited(holder, "translate") == "no" or holder.get("approved") == "yes":
         return
-    sources, targets = marked_segments(segmented), marked_segments(target)
+    sources, targets = _marked_segments(segmented), _marked_segments(target)
     if sources and targets:
         pairs = [(sources[key], mark) for key, mark in targets.items() if key in sources]
     else:
@@ -86,7 +149,7 @@ def _gaps(holder: Element) -> Iterator[Gap]:
 
 def _segment(source: Element) -> Segment:
     pieces = list(_pieces(source))
-    if inherited(source, _SPACE) == "preserve":
+    if _inherited(source, _SPACE) == "preserve":
         return pieces
     return [_INDENT.sub(" ", piece) if isinstance(piece, str) else piece for piece in pieces]
 

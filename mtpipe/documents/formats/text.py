@@ -1,40 +1,33 @@
-"""Paragraphs in plain text, which may be hard-wrapped or have a paragraph or sentence a line."""
+"""Plain text, which may be hard-wrapped or have a paragraph or sentence a line."""
 
 import itertools
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+
+from mtpipe.documents.declared import read_saved
+from mtpipe.documents.segments import Document, Segment, text_of
+from mtpipe.documents.settings import FillSettings, ImportSettings
+from mtpipe.documents.units import Paragraph
+from mtpipe.files import TextFile
+from mtpipe.text.whitespace import join_wrapped, one_line
 
 MARGINS = range(30, 133)  # the columns at which people wrap
 SAMPLE_LINES = 200
 _FULL = 0.7  # a line that reaches this share of the margin may have been broken to fit
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।][\s\"'’”“»«)\]」』]{0,6}$")
-LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}\)) ")
-_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*")
-_UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uff60]"  # Chinese and Japanese
-_UNSPACED_BREAK = re.compile(f"(?<={_UNSPACED})\n(?={_UNSPACED})")
+_LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}\)) ")
+_INDENT = re.compile(r"[ \t]*")
 
 
-def one_line(text: str) -> str:
-    """Every run of white space, of any kind, as one space."""
-    if text.isprintable() and "  " not in text:  # no white space is printable but the space
-        return text.strip()
-    return " ".join(text.split())
+def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragraph]:
+    groups = _paragraph_lines(file._replace(cr_ends_lines=True).lines(), settings.paragraphs)
+    texts = (one_line(join_wrapped("\n".join(group))) for group in groups)
+    return map(Paragraph, filter(None, texts))
 
 
-def join_wrapped(text: str) -> str:
-    """Each line break, with the white space round it, as one space."""
-    if "\n" not in text:
-        return text
-    return _UNSPACED_BREAK.sub("", _BREAK.sub("\n", text)).replace("\n", " ")
-
-
-def plain_paragraphs(lines: Iterable[str], layout: str = "auto") -> Iterator[str]:
-    texts = (join_wrapped("\n".join(group)) for group in paragraph_lines(lines, layout))
-    return filter(None, map(one_line, texts))
-
-
-def paragraph_lines(lines: Iterable[str], layout: str) -> Iterator[list[str]]:
+def _paragraph_lines(lines: Iterable[str], layout: str) -> Iterator[list[str]]:
     """A paragraph ends at each `line`, at each `blank` line, or as the text suggests (`auto`).
 
     No line is changed or left out: a blank one is a group of its own.
@@ -83,6 +76,42 @@ def _grouped(lines: Iterable[str], continues: Callable[[str, str], bool]) -> Ite
 
 
 def _continues(margin: int, previous: str, line: str) -> bool:
-    if not line or LIST_ITEM.match(line):
+    if not line or _LIST_ITEM.match(line):
         return False
     return line[0].islower() or len(previous) + len(line.partition(" ")[0]) >= _FULL * margin
+
+
+def open_document(
+    file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
+) -> Document:
+    layout = settings.paragraphs or "line"
+    saved = read_saved(file, data).in_unicode()
+    groups = [own for group in _paragraph_lines(saved.lines(), layout) for own in _items(group)]
+
+    def render(segments: list[Segment]) -> bytes:
+        lines = map(_wrapped, map(text_of, segments), groups)
+        return saved.encode("".join(line + "\n" for own in lines for line in own))
+
+    return Document([[join_wrapped("\n".join(group))] for group in groups], render)
+
+
+def _items(lines: list[str]) -> list[list[str]]:
+    """Each item of a list is a paragraph, even with no blank line before it."""
+    starts = [n for n, line in enumerate(lines) if not n or _LIST_ITEM.match(line.lstrip())]
+    return [lines[start:end] for start, end in itertools.pairwise([*starts, len(lines)])]
+
+
+def _wrapped(text: str, lines: list[str]) -> Iterator[str]:
+    """At the margin of the source's lines, and with their indent."""
+    if len(lines) == 1 or not text.strip():
+        yield text
+        return
+    yield from textwrap.wrap(
+        text,
+        max(MARGINS.start, *map(len, lines)),
+        subsequent_indent=_INDENT.findall(lines[1])[0],
+        expand_tabs=False,
+        replace_whitespace=False,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

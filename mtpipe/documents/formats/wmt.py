@@ -5,7 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from mtpipe.documents.units import Unit, Variant
+from mtpipe.documents.settings import ImportSettings
+from mtpipe.documents.units import Entries, Entry, Unit, Variant
 from mtpipe.documents.xml_files import Element, elements, entity_flaw, name
 from mtpipe.files import TextFile
 from mtpipe.progress import log
@@ -16,18 +17,13 @@ _ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*("[^"]*"|'[^']*'|\S+)""")
 _ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});")
 
 
-class Segment(NamedTuple):
-    variant: Variant
-    line: int
+def read_entries(file: TextFile, settings: ImportSettings) -> Entries:
+    """One side of a test set in SGML, by document and segment id.
 
-
-Segments = dict[tuple[str, str], Segment]  # by document and segment id
-
-
-def read_sgml(file: TextFile, translator: str | None) -> Segments:
-    """One side of a test set. Of several translations, the named one or else the first."""
+    Of several translations, this takes the named one or else the first.
+    """
     text = "\n".join(file.lines())
-    versions: dict[str, Segments] = {}
+    versions: dict[str, Entries] = {}
     known: dict[str, str] = {}  # the attributes of the enclosing tags
     line, position = 1, 0
     tags = _SGML_TAG.finditer(text)
@@ -49,22 +45,15 @@ def read_sgml(file: TextFile, translator: str | None) -> Segments:
             raise file.error(f"segment {key[1]} of {key[0]} comes twice; renumber it", line)
         words = _ESCAPE.sub(lambda escape: html.unescape(escape[0]), text[tag.end() : end.start()])
         language = known.get("language", "").replace("any", "") or None
-        segments[key] = Segment(Variant(language, words), line)
+        segments[key] = Entry(Variant(language, words), line)
     if not versions:
         raise file.error("holds no <seg>; is it WMT's SGML?")
-    return versions[_choose(file, versions, translator if len(versions) > 1 else None)]
+    return versions[_choose(file, versions, settings.translator if len(versions) > 1 else None)]
 
 
-def sgml_units(sides: list[Segments]) -> Iterator[Unit]:
-    """In the order of the first file; the other may list its documents differently."""
-    for key in {key: None for side in sides for key in side}:
-        found = [side[key] for side in sides if key in side]
-        flaw = "in one file only" if len(found) < len(sides) else None
-        yield Unit([segment.variant for segment in found], found[0].line, flaw)
-
-
-def read_wmt_xml(file: TextFile, translator: str | None) -> Iterator[Unit]:
-    """Sources with the named translation, or else each document's first reference."""
+def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
+    """From XML: sources with the named translation, or else each document's first reference."""
+    translator = settings.translator
     documents = [
         [_version(side) for side in document if name(side) in ("src", "ref", "hyp")]
         for document in elements(file, "dataset", "doc")

@@ -11,9 +11,11 @@ from functools import partial
 from typing import NamedTuple
 
 from mtpipe.documents.declared import read_saved, saved_lines
-from mtpipe.documents.plain_text import join_wrapped, one_line
 from mtpipe.documents.segments import Code, Document, Kind, Segment, text_of, written
+from mtpipe.documents.settings import FillSettings, ImportSettings
+from mtpipe.documents.units import Paragraph
 from mtpipe.files import TextFile
+from mtpipe.text.whitespace import join_wrapped, one_line
 
 MAX_LINES = 10  # that a translated cue is set in
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,3}))?"
@@ -34,8 +36,9 @@ class Cue(NamedTuple):
     lines: range  # where the text stands in the file, counted from 0
 
 
-def read_cues(file: TextFile, webvtt: bool) -> list[Cue]:
-    return _cues(file, list(saved_lines(file)), webvtt)
+def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragraph]:
+    cues = _cues(file, list(saved_lines(file)), webvtt=settings.format == "vtt")
+    return (Paragraph(cue.text, cue.start, cue.end) for cue in cues if cue.text)
 
 
 def _cues(file: TextFile, lines: list[str], webvtt: bool) -> list[Cue]:
@@ -86,7 +89,10 @@ def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
     return int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}")
 
 
-def open_subtitles(file: TextFile, data: bytes, webvtt: bool) -> Document:
+def open_document(
+    file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
+) -> Document:
+    webvtt = settings.format == "vtt"
     saved = read_saved(file, data).in_unicode()
     lines = saved.lines()
     spans = [cue.lines for cue in _cues(file, lines, webvtt) if cue.text]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from mtpipe import __version__
+from mtpipe.documents.settings import ImportSettings
 from mtpipe.documents.units import Unit, Variant
 from mtpipe.documents.xml_files import elements, entity_flaw, segment_text
 from mtpipe.files import TextFile
@@ -11,7 +12,7 @@ from mtpipe.files import TextFile
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
-def read_tmx(file: TextFile) -> Iterator[Unit]:
+def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
     original = ""
     for element in elements(file, "tmx", "header", "tu"):
         if element.tag.endswith("header"):

@@ -5,23 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import NamedTuple
 
-from mtpipe.documents.spreadsheets import Row, read_rows
+from mtpipe.documents.rows import Row, read_rows
 from mtpipe.files import TextFile
+from mtpipe.metrics.agreement import HumanScores
 from mtpipe.progress import log
 
 # What a header may call each column, in order of preference.
 _SYSTEM, _LINE = ("system", "sys"), ("line", "sid", "segment", "sentence")
 _SCORE = ("z.scr", "score", "raw.scr")
 _UNRATED = ("", "na", "n/a", "nan", "none")
-
-
-class HumanScores(NamedTuple):
-    """Higher is better. Systems and sentences are numbered from 0."""
-
-    systems: dict[int, float]
-    sentences: dict[tuple[int, int], float]  # by system and sentence
 
 
 def read_human_scores(

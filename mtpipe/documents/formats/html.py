@@ -14,9 +14,11 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from mtpipe.documents.declared import Saved, read_saved
-from mtpipe.documents.plain_text import join_wrapped, one_line
 from mtpipe.documents.segments import LETTER, Code, Document, Kind, Segment, text_of, written
+from mtpipe.documents.settings import FillSettings, ImportSettings
+from mtpipe.documents.units import Paragraph
 from mtpipe.files import TextFile
+from mtpipe.text.whitespace import join_wrapped, one_line
 
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]*(?:charset|encoding)=["']?([\w-]+)""", re.I)
 _BLOCKS = frozenset(
@@ -135,10 +137,10 @@ def parse_page(file: TextFile, data: bytes) -> Page:
         raise file.error(f"cannot be read as HTML ({error}); repair it") from None
 
 
-def page_texts(file: TextFile) -> list[str]:
+def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragraph]:
     page = parse_page(file, file.whole())
     texts = ("".join(page.tokens[n].text for n, _ in run) for run in _runs(page, False))
-    return [line for text in texts if (line := one_line(join_wrapped(text)))]
+    return (Paragraph(line) for text in texts if (line := one_line(join_wrapped(text))))
 
 
 def _runs(page: Page, translating: bool) -> Iterator[list[tuple[int, int]]]:
@@ -162,7 +164,9 @@ def _is_verbatim(token: Token) -> bool:
     return token.kept or token.name in _VERBATIM
 
 
-def open_page(file: TextFile, data: bytes) -> Document:
+def open_document(
+    file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
+) -> Document:
     page = parse_page(file, data)
     found = ((run, _segment(page, run)) for run in _runs(page, True))
     runs = [(run, segment) for run, segment in found if LETTER.search(text_of(segment))]

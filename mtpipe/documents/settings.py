@@ -1,0 +1,28 @@
+"""The choices that a user makes about how files are read and filled."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+LAYOUTS = ("auto", "line", "blank")  # what ends a paragraph of plain text
+
+
+class ImportSettings(NamedTuple):
+    """For taking the text out of a file."""
+
+    format: str | None = None  # in place of what the suffix says
+    columns: Sequence[str] = ()  # of a table
+    translator: str | None = None  # whose version to take from a WMT file
+    assume: Sequence[str] = ()  # languages in place of those that the files name
+    paragraphs: str = "auto"  # one of LAYOUTS
+    notes: bool = False  # whether a table may have further columns after the two
+    spaces: bool = False  # whether the white space inside a text stays as it is
+
+
+class FillSettings(NamedTuple):
+    """For putting translations into a file."""
+
+    format: str | None = None  # in place of what the suffix says
+    paragraphs: str | None = None  # one of LAYOUTS, unless plain text has a sentence a line
+    columns: Sequence[str] = ()  # of a table, to translate
+    into: str | None = None  # the column to fill
+    encoding: str = "utf-8"
