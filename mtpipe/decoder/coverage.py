@@ -4,9 +4,8 @@ The distortion limit keeps covered words near the gap, so 64 bits serve sentence
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros
 
-from mtpipe.jit import kernel, lowest_bit
+from mtpipe.jit import bit_length, kernel, lowest_bit
 
 WINDOW = 63  # the longest jump and the longest phrase
 NO_BITS, ONE = np.uint64(0), np.uint64(1)
@@ -43,5 +42,5 @@ def free_starts(covered: np.uint64, length: int) -> np.uint64:
 def uncovered_around(gap: int, covered: np.uint64, position: int, size: int) -> tuple[int, int]:
     """The whole uncovered span that holds the position."""
     before, after = covered & bits_below(position - gap), covered >> np.uint64(position - gap)
-    start = gap + 64 - int(np.int64(leading_zeros(before)))
+    start = gap + bit_length(before)
     return start, (position + lowest_bit(after) if after else size)

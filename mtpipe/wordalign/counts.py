@@ -7,8 +7,8 @@ import numpy as np
 
 from mtpipe.hashing import SEED, find_or_add, mix, new_index, with_room
 from mtpipe.jit import compiled, kernel, prefetch
+from mtpipe.jit.vectors import LANES, load, store
 from mtpipe.ragged import Array, grown
-from mtpipe.wordalign.vectors import LANES, load, store
 
 # `count` sums a word pair's link probabilities, and `squares` sums their squares.
 PAIR = np.dtype(

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from mtpipe.jit import kernel
+from mtpipe.jit import kernel, popcount
 from mtpipe.ragged import Array
 from mtpipe.wordalign.hmm import FIRST
 from mtpipe.wordalign.table import expect, look_up
 from mtpipe.wordalign.units import LEVELS
-from mtpipe.wordalign.vectors import popcount
 
 _LIKENESS_STEPS = 32
 _CHANCE_LIKENESS = 0.3

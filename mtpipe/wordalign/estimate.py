@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.jit import compiled, kernel
+from mtpipe.jit.vectors import LANES, load, splat, store, total
 from mtpipe.parallel import ordered_map
 from mtpipe.ragged import Array
 from mtpipe.wordalign.counts import SIDES, Counts, PairSums
@@ -20,7 +21,6 @@ from mtpipe.wordalign.forms import Forms
 from mtpipe.wordalign.settings import Settings
 from mtpipe.wordalign.table import insert, new_table
 from mtpipe.wordalign.units import LEVELS, UNSEEN, Units, find_units, tally_units, unit_key
-from mtpipe.wordalign.vectors import LANES, load, splat, store, total
 
 _SMALLEST_COUNT = 0.01  # that the table keeps
 _SMALLEST_RATE = 0.001

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.jit import kernel
+from mtpipe.jit.vectors import LANES, load, splat, store, total
 from mtpipe.ragged import Array
-from mtpipe.wordalign.vectors import LANES, load, splat, store, total
 
 # A jump distribution is one vector: the jumps from MIN_JUMP upwards, and then FAR.
 MIN_JUMP = -6

@@ -11,11 +11,11 @@ import numpy as np
 from mtpipe.errors import UserError
 from mtpipe.files import StrPath
 from mtpipe.formats import arrays
+from mtpipe.jit.vectors import LANES
 from mtpipe.ragged import Array
 from mtpipe.vocabulary import Vocabulary
 from mtpipe.wordalign.counts import NO_COUNTS, PAIR, SIDES, Counts, WordCounts
 from mtpipe.wordalign.settings import Settings
-from mtpipe.wordalign.vectors import LANES
 
 _KIND, _VERSION = "word-aligner", 1
 _MAX_COUNT = 1e18

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.jit import compiled, kernel
+from mtpipe.jit.vectors import LANES, load, store
 from mtpipe.parallel import ordered_map
 from mtpipe.ragged import Array, Ragged
 from mtpipe.wordalign.emissions import cognate_weights, favour_diagonal, fill_emissions
@@ -13,7 +14,6 @@ from mtpipe.wordalign.estimate import Weights, describe
 from mtpipe.wordalign.forms import Forms
 from mtpipe.wordalign.hmm import FAR, FIRST, Trellis, backward, forward, new_trellis, shun_crowds
 from mtpipe.wordalign.settings import MAX_WORDS
-from mtpipe.wordalign.vectors import LANES, load, store
 
 # Forward is the probability that the target word chose the source word; reverse the opposite.
 CANDIDATE = np.dtype(

@@ -10,11 +10,11 @@ import numpy as np
 
 from mtpipe.hashing import ABSENT, SEED, find, find_or_add, mix, new_index
 from mtpipe.jit import compiled, kernel
+from mtpipe.jit.vectors import LANES
 from mtpipe.ragged import Array
 from mtpipe.wordalign.counts import SIDES, Counts, add_rows
 from mtpipe.wordalign.forms import STEM_LETTERS, Forms
 from mtpipe.wordalign.hmm import FAR, MIN_JUMP
-from mtpipe.wordalign.vectors import LANES
 
 LEVELS = len(STEM_LETTERS) + 2
 _CLASSES = 64  # units below this number are frequency classes

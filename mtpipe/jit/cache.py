@@ -9,10 +9,10 @@ import functools
 import hashlib
 import os
 import pickle
-import re
 import sys
 import time
 import uuid
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -26,29 +26,31 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 
+from mtpipe.jit.dependencies import describe, is_ours
 from mtpipe.progress import log
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "mtpipe"
 STALE_SECONDS = 30 * 24 * 3600
 MOST_BYTES = 100 << 20  # one version of everything takes about a tenth of this
 _TOOLS = sys.version, numba.__version__, llvmlite.__version__, np.__version__
-_IMPORT = re.compile(rb"^from (mtpipe[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+# The policy and the intrinsics act through Numba's registries, where no name leads to them.
+_POLICY = [
+    hashlib.sha256(p.read_bytes()).digest() for p in sorted(Path(__file__).parent.glob("*.py"))
+]
+_CHECKSUM_BYTES = 4
 
 
 class FunctionCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = f"{function.__module__}.{function.__qualname__}"
-        # Read now: by the first call, an upgrade may have replaced the files that were imported.
-        self._source = _source_digest(function.__module__)
-        self._ours = bool(_source(function.__module__))
+        self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first import its whole compiler; loading needs only the runtime.
         rtsys.initialize(context)
         path = self._path(signature, context)
         try:
-            parts = pickle.loads(path.read_bytes())
-        except Exception:  # missing or damaged; unpickling can raise anything
+            parts = pickle.loads(_read_checked(path))
+        except (OSError, ValueError):
             _start_compiling()
             return None
         with suppress(OSError):  # a read-only cache still serves
@@ -56,13 +58,14 @@ class FunctionCache(NullCache):  # type: ignore[misc]
         return CompileResult._rebuild(context, *parts)
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if not self._ours or result.library.has_dynamic_globals:
+        if not is_ours(self._function.__module__) or result.library.has_dynamic_globals:
             return
         path = self._path(signature, result.target_context)
         partial = path.with_name(f"{uuid.uuid4().hex}.partial.jit")
         try:
             CACHE.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(serialize.dumps(result._reduce()))
+            data = serialize.dumps(result._reduce())
+            partial.write_bytes(_checksum(path, data) + data)
             partial.replace(path)
         except OSError as error:
             _warn_unsaved(error.strerror)
@@ -71,8 +74,23 @@ class FunctionCache(NullCache):  # type: ignore[misc]
 
     def _path(self, signature: Any, context: Any) -> Path:
         cpu = context.codegen().magic_tuple()
-        key = self._source, signature, cpu, _TOOLS, numba.config.BOUNDSCHECK
-        return CACHE / f"{self._name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:20]}.jit"
+        code = describe(self._function), describe(tuple(signature))
+        key = repr((code, cpu, _TOOLS, _POLICY, numba.config.BOUNDSCHECK))
+        name = f"{self._function.__module__}.{self._function.__qualname__}"
+        return CACHE / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}.jit"
+
+
+def _checksum(path: Path, data: bytes) -> bytes:
+    return zlib.crc32(data, zlib.crc32(path.name.encode())).to_bytes(_CHECKSUM_BYTES)
+
+
+def _read_checked(path: Path) -> bytes:
+    """Damaged machine code would crash the process, or give wrong results."""
+    stored = path.read_bytes()
+    data = stored[_CHECKSUM_BYTES:]
+    if stored[:_CHECKSUM_BYTES] != _checksum(path, data):
+        raise ValueError("damaged")
+    return data
 
 
 @functools.cache
@@ -96,33 +114,3 @@ def _remove_stale() -> None:
         size += files[path].st_size
         if size > MOST_BYTES or files[path].st_mtime < time.time() - STALE_SECONDS:
             path.unlink(missing_ok=True)
-
-
-@functools.cache
-def _source_digest(module: str) -> bytes:
-    """Of all the source that the module can inline."""
-    return hashlib.sha256(b"".join(map(_source, sorted(_with_imports(module, set()))))).digest()
-
-
-def _with_imports(module: str, seen: set[str]) -> set[str]:
-    if module not in seen and _source(module):
-        seen.add(module)
-        for name in _imports(module):
-            _with_imports(name, seen)
-    return seen
-
-
-@functools.cache
-def _imports(module: str) -> list[str]:
-    """Each `from mtpipe.x import y` gives mtpipe.x, and mtpipe.x.y in case that is a module."""
-    names = []
-    for parent, children in _IMPORT.findall(_source(module)):
-        names += [parent, *(parent + b"." + child for child in re.findall(rb"\w+", children))]
-    return [name.decode() for name in names]
-
-
-@functools.cache
-def _source(module: str) -> bytes:
-    """The text of one of our modules; empty for packages and other names."""
-    path = os.path.join(os.path.dirname(os.path.dirname(__file__)), *module.split(".")) + ".py"
-    return Path(path).read_bytes() if os.path.isfile(path) else b""

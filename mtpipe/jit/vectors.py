@@ -5,16 +5,15 @@ whatever registers the processor has. The Python bodies are what runs when the J
 """
 
 import operator
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import models, register_model
 
-from mtpipe.jit import F
+from mtpipe.jit.intrinsics import define, repeated, vector_address
 from mtpipe.ragged import Array
 
 LANES = 16
@@ -38,10 +37,6 @@ def total(vector: Array) -> np.float32:
     return vector.sum()
 
 
-def popcount(bits: np.uint64) -> int:
-    return int(bits).bit_count()
-
-
 class _VectorType(types.Type):  # type: ignore[misc]
     pass
 
@@ -53,46 +48,28 @@ register_model(_VectorType)(
 )
 
 
-def _define(function: Callable[..., Any], result: Any, *parameters: Any) -> Callable[[F], F]:
-    """Declare a signature; the decorated function then generates its code."""
-
-    def typing(context: Any) -> Any:
-        def typer(a: Any, b: Any = None, c: Any = None) -> Any:
-            fits = all(map(context.can_convert, (a, b, c), parameters))
-            return result(*parameters) if fits else None
-
-        return typer
-
-    type_callable(function)(typing)
-    return lower_builtin(function, *parameters)
-
-
 def _address(context: Any, builder: Any, row: Any, at: Any) -> Any:
     array = context.make_array(_ROW)(context, builder, row)
-    if context.enable_boundscheck:
-        for index in (at, builder.add(at, at.type(LANES - 1))):
-            cgutils.do_boundscheck(context, builder, index, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [at]), _LLVM_VECTOR.as_pointer())
+    return vector_address(context, builder, array, at, _LLVM_VECTOR)
 
 
-@_define(load, _VECTOR, _ROW, types.intp)
+@define(load, _VECTOR, _ROW, types.intp)
 def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.load(_address(context, builder, *arguments), align=4)
 
 
-@_define(store, types.none, _ROW, types.intp, _VECTOR)
+@define(store, types.none, _ROW, types.intp, _VECTOR)
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     builder.store(arguments[2], _address(context, builder, *arguments[:2]), align=4)
     return context.get_dummy_value()
 
 
-@_define(splat, _VECTOR, types.float32)
+@define(splat, _VECTOR, types.float32)
 def _splat(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    first = builder.insert_element(_LLVM_VECTOR(None), arguments[0], ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+    return repeated(builder, arguments[0], LANES)
 
 
-@_define(total, types.float32, _VECTOR)
+@define(total, types.float32, _VECTOR)
 def _total(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind = ir.FunctionType(_FLOAT, [_FLOAT, _LLVM_VECTOR])
     name = f"llvm.vector.reduce.fadd.v{LANES}f32"
@@ -100,21 +77,16 @@ def _total(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.call(reduce, [_FLOAT(-0.0), *arguments], fastmath=["reassoc"])
 
 
-@_define(operator.add, _VECTOR, _VECTOR, _VECTOR)
+@define(operator.add, _VECTOR, _VECTOR, _VECTOR)
 def _add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.fadd(*arguments, flags=["contract"])
 
 
-@_define(operator.mul, _VECTOR, _VECTOR, _VECTOR)
+@define(operator.mul, _VECTOR, _VECTOR, _VECTOR)
 def _multiply(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.fmul(*arguments, flags=["contract"])
 
 
-@_define(operator.truediv, _VECTOR, _VECTOR, _VECTOR)
+@define(operator.truediv, _VECTOR, _VECTOR, _VECTOR)
 def _divide(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.fdiv(*arguments)
-
-
-@_define(popcount, types.int64, types.uint64)
-def _popcount(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.ctpop(*arguments)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from mtpipe import jit_cache
+from mtpipe.jit import cache
 from tests.support import ENVIRONMENT, ROOT
 
 CALLEE = "from mtpipe.jit import kernel\n@kernel\ndef answer():\n    return {}\n"
@@ -25,9 +25,8 @@ print(mtpipe.caller.ask(0))"""
 @pytest.fixture
 def package(tmp_path):
     folder = tmp_path / "first" / "mtpipe"
-    folder.mkdir(parents=True)
-    for name in ("jit.py", "jit_cache.py", "progress.py"):
-        shutil.copy(ROOT / "mtpipe" / name, folder)
+    shutil.copytree(ROOT / "mtpipe" / "jit", folder / "jit")
+    shutil.copy(ROOT / "mtpipe" / "progress.py", folder)
     for name, text in {"__init__": "", "callee": CALLEE.format(1), "caller": CALLER}.items():
         (folder / f"{name}.py").write_text(text)
     return folder
@@ -61,12 +60,15 @@ def test_each_kind_of_cpu_keeps_its_own_code(package):
     assert ask(package) == (1, False)
 
 
-def test_a_truncated_file_is_replaced(package, tmp_path):
+def test_a_damaged_file_is_replaced(package, tmp_path):
     ask(package)
     [path] = (tmp_path / "mtpipe").iterdir()
-    os.truncate(path, 1000)
-    assert ask(package) == (1, True)
-    assert path.stat().st_size > 1000
+    data = path.read_bytes()
+    code = data.index(b"ELF" if b"ELF" in data else b"__text") + 100
+    for damaged in (data[:1000], data[:code] + bytes(200) + data[code + 200 :]):
+        path.write_bytes(damaged)
+        assert ask(package) == (1, True)
+    assert ask(package) == (1, False)
 
 
 def test_an_unwritable_cache_costs_a_warning(package):
@@ -76,11 +78,11 @@ def test_an_unwritable_cache_costs_a_warning(package):
 
 @pytest.mark.parametrize(("room", "kept"), [(100, ["0", "1", "29"]), (25, ["0", "1"])])
 def test_old_and_surplus_files_are_removed(tmp_path, monkeypatch, room, kept):
-    monkeypatch.setattr(jit_cache, "CACHE", tmp_path)
-    monkeypatch.setattr(jit_cache, "MOST_BYTES", room)
+    monkeypatch.setattr(cache, "CACHE", tmp_path)
+    monkeypatch.setattr(cache, "MOST_BYTES", room)
     for days in (0, 1, 29, 31):
         path = tmp_path / f"{days}.jit"
         path.write_bytes(bytes(10))
         os.utime(path, (0, path.stat().st_mtime - days * 24 * 3600))
-    jit_cache._remove_stale()
+    cache._remove_stale()
     assert sorted(path.stem for path in tmp_path.iterdir()) == kept
