@@ -1,4 +1,4 @@
-# Working in a checkout. The rules that build a system are in mtpipe/pipeline.mk.
+# Working in a checkout. The rules that build a system are in mtpipe/building/rules.
 
 PYTHON = python3
 MT_MAKE = bin/mt-make
@@ -51,4 +51,4 @@ docs:
 	.venv/bin/python -m mtpipe.cli.reference > docs/commands.md.tmp
 	mv docs/commands.md.tmp docs/commands.md
 
-include mtpipe/pipeline.mk
+include mtpipe/building/rules/pipeline.mk

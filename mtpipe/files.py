@@ -23,6 +23,8 @@ from mtpipe.interrupts import unfinished
 BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 16 << 20
 MAX_DOCUMENT_BYTES = 128 << 20
+# How the names of atomic_path start, as a pattern for glob.
+TEMPORARY_PREFIX = "." + "[0-9a-f]" * 8 + "."
 _ZIP = b"PK\x03\x04"
 _CR_ALONE = "lines end in CR alone; save it with LF line ends, or pass it through tr '\\r' '\\n'"
 

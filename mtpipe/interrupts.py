@@ -14,13 +14,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _fatal: list[int] = []  # none in a program that only imports the library
 _unfinished: list[Path] = []
 
 
 def stop_on_signals() -> None:
     """For commands. A signal that the caller ignores, as nohup does, stays ignored."""
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
             _fatal.append(number)
     _set_handlers()

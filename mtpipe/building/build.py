@@ -1,132 +1,109 @@
-"""Starting pipeline.mk in its work folder, once the settings and inputs have been checked."""
+"""Running the rules in a work folder, once the settings and inputs have been checked."""
 
-import fcntl
+import hashlib
 import os
 import shlex
 import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
-from mtpipe.building.corpora import Corpus
+from mtpipe.building import work_folder
+from mtpipe.building.assembly import describe
+from mtpipe.building.features import initial_ini, model_files
 from mtpipe.building.inputs import Checker, find_inputs, input_variables
-from mtpipe.building.request import Request, held_out, is_assignment, read_request
-from mtpipe.errors import UserError
-from mtpipe.interrupts import die, remove, unfinished
+from mtpipe.building.invocation import Invocation
+from mtpipe.building.settings import Settings, held_out
+from mtpipe.interrupts import STOP_SIGNALS, unfinished
 from mtpipe.neural.extra import require
 from mtpipe.progress import log
-from mtpipe.system.settings import NEURAL_RECIPES
+from mtpipe.system.description import NEURAL_RECIPES
 
-PIPELINE = Path(__file__).resolve().parent.parent / "pipeline.mk"
-# that the rules overwrite
-FOLDERS = (
-    "imported",
-    "texts",
-    "tokenized",
-    "words",
-    "prepared",
-    "clean",
-    "model",
-    "system",
-    "test",
-    "shards",
-)
-# What a step leaves when it is stopped: pipeline.mk's temporary names, and those of atomic_path.
-_PARTIAL = ("*.tmp", "." + "[0-9a-f]" * 8 + ".*")
+PIPELINE = Path(__file__).resolve().parent / "rules" / "pipeline.mk"
 
 
-def build(arguments: Sequence[str]) -> int:
-    """Take make's arguments. Returns its status."""
-    request = read_request(arguments)
-    if request.settings["RECIPE"] in NEURAL_RECIPES:
+class Make(NamedTuple):
+    """A call of make that is ready to start."""
+
+    command: list[str]
+    folder: Path
+    environment: dict[str, str]
+
+
+def run_in_foreground(make: Make) -> int:
+    """Pass signals on to make, so as to outlive it. It inherits the lock and the jobserver."""
+    command, folder, environment = make
+    with subprocess.Popen(command, cwd=folder, env=environment, close_fds=False) as process:
+        for stop in STOP_SIGNALS:
+            signal.signal(stop, lambda number, frame: process.send_signal(number))
+    return process.returncode
+
+
+def build(invocation: Invocation, run: Callable[[Make], int] = run_in_foreground) -> int:
+    """Returns make's status, which is negative if a signal stopped it."""
+    settings = invocation.settings
+    if settings["RECIPE"] in NEURAL_RECIPES:
         require("torch", "safetensors", "ctranslate2")
-    work = Path(os.path.expanduser(request.settings["WORK"]))
-    checker = Checker(request.settings["ENCODING"], work / "stamps" / "inputs.json")
-    inputs = find_inputs(request.settings)
-    _check_work(work, inputs)
-    variables = _variables(request) | input_variables(inputs, request.settings, checker)
-    options = [argument for argument in arguments if not is_assignment(argument)]
-    make = ["make", "--no-print-directory", "-f", str(PIPELINE), *_jobs(request), *options]
-    make += [f"{name}={value.replace('$', '$$')}" for name, value in variables.items()]
-    if quiet := "--quiet" in options:
-        make.append("QUIET=yes")
-    if paths := os.environ.get("PYTHONPATH"):
-        os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
-    if request.dry_run:
+    work = work_path(settings)
+    inputs = find_inputs(settings)
+    corpora = (corpus for part in inputs.values() for corpus in part)
+    work_folder.check_room(work, [path for corpus in corpora for path in corpus.paths])
+    checker = Checker(settings["ENCODING"], work / work_folder.INPUTS)
+    command = _command(invocation, input_variables(inputs, settings, checker))
+    if invocation.dry_run:
         with tempfile.TemporaryDirectory() as empty, unfinished(Path(empty)):
-            return subprocess.call(make, cwd=work if work.is_dir() else empty, close_fds=False)
-    if not request.settings["DEV"] and variables["HOLD_OUT"] == "0" and not quiet:
+            return run(Make(command, work if work.is_dir() else Path(empty), _environment()))
+    if not settings["DEV"] and settings["HOLD_OUT"] == "0" and not _is_quiet(invocation):
         log.info("there is no DEV, so the weights will not be tuned")
-    (work / "stamps").mkdir(parents=True, exist_ok=True)
-    _lock(work)
-    checker.remember()
-    _sweep(work)  # after SIGKILL
-    status = _run(make, work)
-    _sweep(work)
-    if status < 0:
-        die(-status)
-    return status
+    with work_folder.occupied(work):
+        checker.remember()
+        work_folder.save_settings(work, settings)
+        return run(Make(command, work, _environment()))
 
 
-def _jobs(request: Request) -> list[str]:
+def work_path(settings: Settings) -> Path:
+    return Path(os.path.expanduser(settings["WORK"]))
+
+
+def _is_quiet(invocation: Invocation) -> bool:
+    return "--quiet" in invocation.options
+
+
+def _command(invocation: Invocation, inputs: dict[str, str]) -> list[str]:
+    """With the variables that the head of pipeline.mk describes."""
+    settings = invocation.settings
+    variables = {
+        "CHECKED": "yes",
+        "HELD": " ".join(held_out(settings)),
+        "MODELS": " ".join(model_files(settings)),
+        "SUM.ini": _checksum(initial_ini(settings)),
+        "SUM.description": _checksum(describe(settings)),
+        "PYTHON": shlex.quote(sys.executable),
+        "DRY_RUN": "yes" if invocation.dry_run else "",
+        "QUIET": "yes" if _is_quiet(invocation) else "",
+    }
+    make = ["make", "--no-print-directory", "-f", str(PIPELINE), *_jobs(settings)]
+    values = (settings | variables | inputs).items()
+    return [*make, *invocation.options, *(f"{n}={value.replace('$', '$$')}" for n, value in values)]
+
+
+def _checksum(content: object) -> str:
+    return hashlib.sha256(ascii(content).encode()).hexdigest()
+
+
+def _jobs(settings: Settings) -> list[str]:
     """Launched jobs run side by side, unless a later -j or a calling make says otherwise."""
-    if request.settings["LAUNCHER"] and "--jobserver" not in os.environ.get("MAKEFLAGS", ""):
-        return ["-j" + request.settings["SHARDS"]]
+    if settings["LAUNCHER"] and "--jobserver" not in os.environ.get("MAKEFLAGS", ""):
+        return ["-j" + settings["SHARDS"]]
     return []
 
 
-def _run(command: list[str], work: Path) -> int:
-    """Pass signals on to make, so as to outlive it. It inherits the lock and the jobserver."""
-    with subprocess.Popen(command, cwd=work, close_fds=False) as make:
-        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(stop, lambda number, frame: make.send_signal(number))
-    return make.returncode
-
-
-def _sweep(work: Path) -> None:
-    folders = [*map(work.joinpath, FOLDERS), *work.glob("stamps/**"), *work.glob("shards.tmp/*")]
-    partial = [path for folder in folders for name in _PARTIAL for path in folder.glob(name)]
-    for path in (*partial, *map(work.joinpath, ("system.tmp", "system.old", "report.html.tmp"))):
-        remove(path)
-    with suppress(OSError):  # unless it holds finished jobs
-        (work / "shards.tmp").rmdir()
-
-
-def _variables(request: Request) -> dict[str, str]:
-    variables = request.settings | {
-        "CHECKED": "yes",
-        "HELD": " ".join(held_out(request.settings)),
-        "PYTHON": shlex.quote(sys.executable),
-        "DRY_RUN": "yes" if request.dry_run else "",
-    }
-    if variables["PREPARE"] != "standard":
-        variables["CASE"] = "keep"
-    return variables
-
-
-def _check_work(work: Path, inputs: dict[str, list[Corpus]]) -> None:
-    """Refuse to overwrite what an earlier build did not make."""
-    paths = [path for corpora in inputs.values() for corpus in corpora for path in corpus.paths]
-    for path in paths:
-        if work.resolve().is_relative_to(Path(path).resolve()):
-            raise UserError("WORK would be read as documents; choose one outside this", path)
-    for folder in (work / name for name in FOLDERS):
-        if folder.exists() and not (work / "stamps").is_dir():
-            raise UserError("a build would overwrite this; choose another WORK", folder)
-        for path in paths:
-            if Path(path).resolve().is_relative_to(folder.resolve()):
-                raise UserError("a build could overwrite this; move it out of WORK", path)
-
-
-def _lock(work: Path) -> None:
-    """Held until make and all its steps have ended, however they end."""
-    lock = os.open(work / "stamps" / "lock", os.O_CREAT | os.O_WRONLY, 0o666)
-    os.set_inheritable(lock, True)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        log.warning("waiting for another build in %s to end", work)
-        fcntl.flock(lock, fcntl.LOCK_EX)
+def _environment() -> dict[str, str]:
+    """Steps run in another folder."""
+    environment = dict(os.environ)
+    if paths := environment.get("PYTHONPATH"):
+        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
+    return environment

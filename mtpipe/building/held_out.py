@@ -9,6 +9,7 @@ import heapq
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
+from mtpipe.building.work_folder import TEXTS
 from mtpipe.files import TextFile, output, parallel_blocks, write_chunks
 from mtpipe.text.clean import Cleaner, content_rules, wording
 
@@ -46,7 +47,7 @@ def _is_sentence_pair(pair: Pair) -> bool:
 
 
 def _files(part: str, languages: Iterable[str]) -> list[TextFile]:
-    return [TextFile(f"texts/{part}.{language}") for language in languages]
+    return [TextFile(f"{TEXTS}/{part}.{language}") for language in languages]
 
 
 def _pairs(files: list[TextFile]) -> Iterator[Pair]:

@@ -3,9 +3,10 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from mtpipe.building.settings import SETTINGS
 from mtpipe.cli.command import Command
 from mtpipe.cli.completion import completion_option
-from mtpipe.system.settings import SETTINGS
+from mtpipe.interrupts import die
 
 TARGETS = {
     "prepare": "Import, hold out, tokenise, truecase and clean the corpora.",
@@ -66,5 +67,9 @@ def main(context: click.Context, arguments: tuple[str, ...]) -> None:
     Make's own options, such as -j, -n, -q and -k, are passed on.
     """
     from mtpipe.building.build import build
+    from mtpipe.building.invocation import read_invocation
 
-    context.exit(build(arguments))
+    status = build(read_invocation(arguments))
+    if status < 0:
+        die(-status)
+    context.exit(status)

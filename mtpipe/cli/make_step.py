@@ -1,10 +1,11 @@
-"""The steps of pipeline.mk that no other command does. They run in the work folder."""
+"""The steps of a build that no other command does. They run in the work folder."""
 
 import os
 from pathlib import Path
 
 import click
 
+from mtpipe.building.work_folder import saved_settings
 from mtpipe.cli.command import Group
 from mtpipe.files import TextFile, join_lines, write_chunks
 
@@ -45,6 +46,24 @@ def overlap(language: str, parts: tuple[str, ...]) -> None:
     from mtpipe.building.held_out import overlap_warnings
 
     write_chunks([join_lines(overlap_warnings(language, [*parts]))])
+
+
+@main.command(example="")
+def ini() -> None:
+    """Write the moses.ini that the settings call for, with its initial weights."""
+    from mtpipe.building.features import initial_ini
+
+    write_chunks([join_lines(initial_ini(saved_settings(Path())))])
+
+
+@main.command(example="")
+@click.option("--ini", type=Path)
+@click.argument("parts", nargs=-1, type=Path)
+def system(ini: Path | None, parts: tuple[Path, ...]) -> None:
+    """Put the system folder together."""
+    from mtpipe.building.assembly import assemble
+
+    assemble(saved_settings(Path()), ini, parts)
 
 
 @main.command(example="")

@@ -126,6 +126,11 @@ class Ini:
         return lines
 
 
+def section_lines(sections: Mapping[str, Iterable[str]]) -> list[str]:
+    """The lines of a new file."""
+    return [line for name, lines in sections.items() for line in ("", f"[{name}]", *lines)][1:]
+
+
 def weight_lines(weights: Mapping[str, Sequence[float]]) -> list[str]:
     return [f"{name}= {' '.join(f'{w:.6g}' for w in values)}" for name, values in weights.items()]
 

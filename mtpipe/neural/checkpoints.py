@@ -11,13 +11,13 @@ from typing import Any
 
 from torch import Tensor
 
-from mtpipe.files import join_lines, write_chunks
+from mtpipe.files import TEMPORARY_PREFIX, join_lines, write_chunks
 from mtpipe.neural.card import WEIGHTS
 from mtpipe.neural.model import read_tensors, write_tensors
 from mtpipe.neural.runs import CHECKPOINTS, PROGRESS, RECORD, Checkpoint, open_run
 
-# What a run writes in checkpoints/, whole or cut short. Anything else there is the user's.
-_OWN = re.compile(r"(\.[0-9a-f]{8}\.)?((weights|optimiser)\.[0-9]+\.safetensors|run\.json)")
+# What a run writes in checkpoints/. Anything else there, but for files cut short, is the user's.
+_OWN = re.compile(r"((weights|optimiser)\.[0-9]+\.safetensors|run\.json)")
 
 
 class Run:
@@ -63,7 +63,7 @@ class Run:
         write_chunks([json.dumps(fields).encode()], record)
         _flush(record)
         for path in set(self._checkpoints.iterdir()) - needed - {record}:
-            if _OWN.fullmatch(path.name):
+            if _OWN.fullmatch(path.name) or path.match(TEMPORARY_PREFIX + "*"):
                 path.unlink()
 
     def _path(self, kind: str, update: int) -> Path:

@@ -7,8 +7,7 @@ from mtpipe.report.charts import Chart
 from mtpipe.report.corpora import Drop, Size, Unknown, read_drops, survey
 from mtpipe.report.curves import Weight, read_weights, training_charts, tuning_chart
 from mtpipe.report.steps import Step, read_steps
-from mtpipe.system.description import read_description
-from mtpipe.system.settings import NEURAL_RECIPES
+from mtpipe.system.description import NEURAL_RECIPES, read_description
 
 
 class Build(NamedTuple):

@@ -1,24 +1,20 @@
-"""system.json: how the text of a system was prepared. pipeline.mk writes it."""
+"""system.json: a system's languages and recipe, and how its text was prepared."""
 
 import json
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe.errors import UserError
-from mtpipe.files import TextFile
-from mtpipe.system.settings import SETTINGS
+from mtpipe.files import TextFile, join_lines, write_chunks
 
 FORMAT = 1
-_SETTING_OF = {
-    "source": "SRC",
-    "target": "TGT",
-    "prepare": "PREPARE",
-    "case": "CASE",
-    "recipe": "RECIPE",
-    "subwords": "SUBWORDS",
-    "n_best": "N_BEST",
-}
-_OPTIONAL = {"recipe": "default", "subwords": 0, "n_best": 1}
+NAME = "system.json"
+LANGUAGE_CODE = r"[A-Za-z0-9][A-Za-z0-9_-]*"
+PREPARATIONS = ("standard", "none", "characters")
+CASES = ("true", "lower", "keep")
+NEURAL_RECIPES = ("neural", "hybrid")
+RECIPES = ("default", "moses", "characters", *NEURAL_RECIPES)
 
 
 class Description(NamedTuple):
@@ -26,24 +22,42 @@ class Description(NamedTuple):
     target: str
     prepare: str
     case: str
-    recipe: str
-    subwords: int  # in the phrase-based model
-    n_best: int  # that a hybrid reranks
+    recipe: str = "default"
+    subwords: int = 0  # in the phrase-based model
+    n_best: int = 1  # that a hybrid reranks
+
+
+def write_description(description: Description, folder: Path) -> None:
+    fields = {"format": FORMAT, **description._asdict()}
+    write_chunks([join_lines([json.dumps(fields)])], folder / NAME)
 
 
 def read_description(folder: Path) -> Description:
-    file = TextFile(folder / "system.json")
+    file = TextFile(folder / NAME)
     if not Path(file.path).is_file():
         remedy = "give WORK/system from mt-make, or use mt-decode for a plain moses.ini"
-        raise UserError(f"holds no system.json; {remedy}", folder)
+        raise UserError(f"holds no {NAME}; {remedy}", folder)
     try:
-        fields = _OPTIONAL | json.loads("\n".join(file.lines()))
+        fields = json.loads("\n".join(file.lines()))
         if fields["format"] > FORMAT:
             raise file.error(f"has format {fields['format']}, from a later release; upgrade mtpipe")
-        if all(SETTINGS[name].values.allow(str(fields[key])) for key, name in _SETTING_OF.items()):
-            return Description(
-                *(kind(fields[key]) for key, kind in Description.__annotations__.items())
-            )
+        description = Description(
+            **{key: fields[key] for key in Description._fields if key in fields}
+        )
+        if _is_sound(description):
+            return description
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
     raise file.error("is damaged; build the system again")
+
+
+def _is_sound(description: Description) -> bool:
+    return (
+        all(map(isinstance, description, Description.__annotations__.values()))
+        and all(re.fullmatch(LANGUAGE_CODE, code) for code in description[:2])
+        and description.prepare in PREPARATIONS
+        and description.case in CASES
+        and description.recipe in RECIPES
+        and description.subwords in range(10**6)
+        and description.n_best in range(1, 10**4)
+    )

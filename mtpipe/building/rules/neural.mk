@@ -1,16 +1,4 @@
-# The rules of RECIPE=neural and RECIPE=hybrid, and of SUBWORDS. pipeline.mk includes this.
-
-#### Pieces of words for a phrase-based model. A neural model makes its own.
-
-ifneq ($(pieces),)
-$(prepared): prepared/%: words/% prepared/subwords.model
-	$(start)
-	$(call mt,subword apply) $(threads) prepared/subwords.model $< $(save)
-
-prepared/subwords.model: $(call both,words/train)
-	$(start)
-	$(call mt,subword learn) -n $(pieces) $^ $(save)
-endif
+# The rules of RECIPE=neural and RECIPE=hybrid.
 
 #### The network. Its folder outlives a killed build, and training goes on from there.
 

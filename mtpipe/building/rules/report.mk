@@ -1,4 +1,4 @@
-# WORK/report.html. pipeline.mk includes this last.
+# WORK/report.html.
 
 all: report
 report: report.html

@@ -1,0 +1,66 @@
+"""Putting the system folder together: aside, and then swapped in, so that it never mixes builds."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from mtpipe.building.settings import Settings
+from mtpipe.building.work_folder import NEW_SYSTEM, OLD_SYSTEM, SYSTEM
+from mtpipe.files import join_lines, write_chunks
+from mtpipe.formats.moses_ini import Ini
+from mtpipe.interrupts import remove
+from mtpipe.system.description import NEURAL_RECIPES, Description, write_description
+
+
+def describe(settings: Settings) -> Description:
+    recipe = settings["RECIPE"]
+    return Description(
+        source=settings["SRC"],
+        target=settings["TGT"],
+        prepare=settings["PREPARE"],
+        case=settings["CASE"],
+        recipe=recipe,
+        subwords=0 if recipe in NEURAL_RECIPES else int(settings["SUBWORDS"]),
+        n_best=int(settings["N_BEST"]) if recipe == "hybrid" else 1,
+    )
+
+
+def assemble(settings: Settings, ini: Path | None, parts: Sequence[Path]) -> None:
+    """In the work folder. A part is a model's file, or a network's folder."""
+    folder = Path(NEW_SYSTEM)
+    remove(folder)
+    remove(Path(OLD_SYSTEM))
+    folder.mkdir()
+    for part in parts:
+        (_copy_network if part.is_dir() else _link)(part, folder / part.name)
+    if ini:
+        write_chunks([join_lines(_final_ini(Ini.read(ini), settings))], folder / "moses.ini")
+    write_description(describe(settings), folder)
+    if os.path.lexists(SYSTEM):
+        os.rename(SYSTEM, OLD_SYSTEM)
+    folder.rename(SYSTEM)
+    remove(Path(OLD_SYSTEM))
+
+
+def _link(file: Path, place: Path) -> None:
+    try:
+        place.hardlink_to(file)
+    except OSError:  # some file systems have no hard links
+        shutil.copy(file, place)
+
+
+def _copy_network(network: Path, place: Path) -> None:
+    """Without its checkpoints, which are in a folder of their own."""
+    place.mkdir()
+    for file in network.glob("[!.]*.*"):
+        shutil.copy(file, place)
+
+
+def _final_ini(ini: Ini, settings: Settings) -> list[str]:
+    """Only a system for Moses keeps the text tables."""
+    if settings["RECIPE"] == "moses":
+        return ini.lines
+    paths = {feature.name: feature.settings.get("path", "") for feature in ini.features()}
+    texts = {name: path for name, path in paths.items() if path.endswith("-table.gz")}
+    return ini.with_paths({name: path.removesuffix("gz") + "bin" for name, path in texts.items()})

@@ -1,0 +1,59 @@
+# Tokenising, truecasing and cleaning.
+
+texts = $(call both,train $(filter dev,$(sets))) $(if $(MONO),mono.$(TGT))
+prepared = $(addprefix prepared/,$(texts))
+clean = clean/train.$(SRC) clean/train.$(TGT)
+prepare: $(prepared) $(clean)
+
+ifeq ($(PREPARE),none)
+read = cat $< $(save)
+else ifeq ($(PREPARE),characters)
+read = $(call mt,characters split) $< $(save)
+else
+read = $(call by_line,$(call mt,tokenize) -l $(language) --plain-apostrophes \
+	$(if $(filter lower,$(CASE)),--lowercase))
+endif
+
+neural = $(filter neural hybrid,$(RECIPE))
+pieces = $(if $(neural),,$(filter-out 0,$(SUBWORDS)))
+cased = $(if $(pieces),words,prepared)
+
+ifeq ($(PREPARE) $(CASE),standard true)
+read_into = tokenized
+truecasers = prepared/truecase.$(SRC)
+
+$(addprefix $(cased)/,$(texts)): $(cased)/%: tokenized/%
+	$(start)
+	$(call mt,truecase apply) $(threads) prepared/truecase.$(language) $< $(save)
+$(addprefix $(cased)/,$(filter %.$(SRC),$(texts))): prepared/truecase.$(SRC)
+$(addprefix $(cased)/,$(filter %.$(TGT),$(texts))): prepared/truecase.$(TGT)
+
+prepared/truecase.$(SRC) prepared/truecase.$(TGT): prepared/truecase.%: tokenized/train.%
+	$(start)
+	$(call mt,truecase learn) $< $(save)
+else
+read_into = $(cased)
+endif
+
+$(addprefix $(read_into)/,$(texts)): $(read_into)/%: texts/% \
+		$(call stamp,prepare,$(PREPARE) $(CASE) $(pieces))
+	$(start)
+	$(read)
+
+# Pieces of words for a phrase-based model. A neural model makes its own.
+ifneq ($(pieces),)
+$(prepared): prepared/%: words/% prepared/subwords.model
+	$(start)
+	$(call mt,subword apply) $(threads) prepared/subwords.model $< $(save)
+
+prepared/subwords.model: $(call both,words/train)
+	$(start)
+	$(call mt,subword learn) -n $(pieces) $^ $(save)
+endif
+
+clean_flags = --min-words $(MIN_WORDS) --max-words $(MAX_WORDS) --ratio $(RATIO) \
+	$(addprefix --,$(sort $(filter-out overlap,$(DROP)))) $(CLEAN_FLAGS)
+$(clean): $(call stamp,clean,$(SRC) $(TGT) $(clean_flags))
+clean/%.$(SRC) clean/%.$(TGT): prepared/%.$(SRC) prepared/%.$(TGT)
+	$(start)
+	$(call mt,clean) $(threads) --dropped clean/dropped.tsv $(clean_flags) $(call both,prepared/$*) $(clean)

@@ -1,0 +1,11 @@
+# The system folder.
+
+weights = $(if $(filter neural,$(RECIPE)),,model/$(if $(filter yes,$(TUNE)),tuned,moses).ini)
+system_files = $(if $(weights),$(models)) $(truecasers) $(if $(pieces),prepared/subwords.model) \
+	$(if $(filter moses,$(RECIPE)),$(text_tables)) $(if $(filter hybrid,$(RECIPE)),model/rerank.weights)
+networks = $(if $(neural),neural) $(if $(filter neural-transformer,$(RECIPE)-$(ARCHITECTURE)),exported)
+
+system: system/system.json
+system/system.json: $(weights) $(system_files) $(networks:%=model/%.done) \
+		$(call stamp,system,$(SUM.description) $(TUNE))
+	$(call mt,make-step system) $(weights:%=--ini %) $(system_files) $(networks:%=model/%)

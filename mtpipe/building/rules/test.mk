@@ -1,0 +1,24 @@
+# Translating and scoring the test set.
+
+score_flags = -m bleu -m chrf $(if $(filter none,$(PREPARE)),--tokenize none) \
+	$(if $(filter lower,$(CASE)),--lowercase) $(SCORE_FLAGS)
+
+all: system $(overlap) $(if $(filter test,$(sets)),score)
+	$(if $(DRY_RUN),,$(if $(overlap),@cat $(overlap) >&2))
+	$(if $(DRY_RUN),,@rm -rf shards.tmp)
+translate: test/output.$(TGT)
+score: test/score.txt
+	$(if $(DRY_RUN),,@cat $<)
+
+test/source.$(SRC): texts/test.$(SRC)
+test/reference.$(TGT): texts/test.$(TGT)
+test/source.$(SRC) test/reference.$(TGT):
+	$(start)
+	cat $< $(save)
+
+test/output.$(TGT): test/source.$(SRC) system/system.json
+	$(call by_line,$(call mt,translate) system)
+
+test/score.txt: test/output.$(TGT) test/reference.$(TGT) $(call stamp,score,$(score_flags))
+	$(call if_none,test,echo 'Not scored: TRAIN is too small to hold a test set out.') \
+	$(call mt,score) $(score_flags) test/reference.$(TGT) < $< $(save)

@@ -1,0 +1,50 @@
+# Gathering every input as plain text, and holding sets out.
+
+import_flags = -s $(SRC) -t $(TGT) --encoding $(ENCODING) $(IMPORT_FLAGS)
+sentalign_flags = --split $(SRC) $(TGT) --encoding $(ENCODING) --min-score 0.5 $(SENTALIGN_FLAGS)
+
+define import_memory
+$(call mt,import) $(import_flags) $(MEMORY.$*) -o imported/$*
+endef
+define import_documents
+$(call mt,align-docs) --encoding $(ENCODING) $(DOCUMENTS.$*) > imported/$*.pairs.tsv
+@test -s imported/$*.pairs.tsv || { echo 'no documents translate each other' >&2; false; }
+$(call mt,align-sentences) $(threads) $(sentalign_flags) --pairs imported/$*.pairs.tsv \
+	--parallel $(call both,imported/$*)
+endef
+
+imported/%.$(SRC) imported/%.$(TGT):
+	$(start)
+	$(if $(MEMORY.$*),$(import_memory),$(import_documents))
+$(foreach corpus,$(IMPORTS),$(eval $(call both,imported/$(corpus)): $(call stamp,$(corpus), \
+	$(SUM.$(corpus)) $(if $(MEMORY.$(corpus)),$(import_flags),$(sentalign_flags)))))
+
+given = $(if $(DEV),dev) $(if $(TEST),test)
+avoided = $(if $(filter overlap,$(DROP)),$(given))
+sets = $(given) $(HELD)
+whole = $(if $(strip $(HELD) $(avoided)),all,train)
+gathered = $(call both,$(whole) $(given)) $(if $(MONO),mono.$(TGT))
+input = $(1:all.%=train.%)
+
+$(addprefix texts/,$(gathered)):
+	$(start)
+	$(call mt,make-step gather) $(ENCODING) $(FILES.$(call input,$(@F))) $(save)
+$(foreach text,$(gathered),$(eval texts/$(text): $(NEEDS.$(call input,$(text))) \
+	$(call stamp,$(text),$(SUM.$(call input,$(text))))))
+
+ifeq ($(whole),all)
+cut = $(call both,train $(HELD))
+split = $(SRC) $(TGT) $(HOLD_OUT) '$(HELD)' '$(strip $(avoided))'
+
+# The same stamps as above, so that a file is made anew when it changes from one rule to the other.
+$(addprefix texts/,$(cut)): $(foreach text,$(cut),$(call stamp,$(text),$(split)))
+$(addprefix %/,$(cut)): $(addprefix %/,$(call both,all $(avoided)))
+	$(call mt,make-step hold-out) $(split) $(if $(QUIET),> /dev/null,>&2)
+endif
+
+# $(call if_none,SET,COMMAND) ends a recipe with COMMAND if TRAIN was too small to give that set.
+if_none = $(if $(filter $(1),$(HELD)),test -s texts/$(1).$(SRC) || { $(2) $(save); exit; };)
+
+overlap = $(if $(strip $(given)),texts/overlap.txt)
+texts/overlap.txt: $(patsubst %,texts/%.$(SRC),train $(given)) $(call stamp,overlap,$(SRC) $(given))
+	$(call mt,make-step overlap) $(SRC) $(given) $(save)

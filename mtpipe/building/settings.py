@@ -1,0 +1,254 @@
+"""The settings of a build: their defaults, the values that they take, and how they combine."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from mtpipe.errors import UserError
+from mtpipe.neural.settings import ARCHITECTURES, Recipe, Shape
+from mtpipe.system.description import CASES, LANGUAGE_CODE, NEURAL_RECIPES, PREPARATIONS, RECIPES
+
+Settings = dict[str, str]  # every setting, by its name in SETTINGS
+
+
+class Values(NamedTuple):
+    allow: Callable[[str], object]
+    description: str
+
+
+def _matching(pattern: str, description: str) -> Values:
+    return Values(lambda value: re.fullmatch(pattern, value), description)
+
+
+def _one_of(*choices: str) -> Values:
+    return Values(choices.__contains__, f"{', '.join(choices[:-1])} or {choices[-1]}")
+
+
+def _whole(numbers: range) -> Values:
+    """Without leading zeros, since the rules compare numbers as text."""
+    return Values(
+        lambda value: re.fullmatch("0|-?[1-9][0-9]{0,18}", value) and int(value) in numbers,
+        f"a whole number from {numbers[0]} to {numbers[-1]}",
+    )
+
+
+def _or_unset(values: Values) -> Values:
+    return Values(lambda value: not value or values.allow(value), values.description)
+
+
+ANYTHING = _matching(".*", "text on one line")
+LANGUAGE = _matching(LANGUAGE_CODE, "a language code, such as de")
+YES_OR_NO = _one_of("yes", "no")
+COUNT, NUMBER, ORDER = _whole(range(1, 10**6)), _whole(range(10**9)), _whole(range(1, 100))
+
+
+class Setting(NamedTuple):
+    default: object
+    help: str
+    values: Values = ANYTHING
+
+
+SETTINGS = {
+    "SRC": Setting("", "Source language, and suffix of its files.", LANGUAGE),
+    "TGT": Setting("", "Target language.", LANGUAGE),
+    "TRAIN": Setting(
+        "",
+        "Training corpora: a prefix p for p.de or p.de.gz; a TMX, XLIFF, PO, TSV or CSV file; "
+        "a folder of documents in de/ and en/; or two folders.",
+    ),
+    "DEV": Setting("", "Corpus to tune on; held out of TRAIN if not set."),
+    "TEST": Setting(
+        "", "Corpus to translate and score; held out of TRAIN if DEV is not set either."
+    ),
+    "HOLD_OUT": Setting(
+        "1000",
+        "Most pairs in a held-out set; 0 holds none out.",
+        _whole(range(10**5)),
+    ),
+    "MONO": Setting("", "Prefixes or files of more target text for the language model."),
+    "WORK": Setting("work/SRC-TGT", "Folder to build in.", _matching(".+", "a folder")),
+    "CONFIG": Setting("", "A file of settings, in make's syntax."),
+    "ENCODING": Setting("utf-8", "Encoding of all the corpora."),
+    "PREPARE": Setting(
+        "standard",
+        "none takes text as already prepared; RECIPE=characters sets characters.",
+        _one_of(*PREPARATIONS),
+    ),
+    "CASE": Setting("true", "true to truecase, lower, or keep.", _one_of(*CASES)),
+    "RECIPE": Setting(
+        "default",
+        "moses builds a system that Moses loads too; characters, one that respells text; "
+        "neural, a neural one; hybrid, one whose phrases a neural model reranks.",
+        _one_of(*RECIPES),
+    ),
+    "SUBWORDS": Setting(
+        "0",
+        f"Most BPE pieces; 0 keeps words whole. {Recipe().subwords} for a neural model.",
+        _whole(range(10**6)),
+    ),
+    "ARCHITECTURE": Setting(
+        Shape().architecture,
+        "Of a neural model: transformer, gru or lstm.",
+        _one_of(*ARCHITECTURES),
+    ),
+    "SHORTLIST": Setting(
+        "no", "Export with a shortlist, for a large vocabulary: yes or no.", YES_OR_NO
+    ),
+    "N_BEST": Setting("100", "Translations that a hybrid reranks.", _whole(range(1, 10**4))),
+    "MIN_WORDS": Setting("1", "Cleaning: fewest words on a side.", COUNT),
+    "MAX_WORDS": Setting("80", "Cleaning: most words on a side.", COUNT),
+    "RATIO": Setting(
+        "9", "Cleaning: greatest length ratio.", _matching(r"[1-9][0-9]*(\.[0-9]+)?", "1 or more")
+    ),
+    "DROP": Setting(
+        "duplicates copies",
+        "Cleaning: any of duplicates, copies, and overlap with a given DEV and TEST. "
+        "Empty with PREPARE=none.",
+        _matching(r"((duplicates|copies|overlap)( +|$))*", "any of duplicates, copies and overlap"),
+    ),
+    "LINK_THRESHOLD": Setting(
+        "0.2",
+        "Least probability of a word link; higher gives larger tables.",
+        _matching(r"0?\.(0[1-9]|[1-9])[0-9]*", "from 0.01 to 0.99"),
+    ),
+    "PHRASE_LENGTH": Setting("7", "Most words in a phrase.", _whole(range(1, 33))),
+    "SMOOTHING": Setting(
+        "kneser-ney",
+        "Phrase smoothing: none, good-turing or kneser-ney.",
+        _one_of("none", "good-turing", "kneser-ney"),
+    ),
+    "REORDERING": Setting(
+        "hier", "Lexicalised reordering: hier, wbe or none.", _one_of("hier", "wbe", "none")
+    ),
+    "LM_ORDER": Setting("5", "Longest n-gram.", ORDER),
+    "CLASSES": Setting(
+        "100",
+        "Target word classes for the factor LM; 0 for none.",
+        _whole(range(5000)),
+    ),
+    "TAGGER": Setting("", "In place of classes: a filter that writes a tag for each target word."),
+    "FACTOR_LM_ORDER": Setting("7", "Longest n-gram of classes or tags.", ORDER),
+    "BILINGUAL_LM_ORDER": Setting(
+        "4", "Longest n-gram of linked words; 0 for none.", _whole(range(10))
+    ),
+    "BACKOFF": Setting(
+        "yes", "Read unknown words as known forms and compounds: yes or no.", YES_OR_NO
+    ),
+    "DISTORTION_LIMIT": Setting(
+        "6", "Longest jump; 0 is monotone, -1 unlimited.", _whole(range(-1, 100))
+    ),
+    "TABLE_LIMIT": Setting("20", "Translations tried for each phrase; 0 is all.", NUMBER),
+    "TUNE": Setting(
+        "yes",
+        "yes or no; no if there is no DEV and HOLD_OUT is 0.",
+        YES_OR_NO,
+    ),
+    "TUNER": Setting("mira", "mira or mert.", _one_of("mira", "mert")),
+    "SEED": Setting("1", "Seed for tuning and for a neural model.", NUMBER),
+    "THREADS": Setting(
+        "", "Cores for each step; all if not set.", _or_unset(_whole(range(1, 1000)))
+    ),
+    "SHARDS": Setting(
+        "1",
+        "Jobs to split tokenising, aligning, the phrase tables and translating into.",
+        _whole(range(1, 1000)),
+    ),
+    "LAUNCHER": Setting(
+        "", "Command that runs each of those jobs and waits for it, such as srun -c 4 --mem 8G."
+    ),
+    "MEMORY": Setting(
+        "",
+        "Memory for mt-phrases and mt-lm, such as 8G.",
+        _matching(r"(?i)([0-9]+(\.[0-9]+)?[KMGT]B?)?", "a size such as 8G"),
+    ),
+    "IMPORT_FLAGS": Setting("", "More options for mt-import."),
+    "SENTALIGN_FLAGS": Setting("", "More options for mt-align-sentences."),
+    "CLEAN_FLAGS": Setting("", "More options for mt-clean."),
+    "ALIGN_FLAGS": Setting("", "More options for mt-align-words."),
+    "PHRASES_FLAGS": Setting("", "More options for mt-phrases."),
+    "LM_FLAGS": Setting("", "More options for mt-lm train."),
+    "NEURAL_FLAGS": Setting("", "More options for mt-neural train, such as --minutes 60."),
+    "TUNE_FLAGS": Setting("", "More options for mt-tune."),
+    "SCORE_FLAGS": Setting("", "More options for mt-score."),
+    "REPORT_FLAGS": Setting("", "More options for mt-report."),
+}
+MOSES_MAX_ORDER = 6
+BEYOND_MOSES = {"CLASSES": "0", "TAGGER": "", "BILINGUAL_LM_ORDER": "0", "BACKOFF": "no"}
+RECIPE_DEFAULTS: dict[str, Mapping[str, object]] = {
+    **{recipe: {"SUBWORDS": Recipe().subwords} for recipe in NEURAL_RECIPES},
+    "moses": BEYOND_MOSES | {"REORDERING": "wbe"},
+    "characters": BEYOND_MOSES
+    | {
+        "PREPARE": "characters",
+        "MAX_WORDS": "999999",
+        "DROP": "",
+        "REORDERING": "none",
+        "DISTORTION_LIMIT": "0",
+        "LM_ORDER": "10",
+    },
+}
+
+
+def defaults(given: Mapping[str, str]) -> Settings:
+    """Some defaults depend on the settings that are given."""
+    values = {name: setting.default for name, setting in SETTINGS.items()}
+    values |= RECIPE_DEFAULTS.get(given.get("RECIPE", ""), {})
+    values["WORK"] = f"work/{given.get('SRC', '')}-{given.get('TGT', '')}"
+    if given.get("PREPARE") == "none":
+        values["DROP"] = ""
+    if not given.get("DEV") and given.get("HOLD_OUT") == "0":
+        values["TUNE"] = "no"
+    return {name: str(value) for name, value in values.items()}
+
+
+def held_out(settings: Settings) -> list[str]:
+    """The sets to take from TRAIN. Whoever gives a DEV has split their data, and loses none."""
+    if settings["DEV"] or settings["HOLD_OUT"] == "0":
+        return []
+    return ["dev"] * (settings["TUNE"] == "yes") + ["test"] * (not settings["TEST"])
+
+
+def check(settings: Settings, goals: Sequence[str]) -> None:
+    if missing := [name for name in ("SRC", "TGT", "TRAIN") if not settings[name]]:
+        raise UserError(f"{', '.join(missing)} not set; give SRC=de TGT=en TRAIN=corpus/train")
+    for name, value in settings.items():
+        if not SETTINGS[name].values.allow(value):
+            raise UserError(
+                f"{name}={value} is not valid; give {SETTINGS[name].values.description}"
+            )
+    _check_recipe(settings)
+    _check_sets(settings, goals)
+    if settings["SRC"] == settings["TGT"]:
+        raise UserError("SRC and TGT are the same; give the two sides different suffixes")
+    if int(settings["MIN_WORDS"]) > int(settings["MAX_WORDS"]):
+        raise UserError("MIN_WORDS is above MAX_WORDS; change one")
+    try:
+        "".encode(settings["ENCODING"])
+    except LookupError:
+        raise UserError(f"ENCODING={settings['ENCODING']} is not a known text encoding") from None
+
+
+def _check_recipe(settings: Settings) -> None:
+    if (settings["RECIPE"] == "characters") != (settings["PREPARE"] == "characters"):
+        raise UserError("characters is a whole recipe; give RECIPE=characters and no PREPARE")
+    for name, off in BEYOND_MOSES.items():
+        if settings["RECIPE"] == "moses" and settings[name] != off:
+            raise UserError(f"Moses cannot load what {name} adds; leave out {name} or RECIPE")
+    if settings["RECIPE"] == "moses" and int(settings["LM_ORDER"]) > MOSES_MAX_ORDER:
+        raise UserError(f"Moses loads no order above {MOSES_MAX_ORDER}; lower LM_ORDER")
+    if settings["RECIPE"] == "characters" and settings["SUBWORDS"] != "0":
+        raise UserError("characters cannot be split further; leave out SUBWORDS")
+    if "--architecture" in settings["NEURAL_FLAGS"]:
+        raise UserError("the build has to know the architecture; give it as ARCHITECTURE")
+    if settings["RECIPE"] == "hybrid" and settings["TUNE"] == "no":
+        raise UserError("a hybrid has to be tuned; give DEV=prefix and leave out TUNE")
+    if settings["RECIPE"] == "neural" and settings["MONO"]:
+        raise UserError("a neural system has no language model; leave out MONO, or try hybrid")
+
+
+def _check_sets(settings: Settings, goals: Sequence[str]) -> None:
+    held = held_out(settings)
+    if not (settings["DEV"] or "dev" in held) and (settings["TUNE"] == "yes" or "tune" in goals):
+        raise UserError("tuning needs held-out text; give DEV=prefix")
+    if not (settings["TEST"] or "test" in held) and {"translate", "score"} & set(goals):
+        raise UserError("there is nothing to translate; give TEST=prefix")
