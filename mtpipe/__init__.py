@@ -8,10 +8,12 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "Translator": "mtpipe.system.translator",
     "UserError": "mtpipe.errors",
+    "build": "mtpipe.building.call",
 }
 
 TYPE_CHECKING = False  # importing typing would take longer than all the rest of this module
 if TYPE_CHECKING:  # the same names, for type checkers and editors
+    from mtpipe.building.call import build as build
     from mtpipe.errors import UserError as UserError
     from mtpipe.system.translator import Translator as Translator
 else:

@@ -26,7 +26,7 @@ def build(
     train: StrPath | Sequence[StrPath],
     *,
     targets: str | Sequence[str] = "all",
-    jobs: int = 1,
+    jobs: int | None = None,
     **settings: object,
 ) -> Path:
     """Build a system as mt-make does, and return its folder, which `mtpipe.load` opens.
@@ -37,7 +37,8 @@ def build(
     given = {"src": source, "tgt": target, "train": train, **settings}
     assignments = [f"{n.upper()}={_text(value)}" for n, value in given.items() if value is not None]
     goals = [targets] if isinstance(targets, str) else targets
-    invocation = read_invocation(["-s", f"-j{jobs}", *goals, *assignments])
+    options = ["-s", f"-j{jobs}"] if jobs else ["-s"]
+    invocation = read_invocation([*options, *goals, *assignments])
     run_rules(invocation, _run_logged)
     return work_path(invocation.settings) / SYSTEM
 

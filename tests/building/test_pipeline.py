@@ -105,7 +105,11 @@ def test_dry_run_writes_nothing_and_make_takes_the_same_variables(tmp_path):
     write_corpus(tmp_path)
     assert planned(tmp_path, "lm", "RECIPE=moses") == LM | {"tokenize", "truecase"}
     assert not (tmp_path / WORK).exists()
-    forward = ["-f", ROOT / "mtpipe/building/rules/pipeline.mk", "MT_MAKE=" + " ".join(command_line("mt-make"))]
+    forward = [
+        "-f",
+        ROOT / "mtpipe/building/rules/pipeline.mk",
+        "MT_MAKE=" + " ".join(command_line("mt-make")),
+    ]
     arguments = ["make", *forward, "-n", "SRC=de", "TGT=en", "TRAIN=my corpus/train", "align"]
     corpus = (tmp_path / CORPUS).parent
     plan = subprocess.check_output(arguments, cwd=corpus, env=ENVIRONMENT, text=True)

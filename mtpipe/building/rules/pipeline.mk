@@ -32,7 +32,7 @@ empty =
 rules := $(subst $(empty) ,\ ,$(strip $(MAKEFILE_LIST:pipeline.mk=)))
 
 # Where commands record their time and memory. A step with several outputs has one name.
-step = $(if $(filter clean/% imported/%,$@),$(basename $@),$(subst reordering-,phrase-,$@))
+step = $(if $(filter clean/% imported/%,$@),$(basename $@),$(subst reordering-,phrase-,$(@:%/system.json=%)))
 export MTPIPE_USAGE = stamps/usage/$(step)
 
 mt = $(PYTHON) -P -m mtpipe mt-$(1)$(if $(QUIET), --quiet)
