@@ -14,7 +14,7 @@ from mtpipe.decoder.source import Source, read_source
 from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.files import StrPath
 from mtpipe.formats.xml_input import Markup
-from mtpipe.tables.table import DamagedTable
+from mtpipe.tables.columns import DamagedTable
 
 T = TypeVar("T")
 W = TypeVar("W", bound=Worker)

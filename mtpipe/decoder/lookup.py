@@ -16,14 +16,14 @@ from mtpipe.decoder.records import SourcePhrase, record
 from mtpipe.hashing import ABSENT, SEED, find, find_or_add, hash_bytes, mix
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
-from mtpipe.tables.table import Pairs, bucket_of, entry_of, rows_of
+from mtpipe.tables.columns import Columns, bucket_of, entry_of, rows_of
 
 TABLE_PLACE = record(("number", "i8"), ("column", "i8"), ("limit", "i8"))
 
 
 @compiled
 def collect(
-    tables: tuple[Pairs, ...],
+    tables: tuple[Columns, ...],
     places: Array,
     features: PhraseFeatures,
     store: OptionStore,
@@ -54,7 +54,7 @@ def collect(
 
 @kernel
 def _add_best_rows(
-    table: Pairs,
+    table: Columns,
     place: np.record,
     features: PhraseFeatures,
     store: OptionStore,
@@ -75,7 +75,7 @@ def _add_best_rows(
 
 @kernel
 def _rank_rows(
-    table: Pairs,
+    table: Columns,
     place: np.record,
     features: PhraseFeatures,
     store: OptionStore,
@@ -101,7 +101,7 @@ def _rank_rows(
 
 @kernel
 def _draft_row(
-    table: Pairs,
+    table: Columns,
     column: int,
     features: PhraseFeatures,
     store: OptionStore,

@@ -19,7 +19,6 @@ from mtpipe.decoder.records import NONE
 from mtpipe.decoder.settings import Settings
 from mtpipe.formats.table_reader import read_entry
 from mtpipe.ragged import Array, Ragged, frozen
-from mtpipe.tables.table import Words
 from mtpipe.vocabulary import as_array, split_words
 
 FIRST_CAPACITY = 1 << 20  # options; memory is committed only as they are prepared
@@ -56,8 +55,7 @@ class OptionCache:
         text = as_array(lines)
         words, starts = split_words(text, lines.count(b"\n"))
         menus = np.full((len(words), self.longest), NONE, np.int32)
-        block, known = Words(text, words, starts), self.store.known
-        self._pairs = tuple(table.pairs(block, known) for table in self._tables)
+        self._pairs = tuple(table.whole for table in self._tables)
         collect(self._pairs, self._places, self._features, self.store, text, words, starts, menus)
         return Ragged(menus, starts), words
 

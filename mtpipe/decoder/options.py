@@ -18,7 +18,7 @@ from mtpipe.formats.table_reader import read_phrase
 from mtpipe.hashing import new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
-from mtpipe.tables.table import DamagedTable
+from mtpipe.tables.columns import DamagedTable
 from mtpipe.vocabulary import LF, SPACE
 
 # A menu holds the options of a source phrase, as one ranking for each orientation.

@@ -4,7 +4,8 @@ import hashlib
 import io
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
@@ -19,17 +20,36 @@ from mtpipe.jit import compiled
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
 from mtpipe.ragged import Array, Ragged, frozen
-from mtpipe.tables.table import RUN, Pairs, Words, no_pairs
+from mtpipe.tables.columns import RUN, Columns, DamagedTable, copy_pairs, copy_scores, no_columns
+from mtpipe.tables.table import Pairs, Phrases
 
 KIND, VERSION = "phrase-table", 1
 
 
 class StoredTable(NamedTuple):
-    whole: Pairs
+    whole: Columns
     longest: int
+    path: Path
 
-    def pairs(self, words: Words, known: Array) -> Pairs:
-        return self.whole
+    def look_up(self, phrases: Phrases) -> Pairs:
+        with self._reporting_damage():
+            return copy_pairs(self.whole, np.ascontiguousarray(phrases.spans["key"]))
+
+    def scores_of(self, sources: Array, targets: Array, ranks: Array) -> Array:
+        """A row of scores for each pair of keys; zeros if the table lacks the pair.
+
+        `ranks` gives each pair's place among those of its source phrase in the phrase table,
+        which is also its place here if the two tables were made together.
+        """
+        with self._reporting_damage():
+            return copy_scores(self.whole, sources, targets, ranks)
+
+    @contextmanager
+    def _reporting_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except DamagedTable:
+            raise UserError("is damaged; run mt-compile again", self.path) from None
 
     def sample(self) -> list[list[bytes]]:
         entries = Ragged(self.whole.entries, self.whole.entry_starts)
@@ -48,7 +68,7 @@ def load(file: TableFile, threads: int) -> StoredTable:
     if binary := _binary_of(file.path):
         return _map(file._replace(path=binary))
     columns = _read(file, io.BytesIO, threads)
-    return _table({name: frozen(_in_memory(column)) for name, column in columns.items()})
+    return _table({name: frozen(_in_memory(column)) for name, column in columns.items()}, file.path)
 
 
 def save(file: TableFile, path: Path, threads: int) -> None:
@@ -59,9 +79,9 @@ def save(file: TableFile, path: Path, threads: int) -> None:
         arrays.save(path, KIND, VERSION, columns, {"text": _fingerprint(file.path)})
 
 
-def _table(columns: dict[str, Array]) -> StoredTable:
+def _table(columns: dict[str, Array], path: Path) -> StoredTable:
     return StoredTable(
-        Pairs(*(columns[name] for name in Pairs._fields)), int(columns["longest"][0])
+        Columns(*(columns[name] for name in Columns._fields)), int(columns["longest"][0]), path
     )
 
 
@@ -92,10 +112,13 @@ def _fingerprint(path: Path) -> str | None:
 def _map(file: TableFile) -> StoredTable:
     found, _ = arrays.load(file.path, KIND, VERSION)
     kinds = {name: (array.dtype, array.ndim) for name, array in found.items()}
-    expected = {name: (a.dtype, a.ndim) for name, a in _columns(StoredTable(no_pairs(), 0)).items()}
+    expected = {
+        name: (a.dtype, a.ndim)
+        for name, a in _columns(StoredTable(no_columns(), 0, file.path)).items()
+    }
     if kinds != expected or len(found["longest"]) != 1:
         raise UserError("damaged; compile it again", file.path)
-    table = _table(found)
+    table = _table(found, file.path)
     rows, score_count = table.whole.scores.shape
     if score_count != file.score_count:
         raise UserError(f"has {score_count} scores; check num-features in moses.ini", file.path)
@@ -110,7 +133,7 @@ def _read(
     file: TableFile, new_file: Callable[[], IO[bytes]], threads: int
 ) -> dict[str, Array | Spool]:
     text = TextFile(file.path, encoding=None)
-    empty = no_pairs(file.score_count)
+    empty = no_columns(file.score_count)
     targets, scores, entries, entry_starts = (Spool(new_file(), first) for first in empty[2:])
     runs, longest = Spool(io.BytesIO(), empty.runs), np.zeros(1, np.int64)
     blocks = ordered_map(lambda b: read_rows(text, b, file.score_count), text.blocks(), threads)
@@ -125,7 +148,7 @@ def _read(
             entry_starts.append(rows.entries.starts[1:] + entries.nbytes)
             entries.append(rows.entries.values)
     columns = (*_index(runs), targets, scores, entries, entry_starts, longest)
-    return dict(zip((*Pairs._fields, "longest"), columns))
+    return dict(zip((*Columns._fields, "longest"), columns))
 
 
 def _in_memory(column: Array | Spool) -> Array:

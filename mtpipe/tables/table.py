@@ -1,106 +1,44 @@
-"""What a search needs of a table: the phrase pairs for a block of input, in flat arrays.
+"""What a search asks of a table, and what it gets back.
 
-A run is a stretch of rows with one source phrase; runs are grouped into buckets by their phrase's
-key. Rows need not be sorted: a phrase may have many runs.
+A table is asked from Python, for many phrases at a time, so no search is compiled against a kind
+of storage. Any number of threads may ask at once. Damage is a `UserError` that names the file.
 """
 
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from mtpipe.jit import kernel
-from mtpipe.ragged import Array, frozen
+from mtpipe.ragged import Array
 
-RUN = np.dtype((np.record, [("source", "u8"), ("first", "u4"), ("count", "u4")]))
+# A phrase of the input: its key is `hashing.mix` over the hashes of its words, from `SEED`.
+SPAN = np.dtype((np.record, [("key", "u8"), ("start", "i4"), ("length", "i4")]))
+
+
+class Phrases(NamedTuple):
+    """Distinct source phrases, as spans of a text's words."""
+
+    text: Array
+    words: Array  # where each starts and ends in the text
+    spans: Array
 
 
 class Pairs(NamedTuple):
-    buckets: Array  # where each bucket starts in `runs`; a power of two of them, and the end
-    runs: Array
-    targets: Array  # as in `table_reader.Rows`
-    scores: Array
-    entries: Array  # none in a reordering table
+    """A row for each translation of some phrases, always in the same order."""
+
+    starts: Array  # the rows of phrase i are those from starts[i] to starts[i + 1]
+    targets: Array  # the key of each target phrase
+    scores: Array  # (row, score): finite natural logs
+    reordering: Array  # (row, score); no columns if these are in a table of their own
+    entries: Array  # for each row: each target word and a space; LF; two bytes for each link
     entry_starts: Array
 
 
-class Words(NamedTuple):
-    """A block of input."""
-
-    text: Array
-    bounds: Array  # of each word in the text
-    line_starts: Array  # among the words
-
-
 class Table(Protocol):
-    """Any number of threads may use a table at once."""
-
     @property
     def longest(self) -> int:
         """The most words in a source phrase."""
 
-    def pairs(self, words: Words, known: Array) -> Pairs:
-        """At least the pairs of every phrase of the input whose key is not in the index `known`."""
+    def look_up(self, phrases: Phrases) -> Pairs: ...
 
     def sample(self) -> list[list[bytes]]:
-        """A few target phrases, from all over the table."""
-
-
-class DamagedTable(Exception):
-    """A mapped table is too large to check when opened, so lookups check what they touch."""
-
-
-@kernel
-def bucket_of(pairs: Pairs, source: np.uint64) -> tuple[int, int]:
-    """The range of runs among which the source phrase's are."""
-    bucket = np.int64(source & np.uint64(len(pairs.buckets) - 2))
-    first, end = np.int64(pairs.buckets[bucket]), np.int64(pairs.buckets[bucket + 1])
-    if end > len(pairs.runs):
-        raise DamagedTable
-    return int(first), int(end)
-
-
-@kernel
-def rows_of(pairs: Pairs, run: int, source: np.uint64) -> tuple[int, int]:
-    """The run's range of rows; empty if it is another phrase's."""
-    if pairs.runs[run].source != source:
-        return 0, 0
-    first = np.int64(pairs.runs[run].first)
-    end = first + np.int64(pairs.runs[run].count)
-    if end > len(pairs.targets):
-        raise DamagedTable
-    return int(first), int(end)
-
-
-@kernel
-def entry_of(pairs: Pairs, row: int) -> tuple[int, int]:
-    start, end = pairs.entry_starts[row], pairs.entry_starts[row + 1]
-    if not 0 <= start < end <= len(pairs.entries):
-        raise DamagedTable
-    return start, end
-
-
-@kernel
-def find_pair(pairs: Pairs, source: np.uint64, target: np.uint64, likely: int) -> int:
-    """The pair's row, or -1. Tables made together have it in the `likely` row of its run."""
-    first_run, end_run = bucket_of(pairs, source)
-    for run in range(first_run, end_run):
-        first, end = rows_of(pairs, run, source)
-        if first + likely < end and pairs.targets[first + likely] == target:
-            return first + likely
-        for row in range(first, end):
-            if pairs.targets[row] == target:
-                return row
-    return -1
-
-
-def no_pairs(score_count: int = 0) -> Pairs:
-    return frozen(
-        Pairs(
-            np.zeros(2, np.uint32),
-            np.zeros(0, RUN),
-            np.zeros(0, np.uint64),
-            np.zeros((0, score_count), np.float32),
-            np.zeros(0, np.uint8),
-            np.zeros(1, np.int64),
-        )
-    )
+        """The words of a few target phrases, from all over the table."""

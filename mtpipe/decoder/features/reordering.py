@@ -14,21 +14,21 @@ from mtpipe.decoder.records import DISCONTINUOUS, MONOTONE, NONE, SWAP
 from mtpipe.hashing import SEED, mix
 from mtpipe.jit import kernel
 from mtpipe.ragged import Array
+from mtpipe.tables.columns import Columns, find_pair, no_columns
 from mtpipe.tables.stored import StoredTable
-from mtpipe.tables.table import Pairs, find_pair, no_pairs
 
 BACKWARD, FORWARD = 0, 1
 
 
 class Reordering(NamedTuple):
-    table: Pairs
+    table: Columns
     first_column: int
     columns: Array  # by direction and orientation
     hierarchical: bool
 
 
 def load(config: Config, tables: dict[str, StoredTable]) -> Reordering:
-    table, first, hierarchical = no_pairs(), config.column(REORDERING), False
+    table, first, hierarchical = no_columns(), config.column(REORDERING), False
     columns = np.full((2, 3), config.spare_column)
     for feature in config.of_kind(REORDERING):
         table, hierarchical = (
