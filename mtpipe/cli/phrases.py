@@ -8,11 +8,21 @@ import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, memory_option, threads_option
 from mtpipe.files import TextFile
+from mtpipe.phrases.settings import (
+    LENGTHS,
+    REORDERINGS,
+    SMOOTHINGS,
+    THRESHOLD,
+    TOPS,
+    PhraseSettings,
+)
 from mtpipe.progress import log
+
+DEFAULTS = PhraseSettings()
 
 
 def _threshold(context: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
-    if text is not None and not re.fullmatch(r"a[+-]e|\d+(\.\d+)?", text):
+    if text is not None and not re.fullmatch(THRESHOLD, text):
         raise click.BadParameter(f"{text} is not a+e, a-e or a number such as 20")
     return text
 
@@ -31,27 +41,27 @@ def _threshold(context: click.Context, parameter: click.Parameter, text: str | N
 )
 @click.option(
     "--max-length",
-    type=click.IntRange(1, 32),
-    default=7,
+    type=click.IntRange(LENGTHS[0], LENGTHS[-1]),
+    default=DEFAULTS.max_length,
     metavar="N",
     help="Most words in a phrase, on either side.",
 )
 @click.option(
     "--smoothing",
-    type=click.Choice(["none", "good-turing", "kneser-ney"]),
-    default="kneser-ney",
+    type=click.Choice(SMOOTHINGS),
+    default=DEFAULTS.smoothing,
     help="How the two phrase probabilities are estimated.",
 )
 @click.option(
     "--reordering",
-    type=click.Choice(["wbe", "hier", "none"]),
-    default="wbe",
+    type=click.Choice(REORDERINGS),
+    default=DEFAULTS.reordering,
     help="The reordering model: Moses's wbe-msd-bidirectional-fe or "
     "hier-msd-bidirectional-fe, or no reordering table.",
 )
 @click.option(
     "--top",
-    type=click.IntRange(1, 10**9),
+    type=click.IntRange(TOPS[0], TOPS[-1]),
     metavar="N",
     help="Keep only the N translations of each source phrase with the highest p(e|f).",
 )
@@ -84,10 +94,10 @@ def main(
     sentence pair, as mt-align-words writes them.
     """
     from mtpipe.phrases import shards
-    from mtpipe.phrases.build import Settings, build_tables
+    from mtpipe.phrases.build import build_tables
     from mtpipe.phrases.corpus import read_corpus
 
-    settings = Settings(**options)
+    settings = PhraseSettings(**options)
     if job:
         return shards.run(shards.Job(*job), output, settings)
     files = TextFile(source, encoding), TextFile(target, encoding), TextFile(links, None)

@@ -6,7 +6,6 @@ pairs are sorted by source phrase, which gives c(f) and the order of the lines.
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -25,6 +24,7 @@ from mtpipe.phrases.lexicon import set_weights
 from mtpipe.phrases.ordering import Ranges
 from mtpipe.phrases.pruning import best_rows
 from mtpipe.phrases.scoring import Rows, score_pairs
+from mtpipe.phrases.settings import PhraseSettings
 from mtpipe.phrases.significance import Significance
 from mtpipe.phrases.writer import table_lines
 from mtpipe.progress import progress
@@ -38,17 +38,6 @@ Take = Callable[[int], Array]  # the records of a range
 TABLES = ("phrase-table.gz", "reordering-table.gz")
 _PYTHON_BYTES = 200 << 20  # with Numba and the vocabularies
 _BYTES_PER_TOKEN = 4000  # what a thread needs, and has waiting, for each word in a range
-
-
-@dataclass(frozen=True)
-class Settings:
-    max_length: int
-    smoothing: str  # a key of smoothing.METHODS
-    reordering: str  # a key of reordering.MODELS, or "none"
-    top: int | None
-    significance: str | None
-    memory: int
-    threads: int
 
 
 class Summary(NamedTuple):
@@ -66,7 +55,8 @@ class Index(NamedTuple):
     concordances: list[Concordance]  # of both sides, for significance pruning
 
 
-def index_corpus(corpus: Corpus, settings: Settings) -> Index:
+def index_corpus(corpus: Corpus, settings: PhraseSettings) -> Index:
+    settings.check()
     set_weights(corpus)
     corpus = frozen(corpus)
     sides = [corpus.source, corpus.target] if settings.significance else []
@@ -74,7 +64,7 @@ def index_corpus(corpus: Corpus, settings: Settings) -> Index:
     return Index(corpus, Ranges(corpus.source), Ranges(corpus.target), concordances)
 
 
-def build_tables(corpus: Corpus, folder: Path, settings: Settings) -> Summary:
+def build_tables(corpus: Corpus, folder: Path, settings: PhraseSettings) -> Summary:
     folder.mkdir(parents=True, exist_ok=True)
     builder = Builder(index_corpus(corpus, settings), settings)
     with Partitions(len(builder.sources), PAIR, builder.room * 2 // 3) as pairs:
@@ -88,7 +78,7 @@ def build_tables(corpus: Corpus, folder: Path, settings: Settings) -> Summary:
 class Builder:
     """The three passes. Each can be run on any part of its input."""
 
-    def __init__(self, index: Index, settings: Settings) -> None:
+    def __init__(self, index: Index, settings: PhraseSettings) -> None:
         corpus, self.sources, self.targets, concordances = index
         self.corpus, self.settings = corpus, settings
         self.orient = reordering.MODELS.get(settings.reordering)

@@ -15,11 +15,12 @@ from numpy.typing import DTypeLike
 from mtpipe.files import TextFile, parallel_blocks
 from mtpipe.formats.links import check_range, parse_links
 from mtpipe.jit import kernel
+from mtpipe.phrases.settings import LENGTHS
 from mtpipe.progress import log, progress
 from mtpipe.ragged import Array, Ragged, offsets
 from mtpipe.vocabulary import Vocabulary
 
-MAX_LENGTH = 32  # words in a phrase: the bits of a token's `links`
+MAX_LENGTH = LENGTHS[-1]  # words in a phrase: the bits of a token's `links`
 _SEPARATOR = b"|||"
 _MAX_TOKENS = 2**32 - 1
 _STEP = 1 << 20  # tokens at a time

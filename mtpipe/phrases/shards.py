@@ -15,12 +15,13 @@ import numpy as np
 
 from mtpipe.files import TextFile
 from mtpipe.formats import arrays
-from mtpipe.phrases.build import Builder, Index, Settings, index_corpus
+from mtpipe.phrases.build import Builder, Index, index_corpus
 from mtpipe.phrases.concordance import Concordance
 from mtpipe.phrases.corpus import Batch, Corpus, Side, read_corpus
 from mtpipe.phrases.counting import PAIR
 from mtpipe.phrases.extraction import OCCURRENCE
 from mtpipe.phrases.ordering import Ranges
+from mtpipe.phrases.settings import PhraseSettings
 from mtpipe.ragged import Array, Ragged, offsets
 from mtpipe.spill import Partitions
 
@@ -40,7 +41,7 @@ class Job(NamedTuple):
         return range(*np.searchsorted(owners, (self.number, self.number + 1)))
 
 
-def run(job: Job, output: Path, settings: Settings) -> None:
+def run(job: Job, output: Path, settings: PhraseSettings) -> None:
     builder = Builder(_load_index(job.folder), settings)
     if job.step == "extract":
         batches = builder.corpus.batches
@@ -93,7 +94,7 @@ def _save_records(partitions: Partitions, output: Path, **more: Array) -> None:
 
 
 def save_index(
-    files: tuple[TextFile, TextFile, TextFile], folder: Path, settings: Settings
+    files: tuple[TextFile, TextFile, TextFile], folder: Path, settings: PhraseSettings
 ) -> None:
     index = index_corpus(read_corpus(*files, tempfile.TemporaryFile), settings)
     source, target, batches = index.corpus

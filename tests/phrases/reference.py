@@ -9,8 +9,9 @@ from fractions import Fraction
 import numpy as np
 
 from mtpipe.files import TextFile
-from mtpipe.phrases.build import Settings, build_tables
+from mtpipe.phrases.build import build_tables
 from mtpipe.phrases.corpus import read_corpus
+from mtpipe.phrases.settings import PhraseSettings
 
 # Words that sort on both sides of a space and of |||, and words that look like symbols.
 WORDS = ["a", "ab", "a\x0c", "a!", "~", "é", "NULL", "|", "||", "[x]", "<s>", "|||", "a|||b"]
@@ -46,7 +47,7 @@ def build(corpus, folder, **changes):
     settings = dict(max_length=7, smoothing="none", reordering="wbe", top=None, significance=None)
     settings |= dict(memory=1 << 30, threads=1) | changes
     texts = map(TextFile, write_corpus(corpus, folder))
-    build_tables(read_corpus(*texts), folder, Settings(**settings))
+    build_tables(read_corpus(*texts), folder, PhraseSettings(**settings))
     return read_table(folder / "phrase-table.gz"), read_table(folder / "reordering-table.gz")
 
 

@@ -5,17 +5,21 @@ import pytest
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_blocks
 from mtpipe.phrases import corpus, shards
-from mtpipe.phrases.build import TABLES, Settings, build_tables
+from mtpipe.phrases.build import TABLES, build_tables
+from mtpipe.phrases.settings import PhraseSettings
 from tests.phrases.reference import random_corpus, write_corpus
 
 
 @pytest.mark.parametrize(
     "jobs, settings",
     [
-        (1, Settings(7, "none", "wbe", None, None, 1 << 30, 1)),
-        (3, Settings(7, "kneser-ney", "hier", None, None, 0, 2)),
-        (4, Settings(4, "good-turing", "none", 3, "2", 1 << 30, 1)),
-        (25, Settings(3, "kneser-ney", "wbe", None, None, 1 << 30, 1)),  # some with nothing to do
+        (1, PhraseSettings(7, "none", "wbe", None, None, 1 << 30, 1)),
+        (3, PhraseSettings(7, "kneser-ney", "hier", None, None, 0, 2)),
+        (4, PhraseSettings(4, "good-turing", "none", 3, "2", 1 << 30, 1)),
+        (
+            25,
+            PhraseSettings(3, "kneser-ney", "wbe", None, None, 1 << 30, 1),
+        ),  # some with nothing to do
     ],
 )
 def test_joined_tables_are_those_of_one_process(tmp_path, monkeypatch, jobs, settings):
@@ -39,5 +43,5 @@ def test_more_words_than_an_index_can_number_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(corpus, "_MAX_TOKENS", 100)
     files = [*map(TextFile, write_corpus(random_corpus(1), tmp_path))]
     with pytest.raises(UserError, match="source: has over 4 billion words"):
-        shards.save_index(files, tmp_path, Settings(7, "none", "wbe", None, None, 0, 1))
+        shards.save_index(files, tmp_path, PhraseSettings(7, "none", "wbe", None, None, 0, 1))
     assert not (tmp_path / "index").exists()
