@@ -4,13 +4,17 @@ PYTHON = python3
 MT_MAKE = bin/mt-make
 DEMO = corpora/demo
 DATA = corpora/data
+PYTEST = .venv/bin/pytest --numprocesses auto --dist loadfile
+KERNEL_TESTS = characters classes decoder formats lm metrics phrases sentalign tables tuning \
+	wordalign test_spill.py test_vocabulary.py
 
-.PHONY: help install demo test bench docs
+.PHONY: help install demo test test-bounds bench docs
 .DEFAULT_GOAL := $(if $(TRAIN)$(CONFIG),all,help)
 
 help:
 	@echo 'make demo      install into .venv, train on $(DEMO), and translate'
 	@echo 'make test      install with the development tools, and run the tests'
+	@echo 'make test-bounds   run the tests of compiled code with bounds checks'
 	@echo 'make bench     time every command; PEERS="dir ..." names folders of other tools'
 	@echo 'make install   only install'
 	@echo 'make docs      regenerate docs/commands.md'
@@ -38,7 +42,11 @@ demo: install
 	@echo 'Try your own: echo "Wo ist der Bahnhof?" | bin/mt-translate work/demo/system'
 
 test: .venv/installed-dev
-	.venv/bin/pytest
+	$(PYTEST)
+
+# Compiled code checks no bounds, so the kernels' tests run once more with checks compiled in.
+test-bounds: .venv/installed-dev
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) $(wildcard $(KERNEL_TESTS:%=tests/%))
 
 # These use an environment that is already there, as it is.
 bench docs pipeline: | $(if $(wildcard .venv/bin/mt-make),,install)

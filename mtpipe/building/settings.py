@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mtpipe.errors import UserError
 from mtpipe.neural.settings import ARCHITECTURES, Recipe, Shape
+from mtpipe.phrases.settings import LENGTHS, REORDERINGS, SMOOTHINGS, PhraseSettings
 from mtpipe.system.description import CASES, LANGUAGE_CODE, NEURAL_RECIPES, PREPARATIONS, RECIPES
 
 Settings = dict[str, str]  # every setting, by its name in SETTINGS
@@ -111,14 +112,16 @@ SETTINGS = {
         "Least probability of a word link; higher gives larger tables.",
         _matching(r"0?\.(0[1-9]|[1-9])[0-9]*", "from 0.01 to 0.99"),
     ),
-    "PHRASE_LENGTH": Setting("7", "Most words in a phrase.", _whole(range(1, 33))),
+    "PHRASE_LENGTH": Setting(
+        PhraseSettings().max_length, "Most words in a phrase.", _whole(LENGTHS)
+    ),
     "SMOOTHING": Setting(
-        "kneser-ney",
+        PhraseSettings().smoothing,
         "Phrase smoothing: none, good-turing or kneser-ney.",
-        _one_of("none", "good-turing", "kneser-ney"),
+        _one_of(*SMOOTHINGS),
     ),
     "REORDERING": Setting(
-        "hier", "Lexicalised reordering: hier, wbe or none.", _one_of("hier", "wbe", "none")
+        "hier", "Lexicalised reordering: hier, wbe or none.", _one_of(*REORDERINGS)
     ),
     "LM_ORDER": Setting("5", "Longest n-gram.", ORDER),
     "CLASSES": Setting(

@@ -35,9 +35,12 @@ def new_model(card: Card, dropout: float = 0.0) -> Model:
 
 
 def load_model(folder: Path, language_model: bool = False) -> Model:
+    return load_weights(read_card(folder), folder, language_model)
+
+
+def load_weights(card: Card, folder: Path, language_model: bool) -> Model:
     """For use from many threads, each of which then keeps to one core."""
     torch.set_num_threads(1)
-    card = read_card(folder)
     if card.shape.encoder == language_model:
         kinds = ["translation model", "language model"][:: 1 if language_model else -1]
         raise UserError("holds a {}, and this needs a {}".format(*kinds), folder)

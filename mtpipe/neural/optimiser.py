@@ -73,5 +73,5 @@ def _working_type(network: Network) -> torch.dtype:
         recurrent = any(isinstance(part, torch.nn.RNNBase) for part in network.modules())
         native = not recurrent and torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = torch.cpu._is_avx512_bf16_supported()
+        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
     return torch.bfloat16 if native else torch.float32

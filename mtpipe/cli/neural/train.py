@@ -1,0 +1,111 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mtpipe.cli.command import (
+    INPUT,
+    Decorator,
+    command,
+    encoding_option,
+    training_threads_option,
+)
+from mtpipe.cli.neural.options import COUNT, SEED, folder_option
+from mtpipe.files import TextFile
+from mtpipe.neural.extra import require
+from mtpipe.neural.settings import (
+    ARCHITECTURES,
+    MAX_LENGTH,
+    RECURRENT,
+    Budget,
+    Recipe,
+    Shape,
+    choose,
+)
+from mtpipe.progress import log
+
+SHARE = click.FloatRange(0, 1, max_open=True)
+
+
+def _setting(name: str, kind: Any, help: str, metavar: str = "N") -> Decorator:
+    default = (Shape._field_defaults | Recipe._field_defaults)[name]
+    shown = f"{default}; {RECURRENT[name]} if recurrent" if name in RECURRENT else str(default)
+    flag = "--" + name.replace("_", "-")
+    return click.option(flag, type=kind, metavar=metavar, show_default=shown, help=help)
+
+
+@command(
+    example="mt-neural train train.en train.de --dev val.en --dev val.de --minutes 60 -o model\n"
+    "mt-neural train train.de -o language-model"
+)
+@click.argument("texts", metavar="[SOURCE] TARGET", type=INPUT, nargs=-1, required=True)
+@folder_option
+@click.option(
+    "--dev",
+    type=INPUT,
+    multiple=True,
+    help="Held-out text, once for each side. By default, up to 1,000 training lines.",
+)
+@click.option(
+    "--architecture",
+    type=click.Choice(ARCHITECTURES),
+    show_default="transformer; gru for a language model",
+)
+@_setting("layers", COUNT, "Layers in the encoder, and in each block of the decoder.")
+@_setting("width", COUNT, "Size of embeddings and states.")
+@_setting("heads", COUNT, "A Transformer's attention heads.")
+@_setting("feed_forward", COUNT, "Inner size of its feed-forward layers.")
+@click.option("--attention/--no-attention", default=True, help="A GRU or LSTM can do without.")
+@click.option("--reverse", is_flag=True, help="Without attention, read the source backwards.")
+@_setting("subwords", click.IntRange(0, 1_000_000), "Most BPE pieces; 0 keeps words whole.")
+@_setting("max_length", click.IntRange(1, MAX_LENGTH), "Leave out lines of more pieces.")
+@_setting("batch_tokens", COUNT, "Pieces in a batch, padding included.")
+@_setting(
+    "learning_rate",
+    click.FloatRange(0, 1, min_open=True),
+    "At its peak; lower for a wider network.",
+    "X",
+)
+@_setting("warm_up", COUNT, "Updates to the peak.")
+@_setting("dropout", SHARE, "Lower from a million words on.", "X")
+@_setting("label_smoothing", SHARE, "None for a language model.", "X")
+@_setting("weight_decay", SHARE, "As in AdamW.", "X")
+@_setting("checkpoint_every", COUNT, "Updates between checkpoints; more from a million words on.")
+@_setting("average", COUNT, "Most checkpoints to average.")
+@_setting("seed", SEED, "For the first weights, batches and dropout.")
+@click.option(
+    "--patience",
+    type=COUNT,
+    default=Budget().patience,
+    help="Stop after this many checkpoints with no gain.",
+)
+@click.option("--updates", type=COUNT, help="Stop after this many, earlier runs included.")
+@click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Likewise.")
+@click.option("--replace", is_flag=True, help="Set the folder's run aside if it cannot be resumed.")
+@encoding_option
+@training_threads_option
+def train(
+    texts: tuple[str, ...],
+    folder: Path,
+    dev: tuple[str, ...],
+    replace: bool,
+    encoding: str,
+    threads: int,
+    **given: Any,
+) -> None:
+    """Train a translation model, or with TARGET alone a recurrent language model.
+
+    Run the same command again to resume after a kill, or with a larger budget to train on.
+    The folder always holds the best model so far, by dev BLEU or a language model's dev loss.
+    """
+    if len(texts) > 2 or len(dev) not in (0, len(texts)):
+        raise click.UsageError("give a source and a target file, and --dev for each or for none")
+    require("torch", "safetensors")
+    from mtpipe.neural.corpus import hold_out, read_text
+    from mtpipe.neural.training import train
+
+    text = read_text([TextFile(path, encoding) for path in texts])
+    words = sum(line.count(" ") + 1 for line in text.targets)
+    shape, recipe, budget = choose(given, len(texts) == 1, words)
+    sets = (text, read_text([TextFile(path, encoding) for path in dev])) if dev else hold_out(text)
+    log.info("kept %s", train(*sets, folder, shape, recipe, budget, replace, threads))
