@@ -20,35 +20,41 @@ def usable_cores() -> int:
     return min([cores or 1, *(int(limit) or 1 for limit in limits if limit.isdecimal())])
 
 
-def ordered_map(
-    function: Callable[[T], R],
-    items: Iterable[T],
-    workers: int,
-    make_pool: Callable[[int], Executor] = ThreadPoolExecutor,
-) -> Iterator[R]:
+def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
     """Like `map`, reading only a few items ahead.
 
-    Items are drawn in a thread of their own, so results come out while the input is waiting.
+    `map` itself would take a StopIteration from `function` for the end of the items, and so drop
+    the rest in silence. In a generator, that is an error like any other.
     """
-    if workers == 1:
-        yield from map(function, items)
-        return
-    pool = make_pool(workers)
-    futures: queue.Queue[Future[R] | Exception | None] = queue.Queue(2 * workers)
+    if threads == 1:
+        yield from (function(item) for item in items)
+    else:
+        yield from map_in_pool(ThreadPoolExecutor(threads), function, items, 2 * threads)
+
+
+def map_in_pool(
+    pool: Executor, function: Callable[[T], R], items: Iterable[T], ahead: int
+) -> Iterator[R]:
+    """Items are drawn in a thread of their own, so results come out while the input is waiting."""
+    futures: queue.SimpleQueue[Future[R] | BaseException | None] = queue.SimpleQueue()
+    room = threading.Semaphore(ahead)
 
     def feed() -> None:
         try:
             for item in items:
                 futures.put(pool.submit(function, item))
+                room.acquire()
             futures.put(None)
-        except Exception as error:
+        except BaseException as error:
             futures.put(error)
 
     threading.Thread(target=feed, daemon=True).start()
     try:
         while (future := futures.get()) is not None:
-            if isinstance(future, Exception):
+            room.release()
+            if isinstance(future, BaseException):
                 raise future
             yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)
+        room.release()  # the feeder then finds the pool closed, and ends

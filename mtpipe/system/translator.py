@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe.documents.segments import LETTER, Segment, text_of
-from mtpipe.errors import UserError
+from mtpipe.errors import BadLine, strings
 from mtpipe.files import Block, TextFile, join_lines
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
@@ -65,10 +65,11 @@ class Translator:
 
     def translate(self, texts: Iterable[str], split: bool = False) -> list[str]:
         """A translation for each text. With `split`, a text may be a paragraph."""
-        if isinstance(texts, str):
-            raise TypeError("translate takes a list of strings; put this one in a list")
-        results = self.results(Request([text], split) for text in texts)
-        return [text_of(result.segment) for result in results]
+        requests = (Request([text], split) for text in strings(texts, "texts"))
+        batches = list(_batches(requests, self.loaded().engine.batch_bytes))
+        threads = min(len(batches), self.engine.callers) or 1
+        results = ordered_map(self._translate_batch, batches, threads)
+        return [text_of(result.segment) for batch in results for result in batch]
 
     def results(self, requests: Iterable[Request]) -> Iterator[Result]:
         batches = _batches(requests, self.loaded().engine.batch_bytes)
@@ -82,9 +83,7 @@ class Translator:
             lines = list(map(self.tidy, block.lines()))
             try:
                 return self._translate_batch([Request([line]) for line in lines])
-            except UserError as error:
-                if not hasattr(error, "index"):  # of a sentence with bad markup for the decoder
-                    raise
+            except BadLine as error:
                 filled = [n for n, line in enumerate(lines, block.first_line) if line]
                 raise file.error(str(error), filled[min(error.index, len(filled) - 1)]) from None
 

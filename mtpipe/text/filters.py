@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from mtpipe.files import BLOCK_BYTES, Block, TextFile
-from mtpipe.parallel import ordered_map
+from mtpipe.parallel import map_in_pool
 from mtpipe.progress import progress
 
 K = TypeVar("K")
@@ -58,10 +58,8 @@ def in_processes(
     function: Callable[[bytes], V], blocks: Iterable[bytes], processes: int
 ) -> Iterator[V]:
     """Like `map`, but never in this process."""
-    workers = max(processes, 2)  # with one, ordered_map would make no pool
-    return ordered_map(
-        _call_in_worker, blocks, workers, lambda _: _forked_pool(function, processes)
-    )
+    pool = _forked_pool(function, processes)
+    yield from map_in_pool(pool, _call_in_worker, blocks, 2 * processes)
 
 
 def _forked_pool(function: Callable[[bytes], Any], processes: int) -> Executor:

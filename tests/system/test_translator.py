@@ -181,6 +181,8 @@ def test_python_interface(system, tmp_path):
     assert loaded.translate(texts) == expected
     with pytest.raises(TypeError):
         loaded.translate("Hund")
+    with pytest.raises(TypeError, match=r"texts\[1\] is float"):
+        loaded.translate(["a", float("nan"), "b"])
 
 
 def test_importing_the_package_loads_nothing():
