@@ -6,7 +6,7 @@ uint64: signed overflow is undefined in compiled code.
 
 import numpy as np
 
-from mtpipe.jit import compiled, kernel
+from mtpipe.jit import compiled, eight_bytes, kernel
 from mtpipe.ragged import Array
 
 _MURMUR = np.uint64(0xC6A4A7935BD1E995)
@@ -28,15 +28,6 @@ def hash_bytes(text: Array, start: int, end: int) -> np.uint64:
     if start < end:
         state = (state ^ _little_endian(text, start, end)) * _MURMUR
     return _fold(_fold(state) * _MURMUR)
-
-
-@kernel
-def eight_bytes(text: Array, start: int) -> np.uint64:
-    """As a little-endian number. This compiles to one load."""
-    value = np.uint64(0)
-    for i in range(8):
-        value |= np.uint64(text[np.uint64(start + i)]) << np.uint64(8 * i)
-    return value
 
 
 @kernel

@@ -9,8 +9,7 @@ import math
 
 import numpy as np
 
-from mtpipe.hashing import eight_bytes
-from mtpipe.jit import kernel, lowest_bit
+from mtpipe.jit import eight_bytes, kernel, lowest_bit
 from mtpipe.ragged import Array, Ragged
 from mtpipe.vocabulary import LF, SPACE, is_blank
 

@@ -41,6 +41,19 @@ def popcount(bits: Any) -> int:
     return int(bits).bit_count()
 
 
+def four_bytes(data: Any, at: int) -> np.uint32:
+    """As a little-endian number. They need not be aligned."""
+    return data[at : at + 4].view(np.uint32)[0]
+
+
+def eight_bytes(data: Any, at: int) -> np.uint64:
+    return data[at : at + 8].view(np.uint64)[0]
+
+
+def put_eight_bytes(data: Any, at: int, value: np.uint64) -> None:
+    data[at : at + 8].view(np.uint64)[0] = value
+
+
 def equal_bytes(text: Any, at: int, byte: int) -> np.uint64:
     """Bit i says whether `text[at + i]` is the byte. The text must have 64 bytes from there on."""
     return np.packbits(text[at : at + 64] == byte, bitorder="little").view(np.uint64)[0]
@@ -104,11 +117,31 @@ def _popcount(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     return builder.ctpop(*arguments)
 
 
+def _bytes_at(context: Any, builder: Any, data: Any, at: Any, count: int) -> Any:
+    array = context.make_array(_BYTES)(context, builder, data)
+    return vector_address(context, builder, array, at, ir.VectorType(_BYTE, count))
+
+
+@define(four_bytes, types.uint32, _BYTES, types.intp)
+@define(eight_bytes, types.uint64, _BYTES, types.intp)
+def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (data, at), bits = arguments, signature.return_type.bitwidth
+    address = _bytes_at(context, builder, data, at, bits // 8)
+    return builder.load(builder.bitcast(address, ir.IntType(bits).as_pointer()), align=1)
+
+
+@define(put_eight_bytes, types.none, _BYTES, types.intp, types.uint64)
+def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data, at, value = arguments
+    address = _bytes_at(context, builder, data, at, 8)
+    builder.store(value, builder.bitcast(address, _LONG.as_pointer()), align=1)
+    return context.get_dummy_value()
+
+
 @define(equal_bytes, types.uint64, _BYTES, types.intp, types.uint8)
 def _equal_bytes(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     text, at, byte = arguments
-    array, vector = context.make_array(_BYTES)(context, builder, text), ir.VectorType(_BYTE, 64)
-    loaded = builder.load(vector_address(context, builder, array, at, vector), align=1)
+    loaded = builder.load(_bytes_at(context, builder, text, at, 64), align=1)
     return builder.bitcast(builder.icmp_unsigned("==", loaded, repeated(builder, byte, 64)), _LONG)
 
 
