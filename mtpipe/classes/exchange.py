@@ -11,6 +11,7 @@ import numpy as np
 
 from mtpipe.classes.bigrams import AFTER, BEFORE, BOUNDARY, Bigrams
 from mtpipe.classes.gains import exact_gain, rough_gain
+from mtpipe.classes.settings import ClassSettings
 from mtpipe.jit import compiled, kernel
 from mtpipe.progress import progress
 from mtpipe.ragged import Array
@@ -35,10 +36,10 @@ class _Context(NamedTuple):
     sizes: Array
 
 
-def induce(bigrams: Bigrams, size: int, passes: int) -> tuple[Array, float]:
-    """Each word's class, from 1 to `size`, and the perplexity of the text."""
+def induce(bigrams: Bigrams, settings: ClassSettings) -> tuple[Array, float]:
+    """Each word's class, counted from 1, and the perplexity of the text."""
     order = 1 + np.argsort(-bigrams.frequencies[1:], kind="stable")
-    width = min(size, len(order)) + 1
+    width = min(settings.classes, len(order)) + 1
     classes = np.zeros(len(bigrams.frequencies), np.int32)
     # The most frequent words start alone, and all the others in the last class.
     classes[order] = np.minimum(np.arange(1, len(classes)), width - 1)
@@ -46,7 +47,7 @@ def induce(bigrams: Bigrams, size: int, passes: int) -> tuple[Array, float]:
     counts, seen = np.zeros((2, 2, width), np.int32)
     context, gains = _Context(counts, seen, np.zeros(2, np.int64)), np.zeros(width, np.float32)
     tokens = int(bigrams.frequencies.sum())
-    for _ in progress(range(passes), "exchanging", "passes"):
+    for _ in progress(range(settings.passes), "exchanging", "passes"):
         if _exchange(bigrams, order, clustering, context, gains) < _CONVERGED * tokens:
             break
     likelihood = _sum_xlogx(clustering.bigrams[BEFORE]) - 2 * _sum_xlogx(clustering.frequencies)

@@ -2,10 +2,13 @@
 
 import click
 
+from mtpipe.classes.settings import CLASS_COUNTS, PASS_COUNTS, ClassSettings
 from mtpipe.cli.command import INPUT, encoding_option, group
 from mtpipe.cli.filtering import run_filter, text_files, texts_argument
 from mtpipe.files import TextFile, write_chunks
 from mtpipe.progress import log
+
+DEFAULTS = ClassSettings()
 
 
 @group(example="mt-classes learn train.en > classes.tsv\nmt-classes apply classes.tsv train.en")
@@ -16,12 +19,17 @@ def main() -> None:
 @main.command(example="mt-classes learn -n 200 train.en > classes.tsv")
 @texts_argument
 @click.option(
-    "-n", "--classes", "size", type=click.IntRange(1, 5000), default=200, help="Classes to make."
+    "-n",
+    "--classes",
+    "size",
+    type=click.IntRange(CLASS_COUNTS[0], CLASS_COUNTS[-1]),
+    default=DEFAULTS.classes,
+    help="Classes to make.",
 )
 @click.option(
     "--passes",
-    type=click.IntRange(1, 1000),
-    default=20,
+    type=click.IntRange(PASS_COUNTS[0], PASS_COUNTS[-1]),
+    default=DEFAULTS.passes,
     help="Most passes over the words. Learning ends once a pass gains under 0.1% in perplexity.",
 )
 @encoding_option
@@ -35,7 +43,7 @@ def learn(texts: tuple[str, ...], size: int, passes: int, encoding: str) -> None
     from mtpipe.classes.tags import format_classes
 
     words, bigrams = count_bigrams(text_files(texts, encoding))
-    classes, perplexity = induce(bigrams, size, passes)
+    classes, perplexity = induce(bigrams, ClassSettings(size, passes))
     write_chunks([format_classes(words[1:], classes[1:].tolist())])
     log.info(f"{len(words) - 1:,} words in {classes.max():,} classes; perplexity {perplexity:.2f}")
 

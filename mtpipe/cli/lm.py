@@ -8,7 +8,10 @@ from mtpipe.cli.command import INPUT, Command, encoding_option, group, memory_op
 from mtpipe.cli.filtering import text_files, texts_argument
 from mtpipe.cli.paths import Output
 from mtpipe.files import TextFile, join_lines, output
+from mtpipe.lm.settings import ORDERS, LmSettings
 from mtpipe.progress import log
+
+DEFAULTS = LmSettings()
 
 
 @group(example="mt-lm train -o 5 < text > lm.arpa\nmt-lm compile lm.arpa lm.bin")
@@ -29,19 +32,25 @@ class _TrainCommand(Command):
         return super().parse_args(ctx, joined)
 
 
-def _counts(context: click.Context, parameter: click.Parameter, value: str) -> list[int]:
+def _counts(context: click.Context, parameter: click.Parameter, value: str) -> tuple[int, ...]:
     if not re.fullmatch(r"\d{1,9}([ ,]+\d{1,9})*", value.strip()):
         raise click.BadParameter(f"{value} is not a list of counts such as 0 0 1")
-    return [int(count) for count in re.findall(r"\d+", value)]
+    return tuple(map(int, re.findall(r"\d+", value)))
 
 
 @main.command(cls=_TrainCommand, example="mt-lm train -o 5 --prune 0 0 1 < text > lm.arpa")
 @texts_argument
-@click.option("-o", "--order", type=click.IntRange(1, 255), default=5, help="Longest n-gram.")
+@click.option(
+    "-o",
+    "--order",
+    type=click.IntRange(ORDERS[0], ORDERS[-1]),
+    default=DEFAULTS.order,
+    help="Longest n-gram.",
+)
 @click.option(
     "--prune",
     metavar="COUNT...",
-    default="0",
+    default=" ".join(map(str, DEFAULTS.prune)),
     callback=_counts,
     help="Drop n-grams seen this often or less: a count for each order, the last one repeating.",
 )
@@ -54,7 +63,7 @@ def _counts(context: click.Context, parameter: click.Parameter, value: str) -> l
 def train(
     texts: tuple[str, ...],
     order: int,
-    prune: list[int],
+    prune: tuple[int, ...],
     arpa: str,
     memory: int,
     encoding: str,
@@ -67,7 +76,7 @@ def train(
     """
     from mtpipe.lm.train import train
 
-    summary = train(text_files(texts, encoding), arpa, order, prune, memory, threads)
+    summary = train(text_files(texts, encoding), arpa, LmSettings(order, prune), memory, threads)
     sizes = " + ".join(f"{count:,}" for count in summary.ngrams)
     spilled = f"; {summary.spilled / 2**20:,.1f} MB spilled to disk" if summary.spilled else ""
     log.info(f"{summary.sentences:,} sentences, {summary.tokens:,} words: {sizes} n-grams{spilled}")

@@ -21,6 +21,7 @@ from mtpipe.jit import compiled
 from mtpipe.lm import kneser_ney
 from mtpipe.lm.counts import BEGIN_ID, END_ID, NONE, count_orders, make_windows, sorted_rows
 from mtpipe.lm.kneser_ney import count_of_counts, interpolate
+from mtpipe.lm.settings import LmSettings
 from mtpipe.lm.symbols import plain_words
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
@@ -44,15 +45,11 @@ class Summary(NamedTuple):
 def train(
     texts: Sequence[TextFile],
     destination: StrPath,
-    order: int,
-    prune: Sequence[int] = (0,),
+    settings: LmSettings,
     memory: int = 2 << 30,
     threads: int = 1,
 ) -> Summary:
-    """`prune[n - 1]` is the highest count at which n-grams are dropped; the last one repeats."""
-    if len(prune) > order or list(prune) != sorted(prune):
-        raise UserError(f"--prune takes up to {order} counts, which must not decrease, as in 0 0 1")
-    thresholds = [*prune] + [prune[-1]] * (order - len(prune))
+    thresholds, order = settings.thresholds(), settings.order
     with output(destination) as stream, _Trainer(thresholds, memory, threads) as trainer:
         trainer.deal(trainer.read(texts))
         trainer.count()

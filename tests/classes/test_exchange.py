@@ -6,6 +6,7 @@ import pytest
 
 from mtpipe.classes import bigrams, exchange
 from mtpipe.classes.gains import exact_gain, rough_gain
+from mtpipe.classes.settings import ClassSettings
 from mtpipe.files import TextFile
 
 
@@ -19,7 +20,7 @@ def random_text(seed):
 def learn(text, size, folder, passes=100):
     (folder / "text").write_text("".join(" ".join(line) + "\n" for line in text))
     words, counts = bigrams.count_bigrams([TextFile(folder / "text")])
-    classes, perplexity = exchange.induce(counts, size, passes)
+    classes, perplexity = exchange.induce(counts, ClassSettings(size, passes))
     return dict(zip(map(bytes.decode, words[1:]), classes[1:].tolist())), perplexity
 
 
