@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "Translator": "mtpipe.system.translator",
     "UserError": "mtpipe.errors",
+    "score": "mtpipe.metrics.call",
     "build": "mtpipe.building.call",
 }
 
@@ -15,6 +16,7 @@ TYPE_CHECKING = False  # importing typing would take longer than all the rest of
 if TYPE_CHECKING:  # the same names, for type checkers and editors
     from mtpipe.building.call import build as build
     from mtpipe.errors import UserError as UserError
+    from mtpipe.metrics.call import score as score
     from mtpipe.system.translator import Translator as Translator
 else:
     __all__ = ["load", *_EXPORTS]

@@ -1,4 +1,5 @@
 import sys
+from typing import Any
 
 import click
 
@@ -6,6 +7,7 @@ from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
 from mtpipe.cli.paths import Output
 from mtpipe.cli.scoring import scoring_options
 from mtpipe.files import TextFile, write_chunks
+from mtpipe.metrics.settings import ScoreSettings
 
 
 @command(
@@ -32,20 +34,16 @@ from mtpipe.files import TextFile, write_chunks
 )
 @threads_option
 @encoding_option
-@click.pass_context
 def main(
-    context: click.Context,
     paths: tuple[str, ...],
     source: str | None,
     references: tuple[str, ...],
     output: str,
     names: tuple[str, ...],
-    metrics: tuple[str, ...],
-    tokenize: str,
-    lowercase: bool,
     explain: int,
     threads: int,
     encoding: str,
+    **scoring: Any,
 ) -> None:
     """Write one self-contained HTML page that scores, compares and explains translations.
 
@@ -54,7 +52,7 @@ def main(
     its build, and brings its test set and the settings of its score.
     """
     from mtpipe.metrics.names import system_names
-    from mtpipe.report.inputs import Scoring, TestSet, find_system
+    from mtpipe.report.inputs import TestSet, find_system
     from mtpipe.report.page import report
 
     if output == "-" and sys.stdout.isatty():
@@ -64,6 +62,4 @@ def main(
         TextFile(source, encoding) if source else None,
         [TextFile(path, encoding) for path in references],
     )
-    chosen = context.get_parameter_source("tokenize") is not click.core.ParameterSource.DEFAULT
-    scoring = Scoring(metrics, tokenize if chosen else None, lowercase)
-    write_chunks([report(systems, test, scoring, explain, threads)], output)
+    write_chunks([report(systems, test, ScoreSettings(**scoring), explain, threads)], output)

@@ -7,6 +7,7 @@ import click
 from mtpipe.cli.command import INPUT, Command, encoding_option
 from mtpipe.cli.scoring import scoring_options
 from mtpipe.files import TextFile, join_lines, write_chunks
+from mtpipe.metrics.settings import Resampling, ScoreSettings
 from mtpipe.progress import log
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class ScoreCommand(Command):
     metavar="FILE...",
     help="The translation, or those of several systems.",
 )
-@scoring_options("bleu")
+@scoring_options(*ScoreSettings().metrics)
 @click.option("--confidence", is_flag=True, help="Give a single system's 95% interval too.")
 @click.option("--baseline", metavar="NAME", help="Test the others against this, not the first.")
 @click.option(
@@ -59,7 +60,9 @@ class ScoreCommand(Command):
     show_default="1000; 10000 with --paired-ar",
     help="Random samples for the test.",
 )
-@click.option("--seed", type=click.IntRange(0), default=12345, help="For those samples.")
+@click.option(
+    "--seed", type=click.IntRange(0), default=Resampling().seed, help="For those samples."
+)
 @click.option(
     "--human",
     type=INPUT,
@@ -74,9 +77,6 @@ def main(
     references: tuple[str, ...],
     systems: tuple[str, ...],
     names: Sequence[str],
-    metrics: tuple[str, ...],
-    tokenize: str,
-    lowercase: bool,
     confidence: bool,
     baseline: str | None,
     randomise: bool,
@@ -87,6 +87,7 @@ def main(
     score_only: bool,
     as_json: bool,
     encoding: str,
+    **scoring: Any,
 ) -> None:
     """Score translations against one or more references, with sacreBLEU.
 
@@ -95,8 +96,9 @@ def main(
     the same signature.
     """
     from mtpipe.metrics.names import system_names
-    from mtpipe.metrics.scores import Scorer, check_ter_lengths, read_columns
+    from mtpipe.metrics.scores import check_ter_lengths, read_columns, scorers_for
 
+    settings = ScoreSettings(**scoring)
     if (sentences or score_only) and (confidence or human):
         raise click.UsageError("--sentences and --score-only print no intervals or agreement")
     labelled = len(systems) > 1 or bool(names)
@@ -104,17 +106,16 @@ def main(
     first = _baseline(baseline, names, systems)
     files = [TextFile(path, encoding) for path in systems + references]
     columns = read_columns(files)
-    if "ter" in metrics:
+    if "ter" in settings.metrics:
         check_ter_lengths(files, columns)
-    texts = columns[: len(systems)], columns[len(systems) :]
-    scorers = [Scorer(metric, *texts, tokenize, lowercase) for metric in metrics]
+    scorers = scorers_for(settings, columns[: len(systems)], columns[len(systems) :])
     if sentences:
         write_chunks([join_lines(_sentence_lines(scorers, names, labelled, as_json))])
         return
     if confidence or len(systems) > 1 and not score_only:
-        from mtpipe.metrics.significance import BOOTSTRAP, RANDOMISATION, Resampling, compare
+        from mtpipe.metrics.significance import compare
 
-        resampling = Resampling(RANDOMISATION if randomise else BOOTSTRAP, samples, seed)
+        resampling = Resampling(randomise, samples, seed)
         rows = list(zip(*(compare(scorer, resampling, first) for scorer in scorers)))
     else:
         rows = [tuple(scorer.result(n) for scorer in scorers) for n in range(len(systems))]

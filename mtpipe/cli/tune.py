@@ -1,10 +1,14 @@
 import shlex
+from typing import Any
 
 import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
 from mtpipe.cli.paths import Output
 from mtpipe.files import TextFile, join_lines, write_chunks
+from mtpipe.tuning.settings import METHODS, TuneSettings
+
+DEFAULTS = TuneSettings()
 
 
 @command(
@@ -21,14 +25,25 @@ from mtpipe.files import TextFile, join_lines, write_chunks
 )
 @click.option(
     "--method",
-    type=click.Choice(["mira", "mert"]),
-    default="mira",
+    type=click.Choice(METHODS),
+    default=DEFAULTS.method,
     help="Batch MIRA is the steadier.",
 )
-@click.option("--rounds", type=click.IntRange(1), default=25, help="Stop after this many.")
-@click.option("--n-best", type=click.IntRange(2, 10_000), default=100, help="Size of the lists.")
-@click.option("--restarts", type=click.IntRange(0, 1000), default=10, help="MERT's random starts.")
-@click.option("--seed", type=click.IntRange(0), default=1, help="For its random choices.")
+@click.option(
+    "--rounds", type=click.IntRange(1), default=DEFAULTS.rounds, help="Stop after this many."
+)
+@click.option(
+    "--n-best", type=click.IntRange(2, 10_000), default=DEFAULTS.n_best, help="Size of the lists."
+)
+@click.option(
+    "--restarts",
+    type=click.IntRange(0, 1000),
+    default=DEFAULTS.restarts,
+    help="MERT's random starts.",
+)
+@click.option(
+    "--seed", type=click.IntRange(0), default=DEFAULTS.seed, help="For its random choices."
+)
 @click.option("--decoder-flags", default="", metavar="FLAGS", help="As for mt-decode: '-dl 4'.")
 @click.option("--curve", type=Output(), help="Write each round's dev BLEU here, as TSV.")
 @threads_option
@@ -38,11 +53,10 @@ def main(
     texts: tuple[str, ...],
     rerank: str | None,
     decoder_flags: str,
-    method: str,
     curve: str | None,
     threads: int,
     encoding: str,
-    **schedule: int,
+    **chosen: Any,
 ) -> None:
     """Tune a model's weights for BLEU on a tokenised dev set.
 
@@ -54,11 +68,11 @@ def main(
     from mtpipe.decoder.settings import parse_arguments
     from mtpipe.formats.moses_ini import weight_lines
     from mtpipe.tuning.rerank import tune_lists
-    from mtpipe.tuning.tune import Schedule, curve_lines, read_dev_set, tune
+    from mtpipe.tuning.tune import curve_lines, read_dev_set, tune
 
-    files, plan = [TextFile(path, encoding) for path in texts], Schedule(method, **schedule)
+    files, settings = [TextFile(path, encoding) for path in texts], TuneSettings(**chosen)
     if not ini:
-        found = tune_lists(TextFile(rerank or "-", encoding), files, plan, threads)
+        found = tune_lists(TextFile(rerank or "-", encoding), files, settings, threads)
         return write_chunks([join_lines(weight_lines(found))])
     dev = read_dev_set(files[0], files[1:])
     try:
@@ -66,7 +80,7 @@ def main(
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--decoder-flags") from None
     decoder = Decoder.load(ini, **({"threads": threads} | flags))
-    rounds, tuned = tune(decoder, dev, plan)
+    rounds, tuned = tune(decoder, dev, settings)
     if curve:
         write_chunks([join_lines(curve_lines(rounds, tuned))], curve)
     weights = decoder.config.named(tuned.weights.tolist())

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from mtpipe.decoder.config import REORDERING, TABLE, Config
@@ -33,6 +34,10 @@ class Decoder:
         """Open a moses.ini. Overrides are named as the fields of `Settings` are."""
         config, settings = read_ini(path, overrides)
         return cls(load_model(config, settings.threads), config, settings)
+
+    def with_weights(self, weights: list[float]) -> "Decoder":
+        """Another decoder, which shares this one's models."""
+        return Decoder(self.model, replace(self.config, weights=weights), self.settings)
 
     def translate(self, lines: bytes) -> bytes:
         """A line of output for each LF-terminated line of tokenised text."""

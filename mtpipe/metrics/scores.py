@@ -1,24 +1,17 @@
-"""BLEU, chrF and TER, as sacreBLEU computes and signs them.
+"""The scores of one or more systems on a test set."""
 
-Each is a function of statistics that add up over sentences. Those are counted once, and then serve
-for the corpus, for single sentences and for resampling.
-"""
-
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sacrebleu.metrics.base import Metric, Score
-from sacrebleu.metrics.bleu import BLEU, BLEUScore
-from sacrebleu.metrics.chrf import CHRF
-from sacrebleu.metrics.ter import TER
+from sacrebleu.metrics.base import Score
+from sacrebleu.metrics.bleu import BLEUScore
 
 from mtpipe.files import TextFile, parallel_lines
+from mtpipe.metrics.metric import Lines, Metric, Statistics, new_metric
+from mtpipe.metrics.settings import ScoreSettings
+from mtpipe.metrics.tokenizers import choose_tokenizer
 
 MAX_TER_WORDS = 1000  # such a line takes ten seconds, and memory grows with the square
-
-Lines = Sequence[str]
-Statistics = list[list[float]]  # a row for each sentence
 
 
 class Result(NamedTuple):
@@ -52,70 +45,43 @@ class Scorer:
     """One metric, with the statistics of each system on one test set."""
 
     def __init__(
-        self,
-        name: str,
-        systems: Sequence[Lines],
-        references: Sequence[Lines],
-        tokenize: str = "13a",
-        lowercase: bool = False,
+        self, metric: Metric, systems: Sequence[Lines], references: Sequence[Lines]
     ) -> None:
-        self._corpus = _new_metric(name, tokenize, lowercase, for_sentences=False)
-        self._sentence = _new_metric(name, tokenize, lowercase, for_sentences=True)
-        self._corpus.num_refs = self._sentence.num_refs = len(references)
-        rows = map(self._count, zip(*systems), zip(*references))
-        self.statistics: list[Statistics] = [list(own) for own in zip(*rows)]  # by system
+        self._metric, self._references, self.sign = metric, len(references), metric.sign
+        # Systems under comparison often agree on a sentence, which is then counted once.
+        cases = [list(zip(lines, *references)) for lines in systems]
+        distinct = list(dict.fromkeys(case for own in cases for case in own))
+        translations, *wanted = zip(*distinct)
+        rows = dict(zip(distinct, metric.count(translations, wanted)))
+        self.statistics: list[Statistics] = [[rows[case] for case in own] for own in cases]
         self.name = self.total(self.statistics[0][:1]).name
-        self.sign = -1 if name == "ter" else 1  # that makes a higher score the better
-
-    def _count(self, translations: Lines, references: Lines) -> Statistics:
-        """Of one sentence. Systems under comparison often agree, and then are counted once."""
-        known = self._corpus._extract_reference_info([*map(self.prepared, references)])
-        count = self._corpus._compute_segment_statistics
-        rows = {text: count(self.prepared(text), known) for text in set(translations)}
-        return [rows[text] for text in translations]
-
-    def prepared(self, line: str) -> str:
-        """The line as the metric sees it."""
-        return self._corpus._preprocess_segment(line)
 
     def score(self, sums: list[float]) -> float:
-        return self._corpus._compute_score_from_stats(sums).score
+        return self._metric.score(sums).score
 
     def total(self, rows: Iterable[list[float]]) -> Score:
-        return self._corpus._compute_score_from_stats([*map(sum, zip(*rows))])
+        return self._metric.score([*map(sum, zip(*rows))])
 
     def result(self, system: int, **settings: int) -> Result:
         """`settings` join the signature."""
-        signature = self._corpus.get_signature()
-        signature.info |= settings
+        signature = self._metric.signature(self._references)
+        for key, value in settings.items():
+            signature.update(key, value)
         return Result(self.total(self.statistics[system]), str(signature))
 
     def sentence_results(self, system: int) -> list[Result]:
-        score, signature = self._sentence._compute_score_from_stats, self._sentence.get_signature()
-        signed = str(signature)
-        return [Result(score(row), signed) for row in self.statistics[system]]
+        signature = str(self._metric.signature(self._references, alone=True))
+        scores = (self._metric.score(row, alone=True) for row in self.statistics[system])
+        return [Result(score, signature) for score in scores]
 
 
-def _new_metric(name: str, tokenize: str, lowercase: bool, for_sentences: bool) -> Metric:
-    if name == "bleu":
-        bleu = BLEU(lowercase, tokenize=tokenize, effective_order=for_sentences)
-        bleu.tokenizer = word_splitter(tokenize)
-        return bleu
-    if name == "ter":
-        return TER()
-    return CHRF(word_order=name.count("+"), lowercase=lowercase)
-
-
-def word_splitter(tokenize: str) -> Callable[[str], str]:
-    """Puts spaces between BLEU's tokens."""
-    tokenizer = BLEU(tokenize=tokenize).tokenizer
-    return partial(_word_by_word, tokenizer) if tokenize == "13a" else tokenizer
-
-
-def _word_by_word(tokenize: Callable[[str], str], line: str) -> str:
-    """No rule of 13a looks past a space, and most words need none; sacreBLEU remembers the rest."""
-    words = [word if word.isalnum() else tokenize(word) for word in line.split(" ")]
-    return " ".join(filter(None, words))
+def scorers_for(
+    settings: ScoreSettings, systems: Sequence[Lines], references: Sequence[Lines]
+) -> list[Scorer]:
+    """One for each metric."""
+    tokenize = choose_tokenizer(settings, references[0])
+    metrics = (new_metric(name, tokenize, settings.lowercase) for name in settings.metrics)
+    return [Scorer(metric, systems, references) for metric in metrics]
 
 
 def check_ter_lengths(files: Sequence[TextFile | None], columns: Sequence[Lines]) -> None:

@@ -5,12 +5,12 @@ so that one matrix product resamples every system, a batch at a time.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 from sacrebleu.significance import estimate_ci
 
 from mtpipe.metrics.scores import Result, Scorer
+from mtpipe.metrics.settings import Resampling
 from mtpipe.ragged import Array
 
 BOOTSTRAP, RANDOMISATION = "bs", "ar"
@@ -19,15 +19,9 @@ _BATCH = 32  # NumPy draws random bits in 32s, so such batches continue its one 
 _ROUNDING = 1e-9
 
 
-class Resampling(NamedTuple):
-    test: str = BOOTSTRAP
-    samples: int | None = None
-    seed: int = 12345
-
-
 def compare(scorer: Scorer, resampling: Resampling, baseline: int = 0) -> list[Result]:
     """Each system's score, its interval, and the p-value of its difference from the baseline."""
-    test, seed = resampling.test, resampling.seed
+    test, seed = RANDOMISATION if resampling.randomise else BOOTSTRAP, resampling.seed
     counts = {BOOTSTRAP: SAMPLES[BOOTSTRAP], test: resampling.samples or SAMPLES[test]}
     statistics = np.array(scorer.statistics, np.float64)  # (system, sentence, statistic)
     results = [scorer.result(system, seed=seed, **counts) for system in range(len(statistics))]

@@ -4,14 +4,15 @@ A system is a file of translations, a system folder, or the work folder of a bui
 """
 
 import filecmp
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
-from mtpipe.metrics.scores import Lines, read_columns
+from mtpipe.metrics.metric import Lines
+from mtpipe.metrics.scores import read_columns
+from mtpipe.metrics.settings import TOKENIZERS, ScoreSettings
 from mtpipe.system.description import read_description
 
 
@@ -33,12 +34,6 @@ class Texts(NamedTuple):
     source: Lines
     references: list[Lines]
     outputs: list[Lines]
-
-
-class Scoring(NamedTuple):
-    metrics: Sequence[str]
-    tokenize: str | None
-    lowercase: bool
 
 
 def find_system(name: str, path: str, encoding: str) -> System:
@@ -97,10 +92,14 @@ def read_texts(systems: Sequence[System], test: TestSet) -> Texts:
     return Texts(source, columns[: len(test.references)], columns[len(test.references) :])
 
 
-def scoring_of(systems: Sequence[System], asked: Scoring) -> Scoring:
-    """Unless told otherwise, score as the first build did."""
+def scoring_of(systems: Sequence[System], asked: ScoreSettings) -> ScoreSettings:
+    """Unless told otherwise, score as the first build did, or for the first system's language."""
     paths = (system.work / "test/score.txt" for system in systems if system.work)
     signed = next((path.read_text(errors="replace") for path in paths if path.is_file()), "")
-    tokenize = re.search(r"\|tok:(13a|none|intl|char|zh)\|", signed)
-    lowercase = asked.lowercase or re.search(r"\|case:lc\|eff:", signed) is not None
-    return Scoring(asked.metrics, asked.tokenize or (tokenize[1] if tokenize else "13a"), lowercase)
+    used = (name for name in TOKENIZERS if f"|tok:{name}" in signed and not asked.language)
+    targets = (read_description(system.folder).target for system in systems if system.folder)
+    return asked._replace(
+        language=asked.language or next(targets, None),
+        tokenize=asked.tokenize or next(used, None),
+        lowercase=asked.lowercase or "|case:lc|eff:" in signed,
+    )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from mtpipe.metrics.scores import Lines
+from mtpipe.metrics.metric import Lines
 from mtpipe.progress import log, progress
 from mtpipe.report.inputs import System
 from mtpipe.report.sentences import explanation_json

@@ -10,12 +10,14 @@ import jinja2
 from markupsafe import Markup
 
 from mtpipe import __version__
-from mtpipe.metrics.scores import Scorer, check_ter_lengths, word_splitter
+from mtpipe.metrics.metric import new_metric
+from mtpipe.metrics.scores import Scorer, check_ter_lengths
+from mtpipe.metrics.settings import ScoreSettings
 from mtpipe.metrics.tables import SIGNIFICANCE
+from mtpipe.metrics.tokenizers import choose_tokenizer, word_splitter
 from mtpipe.report import charts
 from mtpipe.report.build import read_build
 from mtpipe.report.inputs import (
-    Scoring,
     System,
     TestSet,
     Texts,
@@ -33,7 +35,7 @@ _SCRIPTS = ("matches.js", "elements.js", "explanation.js", "sentences.js")
 
 
 def report(
-    systems: list[System], given: TestSet, scoring: Scoring, explained: int, threads: int
+    systems: list[System], given: TestSet, scoring: ScoreSettings, explained: int, threads: int
 ) -> bytes:
     """`explained` is the number of lines, from the first, that system folders explain."""
     systems, test = with_test_set(systems, given)
@@ -49,7 +51,11 @@ def report(
 
 
 def render(
-    names: Sequence[str], texts: Texts, outputs: Sequence[Output], scoring: Scoring, **fields: Any
+    names: Sequence[str],
+    texts: Texts,
+    outputs: Sequence[Output],
+    scoring: ScoreSettings,
+    **fields: Any,
 ) -> bytes:
     if outputs[0].lines:
         texts = texts._replace(outputs=[output.lines for output in outputs])
@@ -68,9 +74,9 @@ def render(
 
 
 def _sentence_fields(
-    names: Sequence[str], texts: Texts, outputs: Sequence[Output], scoring: Scoring
+    names: Sequence[str], texts: Texts, outputs: Sequence[Output], scoring: ScoreSettings
 ) -> dict[str, Any]:
-    tokenize = scoring.tokenize or "13a"
+    tokenize = choose_tokenizer(scoring, [*texts.references, *texts.outputs][0])
     data = text_data(texts, word_splitter(tokenize))
     bands: list[Band] = []
     scores = []
@@ -78,8 +84,9 @@ def _sentence_fields(
         unit, lengths = measured(texts.source or texts.references[0])
         bands = length_bands(lengths)
         x_title = f"{unit} in the {'source' if texts.source else 'reference'}"
-        for metric in dict.fromkeys(scoring.metrics):
-            scorer = Scorer(metric, texts.outputs, texts.references, tokenize, scoring.lowercase)
+        for name in dict.fromkeys(scoring.metrics):
+            metric = new_metric(name, tokenize, scoring.lowercase)
+            scorer = Scorer(metric, texts.outputs, texts.references)
             scores.append(scores_of(scorer, names, bands, x_title))
     explanations: list[Markup] = []
     places = []

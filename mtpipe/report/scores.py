@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mtpipe.metrics.scores import Lines, Result, Scorer
-from mtpipe.metrics.significance import Resampling, compare
+from mtpipe.metrics.metric import Lines
+from mtpipe.metrics.scores import Result, Scorer
+from mtpipe.metrics.settings import Resampling
+from mtpipe.metrics.significance import compare
 from mtpipe.report.charts import Chart, line_chart
 
 _BANDS, _LONGEST_MEAN_WORD = 6, 15

@@ -8,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from mtpipe.metrics.scores import Lines
+from mtpipe.metrics.metric import Lines
 from mtpipe.report.explanation import Attention, Explanation
 from mtpipe.report.inputs import Texts
 from mtpipe.text.filters import Memo

@@ -13,7 +13,7 @@ from mtpipe.progress import log
 from mtpipe.ragged import Array
 from mtpipe.tuning import mert, mira
 from mtpipe.tuning.pool import Candidates, Pool
-from mtpipe.tuning.tune import Schedule
+from mtpipe.tuning.settings import TuneSettings
 
 MAX_GAP = 1_000_000  # sentences that a list may skip
 MAX_COLUMNS = 1000  # to tune: every entry takes room for them all
@@ -38,7 +38,7 @@ def rerank(file: TextFile, weights: Features) -> Iterator[bytes]:
 
 
 def tune_lists(
-    file: TextFile, references: list[TextFile], schedule: Schedule, threads: int
+    file: TextFile, references: list[TextFile], settings: TuneSettings, threads: int
 ) -> Features:
     lists, wanted = list(read_lists(file)), list(parallel_lines(*references))
     if not lists or lists[-1][0].sentence + 1 != len(wanted):
@@ -52,17 +52,17 @@ def tune_lists(
     values = (_values(file, entries, layout) for entries in lists)
     pool.add([Translations(own, [], rows, []) for own, rows in zip(texts, values)])
     start = flat({name: [name == TOTAL] * len(row) for name, row in layout.items()})
-    weights = iter(_optimise(pool.candidates(), start, schedule, threads).tolist())
+    weights = iter(_optimise(pool.candidates(), start, settings, threads).tolist())
     return {name: [next(weights) for _ in row] for name, row in layout.items()}
 
 
-def _optimise(candidates: Candidates, start: Array, schedule: Schedule, threads: int) -> Array:
+def _optimise(candidates: Candidates, start: Array, settings: TuneSettings, threads: int) -> Array:
     def bleu(weights: Array) -> float:
         return corpus_bleu(candidates.statistics[candidates.best(weights)].sum(axis=0))
 
-    random, columns = np.random.default_rng(schedule.seed), list(range(len(start)))
-    if schedule.method == "mert":
-        found = mert.optimise(candidates, start, columns, schedule.restarts, random, threads)
+    random, columns = np.random.default_rng(settings.seed), list(range(len(start)))
+    if settings.method == "mert":
+        found = mert.optimise(candidates, start, columns, settings.restarts, random, threads)
     else:
         found = mira.optimise(candidates, start, columns, random)
     best = max((start, found), key=bleu)

@@ -1,12 +1,11 @@
 """The tuning loop: decode the dev set, pool the n-best lists, optimise, and again."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from mtpipe.decoder.config import UNKNOWN, Config
-from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
+from mtpipe.decoder.decoder import BLOCK_BYTES
 from mtpipe.decoder.run import map_blocks
 from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.files import Block, TextFile, parallel_blocks
@@ -14,18 +13,12 @@ from mtpipe.metrics.ngrams import corpus_bleu
 from mtpipe.progress import log
 from mtpipe.ragged import Array
 from mtpipe.tuning import mert, mira
+from mtpipe.tuning.decoding import Decoder
 from mtpipe.tuning.pool import Pool
+from mtpipe.tuning.settings import TuneSettings
 
 PATIENCE, MIN_GAIN = 2, 0.1  # stop when this many rounds have added less BLEU than this
 MEAN_ALLOWANCE = 0.5  # the best round may owe this much of its BLEU to luck
-
-
-class Schedule(NamedTuple):
-    method: str
-    rounds: int
-    n_best: int
-    restarts: int
-    seed: int
 
 
 class Round(NamedTuple):
@@ -49,12 +42,12 @@ def read_dev_set(source: TextFile, references: list[TextFile]) -> DevSet:
     return dev
 
 
-def tune(decoder: Decoder, dev: DevSet, schedule: Schedule) -> tuple[list[Round], Round]:
+def tune(decoder: Decoder, dev: DevSet, settings: TuneSettings) -> tuple[list[Round], Round]:
     """All rounds, and the result: the best round, which may be the first, or the mean of all."""
     pool = Pool(dev.references)
-    history = _rounds(decoder, dev, schedule, pool)
+    history = _rounds(decoder, dev, settings, pool)
     bleu, weights = max(history, key=lambda round_: round_.bleu)
-    if schedule.method == "mira" and len(history) > 1:
+    if settings.method == "mira" and len(history) > 1:
         # The mean varies less from seed to seed, and the initial weights in it hold it back.
         scaled = [_normalised(round_.weights, decoder.config) for round_ in history]
         mean = _normalised(np.mean(scaled, axis=0), decoder.config)
@@ -71,22 +64,22 @@ def curve_lines(rounds: list[Round], tuned: Round) -> list[str]:
     return ["round\tdev_bleu", *(f"{name}\t{round_.bleu:.2f}" for name, round_ in rows)]
 
 
-def _rounds(decoder: Decoder, dev: DevSet, schedule: Schedule, pool: Pool) -> list[Round]:
+def _rounds(decoder: Decoder, dev: DevSet, settings: TuneSettings, pool: Pool) -> list[Round]:
     config, threads = decoder.config, decoder.settings.threads
     weights, tunable = np.array(config.weights), config.tunable_columns()
-    random = np.random.default_rng(schedule.seed)
+    random = np.random.default_rng(settings.seed)
     history: list[Round] = []
     while True:
         known = len(pool)
-        bleu = corpus_bleu(pool.add(_decode(decoder, weights, dev, schedule.n_best)))
+        bleu = corpus_bleu(pool.add(_decode(decoder, weights, dev, settings.n_best)))
         log.info("round %d: dev BLEU %.2f, %d translations pooled", len(history), bleu, len(pool))
         history.append(Round(bleu, weights))
-        if len(history) > schedule.rounds or len(pool) == known or not tunable or _stalled(history):
+        if len(history) > settings.rounds or len(pool) == known or not tunable or _stalled(history):
             return history
         candidates = pool.candidates()
-        if schedule.method == "mert":
+        if settings.method == "mert":
             start = _normalised(max(history, key=lambda round_: round_.bleu).weights, config)
-            found = mert.optimise(candidates, start, tunable, schedule.restarts, random, threads)
+            found = mert.optimise(candidates, start, tunable, settings.restarts, random, threads)
         else:
             found = mira.optimise(candidates, _normalised(weights, config), tunable, random)
         weights = _normalised(found, config)
@@ -98,9 +91,7 @@ def _stalled(history: list[Round]) -> bool:
 
 
 def _decode(decoder: Decoder, weights: Array, dev: DevSet, size: int) -> list[Translations]:
-    decoder = Decoder(
-        decoder.model, replace(decoder.config, weights=weights.tolist()), decoder.settings
-    )
+    decoder = decoder.with_weights(weights.tolist())
     blocks = map_blocks(
         lambda block: decoder.translations(block.data, Wanted(size)),
         dev.file,

@@ -10,8 +10,9 @@ from sacrebleu.significance import PairedTest
 
 from mtpipe.metrics.agreement import kendall_tau, pairwise_accuracy
 from mtpipe.metrics.names import system_names
-from mtpipe.metrics.scores import Scorer
-from mtpipe.metrics.significance import Resampling, compare
+from mtpipe.metrics.scores import scorers_for
+from mtpipe.metrics.settings import Resampling, ScoreSettings
+from mtpipe.metrics.significance import compare
 from tests.support import SHARED, failure, needs_shared, run
 
 WMT = SHARED / "data/wmt22-systems"
@@ -40,8 +41,8 @@ def score(tmp_path):
 def test_results_are_sacrebleus(test, name, metric):
     paired = PairedTest(list(SYSTEMS.items()), {name: metric()}, [REFERENCE], test, 300, 0)
     signatures, expected = paired()
-    scorer = Scorer(name, list(SYSTEMS.values()), [REFERENCE])
-    results = compare(scorer, Resampling(test, 300))
+    (scorer,) = scorers_for(ScoreSettings([name]), list(SYSTEMS.values()), [REFERENCE])
+    results = compare(scorer, Resampling(test == "ar", 300))
     assert results[0].signature.count(f"|{test}:300|") == 1
     assert test == "bs" or results[0].signature == str(signatures[scorer.name])
     for ours, theirs in zip(results, expected[scorer.name], strict=True):
@@ -55,8 +56,10 @@ def test_results_are_sacrebleus(test, name, metric):
 @pytest.mark.parametrize("test", ["bs", "ar"])
 def test_a_system_does_not_differ_from_itself_or_by_one_sentence(test):
     system = SYSTEMS["a"]
-    scorer = Scorer("bleu", [system, system, [*system[:-1], REFERENCE[-1]]], [REFERENCE])
-    _, same, near = compare(scorer, Resampling(test, 500))
+    (scorer,) = scorers_for(
+        ScoreSettings(), [system, system, [*system[:-1], REFERENCE[-1]]], [REFERENCE]
+    )
+    _, same, near = compare(scorer, Resampling(test == "ar", 500))
     assert same.p_value == 1 and near.p_value > 0.05
 
 

@@ -4,7 +4,8 @@ import random
 import pytest
 import sacrebleu
 
-from mtpipe.metrics.scores import word_splitter
+import mtpipe
+from mtpipe.metrics.tokenizers import word_splitter
 from tests.support import failure, run
 
 HYPOTHESES = ["The cat sat on the mat.", "A dog barked at the moon, twice."]
@@ -65,3 +66,78 @@ def test_unequal_or_empty_input(references, tmp_path):
     assert "<stdin> has 1" in error and "first has 2" in error
     (tmp_path / "empty").touch()
     assert "nothing to score" in failure("mt-score", tmp_path / "empty")
+
+
+@pytest.mark.parametrize(
+    "name, theirs",
+    [
+        ("bleu", sacrebleu.BLEU(True, effective_order=True)),
+        ("chrf", sacrebleu.CHRF(lowercase=True)),
+        ("chrf++", sacrebleu.CHRF(lowercase=True, word_order=2)),
+        ("ter", sacrebleu.TER()),
+    ],
+)
+def test_odd_sentences_score_as_in_sacrebleu(name, theirs):
+    chance, pieces = random.Random(1), [*"    aaAbé.(\t😀", "the"]
+    lines, *wanted = (
+        ["".join(chance.choices(pieces, k=chance.randrange(16))) for _ in range(450)] for _ in "abc"
+    )
+    ours = mtpipe.score(lines, *wanted, metric=name, lowercase=True)
+    expected = [theirs.sentence_score(line, own).score for line, *own in zip(lines, *wanted)]
+    assert ours.sentences == pytest.approx(expected)
+    assert ours.score == pytest.approx(theirs.corpus_score(lines, wanted).score)
+    assert ours.signature.replace("eff:no", "eff:yes") == str(theirs.get_signature())
+
+
+def test_the_python_call_names_a_wrong_item():
+    with pytest.raises(TypeError, match=r"translations\[1\] is float"):
+        mtpipe.score(["a", float("nan")], FIRST)
+    with pytest.raises(TypeError, match=r"more_references\[0\]\[1\] is NoneType"):
+        mtpipe.score(HYPOTHESES, FIRST, ["a", None])
+    with pytest.raises(mtpipe.UserError, match="2 translations but 1 references"):
+        mtpipe.score(HYPOTHESES, FIRST[:1])
+    with pytest.raises(mtpipe.UserError, match="flores200 is not a tokeniser"):
+        mtpipe.score(HYPOTHESES, FIRST, tokenize="flores200")
+
+
+CLOSE_LINES = {
+    "zh-Hans": ("zh", "我们今天下午去图书馆看书。", "我们今天上午去图书馆看书。"),
+    "ja": (
+        "ja-mecab",
+        "私は今日の午後に図書館で本を読みます。",
+        "私は今日の朝に図書館で本を読みます。",
+    ),
+    "th": ("char", "วันนี้เราไปอ่านหนังสือที่ห้องสมุด", "พรุ่งนี้เราไปอ่านหนังสือที่ห้องสมุด"),
+    "km": ("char", "ថ្ងៃនេះយើងទៅអានសៀវភៅនៅបណ្ណាល័យ", "ថ្ងៃស្អែកយើងទៅអានសៀវភៅនៅបណ្ណាល័យ"),
+    "ko": (
+        "ko-mecab",
+        "우리는 오늘 도서관에서 책을 읽었습니다.",
+        "우리는 어제 도서관에서 책을 읽었습니다.",
+    ),
+}
+
+
+@pytest.mark.parametrize("language", CLOSE_LINES)
+def test_the_language_picks_the_tokeniser(language):
+    tokenize, line, reference = CLOSE_LINES[language]
+    theirs = sacrebleu.corpus_bleu([line], [[reference]], tokenize=tokenize).score
+    ours = mtpipe.score([line], [reference], language=language)
+    assert ours.score == theirs > 50 and f"|tok:{tokenize}" in ours.signature
+    if language != "ko":  # it has spaces, so nothing tells that 13a would not do
+        assert mtpipe.score([line], [reference]) == ours
+
+
+def test_text_without_spaces_never_scores_nothing_in_silence(tmp_path):
+    _, line, reference = CLOSE_LINES["zh-Hans"]
+    (path := tmp_path / "ref").write_text(text([reference]), "utf-8")
+    named, guessed = (run("mt-score", *flags, path, stdin=line) for flags in (["-l", "zh"], []))
+    assert named.stdout == guessed.stdout and "|tok:zh|" in named.stdout
+    assert not named.stderr and "no spaces" in guessed.stderr
+    forced = run("mt-score", "--tokenize", "13a", path, stdin=line)
+    assert " = 0.00 " in forced.stdout and "use --tokenize zh" in forced.stderr
+    assert "use chrF" in run("mt-score", "-m", "ter", path, stdin=line).stderr
+
+
+def test_text_that_is_cut_into_words_keeps_them():
+    words = ["我们 今天 下午 去 图书馆 看 书 。"]
+    assert "|tok:13a|" in mtpipe.score(words, words).signature

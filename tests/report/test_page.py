@@ -6,9 +6,10 @@ import random
 import pytest
 import sacrebleu
 
+from mtpipe.metrics.settings import ScoreSettings
 from mtpipe.report.charts import BOTTOM, TOP, line_chart
 from mtpipe.report.explanation import Attention, Explanation
-from mtpipe.report.inputs import Scoring, Texts
+from mtpipe.report.inputs import Texts
 from mtpipe.report.outputs import Output
 from mtpipe.report.page import render
 from mtpipe.report.scores import length_bands
@@ -134,7 +135,7 @@ def test_attention_is_a_heat_map(browser, tmp_path):
     attention = Attention(["▁a", "<b>"], ["x", "y", "z"], [[0.9, 0.1], [0.25, 0.75], [0, 1]])
     explanation = Explanation(["a<b>"], ["xyz"], attention=attention)
     outputs = [Output(["xyz"], {0: explanation_json([explanation])})]
-    page = render(["net"], Texts(["a<b>"], [], []), outputs, Scoring([], None, False))
+    page = render(["net"], Texts(["a<b>"], [], []), outputs, ScoreSettings([]))
     (tmp_path / "page.html").write_bytes(page)
     browser.open(tmp_path / "page.html", "#line-1")
     assert browser.each(".explanation h3") == ["Attention"]
