@@ -9,6 +9,9 @@ _EXPORTS = {
     "Translator": "mtpipe.system.translator",
     "UserError": "mtpipe.errors",
     "score": "mtpipe.metrics.call",
+    "WordAligner": "mtpipe.wordalign.aligner",
+    "align_words": "mtpipe.wordalign.aligner",
+    "align_sentences": "mtpipe.sentalign.call",
     "build": "mtpipe.building.call",
 }
 
@@ -17,7 +20,10 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from mtpipe.building.call import build as build
     from mtpipe.errors import UserError as UserError
     from mtpipe.metrics.call import score as score
+    from mtpipe.sentalign.call import align_sentences as align_sentences
     from mtpipe.system.translator import Translator as Translator
+    from mtpipe.wordalign.aligner import WordAligner as WordAligner
+    from mtpipe.wordalign.aligner import align_words as align_words
 else:
     __all__ = ["load", *_EXPORTS]
 

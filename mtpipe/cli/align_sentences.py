@@ -3,6 +3,9 @@ import click
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
 from mtpipe.cli.paths import Output
 from mtpipe.progress import log
+from mtpipe.sentalign.settings import SentenceAlignSettings
+
+DEFAULTS = SentenceAlignSettings()
 
 
 @command(
@@ -40,7 +43,7 @@ from mtpipe.progress import log
     "--min-score",
     type=click.FloatRange(0, 1),
     metavar="P",
-    default=0.0,
+    default=DEFAULTS.min_score,
     help="Leave out of the text the pairs that are less likely than this to be right.",
 )
 @click.option(
@@ -109,10 +112,10 @@ def main(
     beads = align(documents, entries, length_only, threads)
     alignments = list(map(Alignment, documents, numbers, beads))
     if parallel:
-        rows = [row for alignment in alignments for row in alignment.translations(min_score)]
+        rows = [row for alignment in alignments for row in alignment.pairs(min_score)]
         with output(parallel[0]) as sources, output(parallel[1]) as targets:
-            sources.write(join_lines(row[0] for row in rows))
-            targets.write(join_lines(row[1] for row in rows))
+            sources.write(join_lines(row.source for row in rows))
+            targets.write(join_lines(row.target for row in rows))
     if gold:
         scores = score(zip(map(Alignment.numbered, alignments), answers))
         write_chunks([join_lines(score_lines(scores))])

@@ -4,8 +4,9 @@ import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
 from mtpipe.cli.paths import Output
-from mtpipe.wordalign.settings import LINK_CHOICES, METHODS, THRESHOLD, Decoding
+from mtpipe.wordalign.settings import LINK_CHOICES, METHODS, WordAlignSettings
 
+DEFAULTS = WordAlignSettings()
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -39,20 +40,20 @@ _FILE = click.Path(exists=True, dir_okay=False)
 @click.option(
     "--method",
     type=click.Choice(METHODS),
-    show_default="hmm",
+    show_default=DEFAULTS.method,
     help="IBM Model 1, Model 2 with a diagonal prior, or the HMM.",
 )
 @click.option(
     "--links",
     type=click.Choice(LINK_CHOICES),
-    show_default="posterior; forward for a3",
+    show_default=f"{DEFAULTS.links}; forward for a3",
     help="posterior averages the directions' probabilities. forward gives each target word at "
     "most one link, and reverse each source word. The others join those two.",
 )
 @click.option(
     "--threshold",
     type=click.FloatRange(0.01, 1),
-    default=THRESHOLD,
+    default=DEFAULTS.threshold,
     help="The probability that a link must exceed. Lower gives more links.",
 )
 @click.option(
@@ -95,13 +96,14 @@ def main(
         raise click.UsageError("--model does not train; use --continue for that")
     if start and method:
         raise click.UsageError("--continue keeps the model's own method; leave out --method")
-    decoding = Decoding(links or ("forward" if form == "a3" else "posterior"), threshold)
-    if form == "a3" and decoding.links not in ("forward", "reverse"):
+    links = links or ("forward" if form == "a3" else DEFAULTS.links)
+    settings = WordAlignSettings(method or DEFAULTS.method, sample, links, threshold)
+    if form == "a3" and settings.links not in ("forward", "reverse"):
         raise click.UsageError("an A3 file holds one direction: --links forward or reverse")
 
     from mtpipe.files import TextFile, write_chunks
     from mtpipe.formats.bitext import read_bitext
-    from mtpipe.wordalign.aligner import Aligner, Job
+    from mtpipe.wordalign.aligner import Job, WordAligner
     from mtpipe.wordalign.corpus import Corpus
     from mtpipe.wordalign.dictionary import with_dictionary
     from mtpipe.wordalign.model import load_model, save_model, untrained_model
@@ -110,10 +112,10 @@ def main(
 
     blocks = read_bitext(TextFile(source, encoding), TextFile(target, encoding) if target else None)
     if model := save if only == "apply" else model:
-        aligner = Aligner.load(model, threads)
+        aligner = WordAligner.load(model, threads)
         jobs: Iterable[Job] = map(aligner.block_job, blocks)
     else:
-        prior = load_model(start) if start else untrained_model(METHODS[method or "hmm"])
+        prior = load_model(start) if start else untrained_model(METHODS[settings.method])
         if dictionary:
             prior = with_dictionary(prior, TextFile(dictionary, encoding))
         corpus = Corpus(blocks, prior.vocabularies, threads)
@@ -122,6 +124,6 @@ def main(
             save_model(trained, save)
         if only:
             return
-        aligner = Aligner(trained, threads)
+        aligner = WordAligner(trained, threads)
         jobs = aligner.corpus_jobs(corpus, threads)
-    write_chunks(aligned_text(jobs, decoding, form, threads), output)
+    write_chunks(aligned_text(jobs, settings, form, threads), output)

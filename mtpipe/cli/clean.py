@@ -1,11 +1,14 @@
 from contextlib import nullcontext
+from typing import Any
 
 import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
 from mtpipe.cli.paths import Output
 from mtpipe.progress import log
+from mtpipe.text.clean_settings import CleanSettings
 
+DEFAULTS = CleanSettings()
 WORDS = click.IntRange(min=1)
 
 
@@ -17,13 +20,21 @@ WORDS = click.IntRange(min=1)
 @click.argument("tgt", type=INPUT)
 @click.argument("out_src", type=Output(replaces="src"))
 @click.argument("out_tgt", type=Output(replaces="tgt"))
-@click.option("--min-words", type=WORDS, metavar="N", default=1, help="Fewest words on a side.")
-@click.option("--max-words", type=WORDS, metavar="N", default=80, help="Most words on a side.")
+@click.option(
+    "--min-words",
+    type=WORDS,
+    metavar="N",
+    default=DEFAULTS.min_words,
+    help="Fewest words on a side.",
+)
+@click.option(
+    "--max-words", type=WORDS, metavar="N", default=DEFAULTS.max_words, help="Most words on a side."
+)
 @click.option(
     "--ratio",
     type=click.FloatRange(min=1),
     metavar="R",
-    default=9.0,
+    default=DEFAULTS.ratio,
     help="Most words on one side for each word on the other.",
 )
 @click.option("--duplicates", is_flag=True, help="Also drop the repeats of an earlier pair.")
@@ -57,7 +68,7 @@ WORDS = click.IntRange(min=1)
     "--strictness",
     type=click.FloatRange(0, 100),
     metavar="K",
-    default=4.5,
+    default=DEFAULTS.strictness,
     help="Put the cut-off K standard deviations above the score of a typical shuffled pair.",
 )
 @encoding_option
@@ -67,18 +78,12 @@ def main(
     tgt: str,
     out_src: str,
     out_tgt: str,
-    min_words: int,
-    max_words: int,
-    ratio: float,
-    duplicates: bool,
-    copies: bool,
     overlap: tuple[str, ...],
     dropped: str | None,
-    by_score: bool,
     aligner: str | None,
-    strictness: float,
     encoding: str,
     threads: int,
+    **chosen: Any,
 ) -> None:
     """Drop sentence pairs that are empty, too long, too unequal in length or not translations.
 
@@ -88,19 +93,20 @@ def main(
     from mtpipe.files import TextFile, output, parallel_blocks
     from mtpipe.text.clean import Cleaner, content_rules, length_rules
 
-    if min_words > max_words:
+    settings = CleanSettings(**chosen)
+    if settings.min_words > settings.max_words:
         raise click.UsageError("--min-words is above --max-words")
-    rules = length_rules(min_words, max_words, ratio)
-    rules |= content_rules(copies, [TextFile(path, encoding) for path in overlap], duplicates)
+    held_out = [TextFile(path, encoding) for path in overlap]
+    rules = length_rules(settings) | content_rules(settings.copies, held_out, settings.duplicates)
     blocks = parallel_blocks(TextFile(src, encoding), TextFile(tgt, encoding))
     listing = output(dropped) if dropped else nullcontext()
     with output(out_src) as sources, output(out_tgt) as targets, listing as report:
         cleaner = Cleaner(rules, report)
         texts = cleaner.clean(blocks)
-        if by_score or aligner:
+        if settings.by_score or aligner:
             from mtpipe.wordalign.filtering import drop_low_scores
 
-            texts = drop_low_scores(texts, aligner, strictness, cleaner, threads)
+            texts = drop_low_scores(texts, aligner, settings.strictness, cleaner, threads)
         for source, target in texts:
             sources.write(source)
             targets.write(target)

@@ -1,8 +1,10 @@
 """Sentence pairs for the word aligner: two line-parallel files, or `source ||| target` in one."""
 
+import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
+from mtpipe.errors import strings
 from mtpipe.files import Block, TextFile, join_lines, parallel_blocks
 
 _BLOCK_BYTES = 1 << 17  # small, so that threads finish a pass together
@@ -30,8 +32,14 @@ def _split(file: TextFile, block: Block) -> tuple[Block, ...]:
 
 def from_strings(pairs: Iterable[tuple[str, str]], size: int = 1000) -> Iterator[tuple[Block, ...]]:
     """Blocks of pairs that are already in memory. Line ends within a sentence become spaces."""
-    remaining, line = iter(pairs), 1
-    while part := [pair for _, pair in zip(range(size), remaining)]:
-        sides = ([re.sub("[\r\n]", " ", text) for text in side] for side in zip(*part, strict=True))
+    remaining, line = itertools.starmap(_checked, enumerate(pairs)), 1
+    while part := list(itertools.islice(remaining, size)):
+        sides = ([re.sub("[\r\n]", " ", text) for text in side] for side in zip(*part))
         yield tuple(Block(join_lines(side), line) for side in sides)
         line += len(part)
+
+
+def _checked(index: int, pair: tuple[str, str]) -> list[str]:
+    if isinstance(pair, str) or not isinstance(pair, Collection) or len(pair) != 2:
+        raise TypeError(f"pairs[{index}] is not a source and a target")
+    return strings(pair, f"pairs[{index}]")

@@ -18,7 +18,7 @@ from mtpipe.neural.runs import CHECKPOINTS
 from mtpipe.neural.transformer import Attention, FeedForward, Transformer, positions
 from mtpipe.neural.vocabulary import END, UNKNOWN, Vocabulary
 from mtpipe.progress import log
-from mtpipe.wordalign.aligner import Aligner
+from mtpipe.wordalign.aligner import WordAligner
 
 COMMON = 1500  # the commonest target pieces are always allowed
 TRANSLATIONS = 100  # and so many for each source piece
@@ -63,7 +63,7 @@ def shortlist(vocabulary: Vocabulary, text: Text, threads: int) -> list[str]:
     pairs = list(zip(*sides))
     # The aligner would take a stray CR for a space, and count one piece too many.
     safe = [(source.replace("\r", "\v"), target.replace("\r", "\v")) for source, target in pairs]
-    aligner = Aligner.train(safe, threads=threads)
+    aligner = WordAligner.train(safe, threads=threads)
     linked: dict[str, Counter[str]] = defaultdict(Counter)
     for pair, alignment in zip(pairs, aligner.align_all(safe, threshold=LINK_THRESHOLD)):
         source, target = (side.split(" ") for side in pair)

@@ -67,7 +67,7 @@ def find_anchors(source: Ragged, target: Ragged, lexicon: Lexicon) -> Array:
     i, j = np.concatenate([_matches(*ours, *theirs) for ours, theirs in zip(*sides)], axis=1)
     i, j = np.divmod(np.unique((i + 1) * target.rows - 1 - j), target.rows)
     j = target.rows - 1 - j  # falling within a row, so that a chain takes one from it
-    chain = np.stack([i, j], 1)[_longest_rise(j.tolist())]
+    chain = np.stack([i, j], 1)[_longest_increasing(j.tolist())]
     return np.concatenate([[(0, 0)], chain, [(source.rows, target.rows)]])
 
 
@@ -92,7 +92,7 @@ def _matches(terms: Array, rows: Array, others: Array, columns: Array) -> Array:
     return np.concatenate([[rows[at], columns[(start + k)[at]]] for at, k in choices], axis=1)
 
 
-def _longest_rise(values: list[int]) -> list[int]:
+def _longest_increasing(values: list[int]) -> list[int]:
     """The places of a longest strictly increasing subsequence."""
     tails: list[int] = []
     lengths = []

@@ -54,7 +54,7 @@ def estimate(sentences: Sentences, beads: Array, start: Start) -> Model:
     return Model(
         _log_shares(steps + _TRANSITIONS_WEIGHT * usual),
         _log_shares(shapes + _SHAPES_WEIGHT * _SHAPES),
-        scores + _walls(sentences),
+        scores + _paragraph_scores(sentences),
         lengths,
         _mismatch(lengths, paired),
         sentences.endings,
@@ -70,7 +70,7 @@ def gale_church(sentences: Sentences, start: Start) -> Model:
     mismatch = np.log([erfc(value / np.sqrt(2 * 6.8)) for value in TABLE])
     shapes = np.full(len(SHAPES), NEVER)
     shapes[[0, 3, 4, 5]] = np.log([0.89, 0.089, 0.089, 0.011])
-    scores = _walls(sentences)
+    scores = _paragraph_scores(sentences)
     scores[1:, 0] = np.log(0.0099) + np.interp(np.sqrt(2 * np.diff(lengths)), TABLE, mismatch)
     transitions, agreement = np.zeros((STATES, STATES)), np.zeros((ENDINGS, ENDINGS))
     transitions[2, 1] = NEVER
@@ -158,8 +158,8 @@ def _log_odds(classes: Array, events: Array) -> Array:
     return np.log(rates / (1 - rates) * (1 - usual) / usual)[classes]
 
 
-def _walls(sentences: Sentences) -> Array:
-    crossed = _running(sentences.walls)
+def _paragraph_scores(sentences: Sentences) -> Array:
+    crossed = _running(sentences.paragraph_ends)
     scores = np.zeros((len(crossed), LONGEST + 1))
     for size in range(2, LONGEST + 1):
         scores[size:, size] = NEVER * (crossed[size - 1 : -1] > crossed[:-size])

@@ -8,7 +8,7 @@ from mtpipe.jit import compiled
 from mtpipe.ragged import Array
 from mtpipe.sentalign.model import SHAPES, STATES, state_after
 
-DOUBT = 0.3  # what each bead costs, so that two doubtful beads do not beat one likely bead
+BEAD_PENALTY = 0.3  # what each bead costs, so that two doubtful beads do not beat one likely bead
 
 
 class Path(NamedTuple):
@@ -38,7 +38,7 @@ def choose(beads: Array, transitions: Array) -> Path:
         alone = SHAPES[beads["kind"], 1 - side] == 0
         sentences = beads[field][alone] - beads[field].min()
         posteriors[alone] = np.bincount(sentences, posteriors[alone])[sentences]
-    path = _best_path(beads, posteriors - DOUBT, np.full(len(cells), -np.inf))[::-1]
+    path = _best_path(beads, posteriors - BEAD_PENALTY, np.full(len(cells), -np.inf))[::-1]
     return Path(beads[path], np.minimum(posteriors[path], 1), total)
 
 

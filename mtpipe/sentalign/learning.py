@@ -12,7 +12,7 @@ MAX_BEADS = 30_000  # to learn from
 ITERATIONS = 3
 KNOWN = 2.0  # links credited to identical stems and to a dictionary's entries
 RAREST = 0.03  # links that a pair needs, as a share of its rarer stem
-LEAST_SLACK = 0.1
+LEAST_NULL = 0.1
 RELIABLE = 0.04  # the least product of a pair's shares of its two stems, for it to be `likeliest`
 
 
@@ -73,11 +73,11 @@ def _estimate(stems: Stems, source: Array, target: Array, counts: Array, seen: A
     trials = np.maximum(np.maximum(seen, 1), linked)
     shares = counts / trials[0, source], counts / trials[1, target]
     chance = (stems.frequency + 1e-9) / (stems.frequency.sum(1, keepdims=True) + 1)
-    lifts = np.sqrt(shares[0] / chance[1, target] * shares[1] / chance[0, source])
-    slack = 1 - (1 - LEAST_SLACK) * linked / trials
+    ratios = np.sqrt(shares[0] / chance[1, target] * shares[1] / chance[0, source])
+    null = 1 - (1 - LEAST_NULL) * linked / trials
     targets = Ragged(target.astype(np.int32), offsets(np.bincount(source, minlength=size)))
     likeliest = _likeliest(source, target, shares[0] * shares[1], size)
-    return Lexicon(targets, lifts.astype(np.float32), likeliest, *slack.astype(np.float32))
+    return Lexicon(targets, ratios.astype(np.float32), likeliest, *null.astype(np.float32))
 
 
 def _likeliest(source: Array, target: Array, agreement: Array, size: int) -> Array:

@@ -1,8 +1,8 @@
 """A lexicon of stems, and the evidence that it gives for a bead.
 
-A pair's lift is how many times likelier than by chance its stems are linked. A stem's slack is
-the share of its occurrences that have no link. Given the other side of a bead, a stem is then
-`slack + mean lift` times likelier than it is anywhere else: IBM model 2 as a likelihood ratio.
+A pair's ratio is how many times likelier than by chance its stems are linked. A stem's null
+probability is the share of its occurrences that have no link. Given the other side of a bead, a
+stem is then `null + mean ratio` times likelier than anywhere else: IBM model 2, over a unigram.
 """
 
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from mtpipe.ragged import Array, Ragged
 
 MAX_STEMS = 1000  # of one side of a bead; any more are not looked at
 MAX_MATCHES = 16 * MAX_STEMS  # likewise
+STEMS_PER_LOG = 32  # ratios that are multiplied before a logarithm is taken; more could overflow
 # Links are likelier within a reach of the bead's diagonal: a share of its length, plus some stems.
 REACH, REACH_STEMS = 0.2, 3.0
 ANYWHERE = 0.3  # the share of links that ignore the diagonal
@@ -21,10 +22,10 @@ ANYWHERE = 0.3  # the share of links that ignore the diagonal
 
 class Lexicon(NamedTuple):
     targets: Ragged  # a row for each source stem
-    lifts: Array  # beside targets.values
+    ratios: Array  # beside targets.values
     likeliest: Array  # each source stem's target, or -1
-    source_slack: Array
-    target_slack: Array
+    source_null: Array
+    target_null: Array
 
 
 def evidence(sentences: Ragged, beads: Array, lexicon: Lexicon) -> Array:
@@ -32,39 +33,41 @@ def evidence(sentences: Ragged, beads: Array, lexicon: Lexicon) -> Array:
     return link_beads(sentences, beads, lexicon, np.zeros((0, 2)))
 
 
-_MATCH = np.dtype((np.record, [("source", "i4"), ("target", "i4"), ("pair", "i4"), ("lift", "f4")]))
+_MATCH = np.dtype(
+    (np.record, [("source", "i4"), ("target", "i4"), ("pair", "i4"), ("ratio", "f4")])
+)
 
 
 @compiled
 def link_beads(sentences: Ragged, beads: Array, lexicon: Lexicon, tally: Array) -> Array:
     """Also adds each pair's expected links, and the most from one place, to a `tally` if given."""
     scores = np.empty(len(beads), np.float64)
-    last = np.zeros(len(lexicon.target_slack), np.int32)
+    last = np.zeros(len(lexicon.target_null), np.int32)
     earlier = np.empty(MAX_STEMS + 1, np.int32)
     matches = np.empty(MAX_MATCHES, _MATCH)
-    lifts = np.empty((2, MAX_STEMS), np.float64)
+    ratios = np.empty((2, MAX_STEMS), np.float64)
     values, starts = sentences
     for n in range(len(beads)):
         source = values[starts[beads[n, 0]] : starts[beads[n, 1]]][:MAX_STEMS]
         target = values[starts[beads[n, 2]] : starts[beads[n, 3]]][:MAX_STEMS]
         found = matches[: _find_matches(source, target, lexicon, last, earlier, matches)]
-        lifts[0, : len(source)] = 0
-        lifts[1, : len(target)] = 0
+        ratios[0, : len(source)] = 0
+        ratios[1, : len(target)] = 0
         reach = REACH + REACH_STEMS / (1 + min(len(source), len(target)))
         for match in found:
             place = (match.source + 0.5) / len(source)
             distance = abs(place - (match.target + 0.5) / len(target))
-            match.lift *= _nearness(distance, reach)
-            lifts[0, match.source] += match.lift / len(target)
-            lifts[1, match.target] += match.lift / len(source)
-        forward = _log_ratio(source, lexicon.source_slack, lifts[0])
-        scores[n] = (forward + _log_ratio(target, lexicon.target_slack, lifts[1])) / 2
+            match.ratio *= _nearness(distance, reach)
+            ratios[0, match.source] += match.ratio / len(target)
+            ratios[1, match.target] += match.ratio / len(source)
+        forward = _log_ratio(source, lexicon.source_null, ratios[0])
+        scores[n] = (forward + _log_ratio(target, lexicon.target_null, ratios[1])) / 2
         if len(tally):
             for match in found:
                 # The lesser of the two directions' posteriors, so that they must agree.
-                row = lifts[0, match.source] + lexicon.source_slack[source[match.source]]
-                column = lifts[1, match.target] + lexicon.target_slack[target[match.target]]
-                link = match.lift / max(row * len(target), column * len(source))
+                row = ratios[0, match.source] + lexicon.source_null[source[match.source]]
+                column = ratios[1, match.target] + lexicon.target_null[target[match.target]]
+                link = match.ratio / max(row * len(target), column * len(source))
                 tally[match.pair, 0] += link
                 tally[match.pair, 1] = max(tally[match.pair, 1], link)
     return scores
@@ -84,7 +87,7 @@ def _find_matches(
             while other and size < len(matches):
                 match = matches[size]
                 match.source, match.target = place, other - 1
-                match.pair, match.lift = pair, lexicon.lifts[pair]
+                match.pair, match.ratio = pair, lexicon.ratios[pair]
                 size, other = size + 1, earlier[other]
     for stem in target:
         last[stem] = 0
@@ -99,10 +102,10 @@ def _nearness(distance: float, reach: float) -> float:
 
 
 @kernel
-def _log_ratio(stems: Array, slack: Array, lifts: Array) -> float:
+def _log_ratio(stems: Array, null: Array, ratios: Array) -> float:
     total, product = 0.0, 1.0
     for place, stem in enumerate(stems):
-        product *= slack[stem] + lifts[place]
-        if place % 32 == 31:  # one logarithm serves many stems
+        product *= null[stem] + ratios[place]
+        if (place + 1) % STEMS_PER_LOG == 0:
             total, product = total + np.log(product), 1.0
     return total + np.log(product)

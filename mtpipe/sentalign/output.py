@@ -1,10 +1,18 @@
 """An alignment in each of the forms that users ask for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mtpipe.formats.beads import Bead, bead_lines, ladder_lines
 from mtpipe.sentalign.sentences import Document
+
+
+class SentencePair(NamedTuple):
+    source: str  # one sentence, or several joined
+    target: str
+    score: float  # the probability that the pair is right
+    source_lines: Sequence[int]  # counted from 0
+    target_lines: Sequence[int]
 
 
 class Alignment(NamedTuple):
@@ -16,19 +24,19 @@ class Alignment(NamedTuple):
         source, target = self.numbers
         return [Bead([source[i] for i in s], [target[j] for j in t], c) for s, t, c in self.beads]
 
-    def translations(self, least: float) -> Iterator[tuple[str, str, float]]:
-        """The text and confidence of each bead that has two sides and is sure enough."""
-        source, target = (document.sentences for document in self.documents)
-        for s, t, confidence in self.beads:
-            if s and t and round(confidence, 3) >= least:
-                yield " ".join(source[i] for i in s), " ".join(target[j] for j in t), confidence
+    def pairs(self, least: float) -> Iterator[SentencePair]:
+        """The beads that have two sides and are sure enough."""
+        for bead, numbered in zip(self.beads, self.numbered()):
+            if bead.source and bead.target and round(bead.confidence, 3) >= least:
+                source, target = map(Document.joined, self.documents, bead[:2])
+                yield SentencePair(source, target, bead.confidence, *numbered[:2])
 
 
 def formatted(alignments: list[Alignment], format: str, least: float) -> Iterator[str]:
     """Lines. Beads and ladders have an empty one between documents."""
     for n, alignment in enumerate(alignments):
         if format == "text":
-            yield from ("{}\t{}\t{:.3f}".format(*row) for row in alignment.translations(least))
+            yield from ("{}\t{}\t{:.3f}".format(*row) for row in alignment.pairs(least))
             continue
         if n:
             yield ""

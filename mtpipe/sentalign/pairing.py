@@ -44,7 +44,7 @@ def pair_documents(sources: Sequence[str], targets: Sequence[str]) -> list[Match
         # Lengths count for less until their usual ratio is known.
         ratios, usual = (lengths[p["source"]] - lengths[p["target"]] for p in (found, clear))
         found["score"] *= np.exp(-np.abs(ratios - np.median(usual) if len(usual) else ratios / 2))
-        found = _compete(found, texts.rows)
+        found = _link_competitively(found, texts.rows)
         clear = found[found["score"] > CLEAR * found["rival"]]
     typical = np.median(clear["score"]) if len(clear) else 0
     needed = np.where(found["score"] > CLEAR * found["rival"], LEAST, LEAST_UNCLEAR) * typical
@@ -67,7 +67,7 @@ def _pieces(texts: Ragged, pairs: Array) -> tuple[Ragged, Array]:
     return Ragged(texts.values, bounds.ravel()), rows
 
 
-def _compete(pairs: Array, documents: int) -> Array:
+def _link_competitively(pairs: Array, documents: int) -> Array:
     """Take the best pairs first. A pair's rival is the best other pair of either document."""
     pairs = pairs[np.argsort(-pairs["score"], kind="stable")]
     taken, chosen = set(), []

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from mtpipe.documents.registry import PROSE_FORMATS, format_of, read_paragraphs
@@ -27,7 +27,7 @@ def read_document(file: TextFile, language: str | None = None) -> tuple[Document
     One more number follows the last sentence's: that of the end.
     """
     if language is None and format_of(file.path) not in PROSE_FORMATS:
-        return _read_lines(file)
+        return document_of_lines(file.lines())
     sentences: list[str] = []
     starts, times = [], []
     for paragraph in read_paragraphs(file):
@@ -40,10 +40,11 @@ def read_document(file: TextFile, language: str | None = None) -> tuple[Document
     return Document(sentences, starts, times), list(range(len(sentences) + 1))
 
 
-def _read_lines(file: TextFile) -> tuple[Document, list[int]]:
+def document_of_lines(lines: Iterable[str]) -> tuple[Document, list[int]]:
+    """As `read_document`, for a sentence or a paragraph mark on each line."""
     sentences: list[str] = []
     starts, numbers = [], []
-    for number, line in enumerate(file.lines()):
+    for number, line in enumerate(lines):
         if line.strip().lower() in _MARKS:
             starts.append(len(sentences))
         else:

@@ -19,6 +19,9 @@ class Document(NamedTuple):
     paragraphs: Sequence[int] = ()  # the sentences that start one
     times: Sequence[tuple[float, float]] = ()  # of each subtitle, in seconds
 
+    def joined(self, numbers: Sequence[int]) -> str:
+        return " ".join(self.sentences[n] for n in numbers)
+
 
 class Sentences(NamedTuple):
     """Every source document's sentences, then every target document's."""
@@ -27,7 +30,7 @@ class Sentences(NamedTuple):
     lengths: Array
     endings: Array
     continued: Array  # whether the next sentence starts in lower case
-    walls: Array  # whether a bead must end after this one
+    paragraph_ends: Array  # whether a bead must end after this one
     times: Array
 
 
@@ -36,18 +39,18 @@ def describe(pairs: Sequence[tuple[Document, Document]], lengths: Array) -> Sent
     texts = [text for document, _ in documents for text in document.sentences]
     endings = np.array([_ending(text) for text in texts], np.int64)
     continued = np.roll([text.lstrip()[:1].islower() for text in texts], -1)
-    walls, times, at = np.zeros(len(texts), bool), np.full((len(texts), 2), np.nan), 0
+    paragraph_ends, times, at = np.zeros(len(texts), bool), np.full((len(texts), 2), np.nan), 0
     for document, partner in documents:
         size = len(document.sentences)
         if _has_paragraphs(document) and _has_paragraphs(partner):
-            walls[[at + start - 1 for start in document.paragraphs if 0 < start <= size]] = True
-            walls[at + size - 1] = True
+            ends = [start for start in document.paragraphs if 0 < start <= size] + [size]
+            paragraph_ends[[at + end - 1 for end in ends]] = True
         if document.times and partner.times:
             times[at : at + size] = document.times
         at += size
-    endings[walls] = ENDINGS - 1
+    endings[paragraph_ends] = ENDINGS - 1
     sources = sum(len(source.sentences) for source, _ in pairs)
-    return Sentences(sources, lengths + 1.0, endings, continued, walls, times)
+    return Sentences(sources, lengths + 1.0, endings, continued, paragraph_ends, times)
 
 
 def _has_paragraphs(document: Document) -> bool:

@@ -13,7 +13,6 @@ SURE = 0.5
 def aligned_units(files: list[TextFile], languages: tuple[str, ...]) -> Iterator[Unit]:
     source, target = (read_document(file, language)[0] for file, language in zip(files, languages))
     for bead in align([(source, target)])[0]:
-        sides = ((source, bead.source), (target, bead.target))
-        texts = [" ".join(side.sentences[n] for n in numbers) for side, numbers in sides]
+        texts = source.joined(bead.source), target.joined(bead.target)
         flaw = "doubtfully aligned" if all(texts) and bead.confidence < SURE else None
         yield Unit([Variant(None, text) for text in texts], None, flaw)

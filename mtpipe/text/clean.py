@@ -11,6 +11,7 @@ from io import BufferedIOBase
 from typing import NamedTuple
 
 from mtpipe.files import Block, TextFile
+from mtpipe.text.clean_settings import CleanSettings
 from mtpipe.text.escapes import unescape
 
 KEPT = "kept"
@@ -30,7 +31,8 @@ class Pair(NamedTuple):
 Rules = dict[str, Callable[[Pair], bool]]  # a reason, and the test for pairs dropped for it
 
 
-def length_rules(min_words: int, max_words: int, ratio: float) -> Rules:
+def length_rules(settings: CleanSettings) -> Rules:
+    min_words, max_words, ratio = settings.min_words, settings.max_words, settings.ratio
     return {
         "empty": lambda pair: pair.shorter == 0,
         "too short": lambda pair: pair.shorter < min_words,

@@ -2,10 +2,12 @@
 
 import copy
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from mtpipe.errors import UserError, strings
 from mtpipe.files import Block, StrPath, TextFile
 from mtpipe.formats.bitext import from_strings
+from mtpipe.parallel import usable_cores
 from mtpipe.vocabulary import Vocabulary
 from mtpipe.wordalign.corpus import Corpus
 from mtpipe.wordalign.decoding import decode
@@ -16,10 +18,11 @@ from mtpipe.wordalign.lexicon import Entry, lexicon
 from mtpipe.wordalign.linked import Linked
 from mtpipe.wordalign.model import Model, load_model, save_model, untrained_model
 from mtpipe.wordalign.posteriors import Batch, Scorer, new_scorer
-from mtpipe.wordalign.settings import LINK_CHOICES, THRESHOLD, Decoding, Settings
+from mtpipe.wordalign.settings import METHODS, WordAlignSettings
 from mtpipe.wordalign.training import train
 
 Pairs = Iterable[tuple[str, str]]
+DEFAULTS = WordAlignSettings()
 
 
 class Alignment(NamedTuple):
@@ -37,26 +40,27 @@ class Job(NamedTuple):
     first_line: int
 
 
-class Aligner:
+class WordAligner:
     """A trained model, ready for use from any number of threads."""
 
     def __init__(self, model: Model, threads: int = 1) -> None:
         self.model = model
         forms = tuple(word_forms(vocabulary.spellings) for vocabulary in model.vocabularies)
-        self._weights = estimate(model.counts, forms, model.settings, threads)
+        self._weights = estimate(model.counts, forms, model.hyperparameters, threads)
 
     @classmethod
     def train(
         cls,
         pairs: Pairs,
         *,
-        start: "Aligner | None" = None,
+        start: "WordAligner | None" = None,
         dictionary: StrPath | None = None,
-        sample: int | None = None,
+        method: str = DEFAULTS.method,
+        sample: int | None = DEFAULTS.sample,
         threads: int = 1,
-    ) -> "Aligner":
+    ) -> "WordAligner":
         """Learn from tokenised pairs, adding to what `start` knows, which stays as it is."""
-        model = start.model if start else untrained_model(Settings())
+        model = start.model if start else untrained_model(METHODS[method])
         model = model._replace(vocabularies=copy.deepcopy(model.vocabularies))
         if dictionary:
             model = with_dictionary(model, TextFile(dictionary))
@@ -64,24 +68,29 @@ class Aligner:
         return cls(train(model, corpus, threads, sample), threads)
 
     @classmethod
-    def load(cls, path: StrPath, threads: int = 1) -> "Aligner":
+    def load(cls, path: StrPath, threads: int = 1) -> "WordAligner":
         return cls(load_model(path), threads)
 
     def save(self, path: StrPath) -> None:
         save_model(self.model, path)
 
     def align(
-        self, source: str, target: str, links: str = "posterior", threshold: float = THRESHOLD
+        self,
+        source: str,
+        target: str,
+        links: str = DEFAULTS.links,
+        threshold: float = DEFAULTS.threshold,
     ) -> Alignment:
         return next(self.align_all([(source, target)], links, threshold))
 
     def align_all(
-        self, pairs: Pairs, links: str = "posterior", threshold: float = THRESHOLD
+        self, pairs: Pairs, links: str = DEFAULTS.links, threshold: float = DEFAULTS.threshold
     ) -> Iterator[Alignment]:
-        if links not in LINK_CHOICES or not 0 < threshold <= 1:
-            raise ValueError(f"links must be one of {LINK_CHOICES}, and threshold a probability")
+        settings = WordAlignSettings(links=links, threshold=threshold)
+        if fault := settings.fault():
+            raise ValueError(fault)
         for job in map(self.block_job, from_strings(pairs)):
-            aligned = decode(job.scorer, job.batch, Decoding(links, threshold))
+            aligned = decode(job.scorer, job.batch, settings)
             found = [(i, j) for i, j in aligned.links.values.tolist()]
             probabilities, starts = aligned.probabilities.tolist(), aligned.links.starts.tolist()
             for start, end, score in zip(starts, starts[1:], aligned.scores.tolist()):
@@ -91,7 +100,9 @@ class Aligner:
         """The words that are linked in these pairs, with their probabilities."""
         corpus = Corpus(from_strings(pairs), (Vocabulary(), Vocabulary()))
         parts = (
-            Linked(*job.batch, decode(job.scorer, job.batch, Decoding()).links, job.first_line)
+            Linked(
+                *job.batch, decode(job.scorer, job.batch, WordAlignSettings()).links, job.first_line
+            )
             for job in self.corpus_jobs(corpus)
         )
         return lexicon(parts, corpus.vocabularies, min_count, top)
@@ -111,3 +122,35 @@ class Aligner:
     def scorer(self, vocabularies: tuple[Vocabulary, ...], threads: int = 1) -> Scorer:
         forms = [word_forms(words.spellings) for words in vocabularies]
         return new_scorer(self._weights, forms, threads)
+
+
+Aligner = WordAligner  # the name under which the first release documented it
+
+
+def align_words(
+    sources: Iterable[str],
+    targets: Iterable[str],
+    *,
+    dictionary: StrPath | None = None,
+    threads: int | None = None,
+    **settings: Any,
+) -> list[Alignment]:
+    """Train on tokenised sentence pairs, and link their words.
+
+    `settings` are the fields of WordAlignSettings.
+    """
+    chosen = WordAlignSettings(**settings)
+    if fault := chosen.fault():
+        raise UserError(fault)
+    sources, targets = strings(sources, "sources"), strings(targets, "targets")
+    if len(sources) != len(targets):
+        sizes = f"there are {len(sources)} sources and {len(targets)} targets"
+        raise UserError(f"{sizes}; give one translation for each sentence")
+    aligner = WordAligner.train(
+        zip(sources, targets),
+        dictionary=dictionary,
+        method=chosen.method,
+        sample=chosen.sample,
+        threads=threads or usable_cores(),
+    )
+    return list(aligner.align_all(zip(sources, targets), chosen.links, chosen.threshold))

@@ -7,7 +7,7 @@ import numpy as np
 from mtpipe.jit import compiled
 from mtpipe.ragged import Array, Ragged
 from mtpipe.wordalign.posteriors import Batch, Scorer, posteriors
-from mtpipe.wordalign.settings import MAX_WORDS, Decoding
+from mtpipe.wordalign.settings import MAX_WORDS, WordAlignSettings
 from mtpipe.wordalign.symmetrize import FORWARD, REVERSE, choose, keep
 
 
@@ -19,26 +19,28 @@ class Aligned(NamedTuple):
     scores: Array  # per pair: the log-likelihood ratio per word; -inf if it was skipped
 
 
-def decode(scorer: Scorer, batch: Batch, decoding: Decoding) -> Aligned:
-    found = posteriors(scorer, batch, decoding.threshold)
+def decode(scorer: Scorer, batch: Batch, settings: WordAlignSettings) -> Aligned:
+    found = posteriors(scorer, batch, settings.threshold)
     values, starts = found.candidates
     links = Ragged(np.stack((values["source"], values["target"]), 1), starts)
-    if decoding.links in ("forward", "reverse"):
-        probabilities = values[decoding.links]
+    if settings.links in ("forward", "reverse"):
+        probabilities = values[settings.links]
     else:
         probabilities = (values["forward"] + values["reverse"]) / 2
-    if decoding.links == "posterior":
-        chosen = probabilities > decoding.threshold
+    if settings.links == "posterior":
+        chosen = probabilities > settings.threshold
     else:
-        directions = _best_links(found.candidates, decoding.threshold)
-        chosen = choose(links, directions, decoding.links)
+        directions = _best_links(found.candidates, settings.threshold)
+        chosen = choose(links, directions, settings.links)
     per_word = found.likelihood / np.maximum(batch.words(), 1)
     return Aligned(keep(links, chosen), np.minimum(probabilities[chosen], 1), per_word)
 
 
 def scores(scorer: Scorer, batch: Batch) -> Array:
     """Skips the work that only links need."""
-    return decode(scorer._replace(crowding=0.0), batch, Decoding(threshold=2.0)).scores
+    return decode(
+        scorer._replace(fertility_penalty=0.0), batch, WordAlignSettings(threshold=2.0)
+    ).scores
 
 
 @compiled

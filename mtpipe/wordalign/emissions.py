@@ -37,8 +37,14 @@ def fill_emissions(
                 if level:  # frequency classes are few, and stay in the cache
                     expect(table, coming.key[level] ^ f.key[level])
                 count = look_up(table, e.key[level] ^ f.key[level])
-                f_given_e = count * e.trust[level] * f.rarity[level] + e.backoff[level] * f_given_e
-                e_given_f = count * f.trust[level] * e.rarity[level] + f.backoff[level] * e_given_f
+                f_given_e = (
+                    count * e.count_weight[level] * f.inverse_unigram[level]
+                    + e.backoff[level] * f_given_e
+                )
+                e_given_f = (
+                    count * f.count_weight[level] * e.inverse_unigram[level]
+                    + f.backoff[level] * e_given_f
+                )
             emissions[0][i, FIRST + j] = e_given_f * f.fertility
             emissions[1][j, FIRST + i] = f_given_e * e.fertility
 

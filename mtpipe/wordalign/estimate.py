@@ -18,7 +18,7 @@ from mtpipe.parallel import ordered_map
 from mtpipe.ragged import Array
 from mtpipe.wordalign.counts import SIDES, Counts, PairSums
 from mtpipe.wordalign.forms import Forms
-from mtpipe.wordalign.settings import Settings
+from mtpipe.wordalign.settings import Hyperparameters
 from mtpipe.wordalign.table import insert, new_table
 from mtpipe.wordalign.units import LEVELS, UNSEEN, Units, find_units, tally_units, unit_key
 
@@ -30,9 +30,9 @@ WORD = np.dtype(
         np.record,
         [
             ("key", "u8", LEVELS),
-            ("trust", "f4", LEVELS),  # the weight of a pair's count, when this word is given
+            ("count_weight", "f4", LEVELS),  # the weight of a pair's count, when this word is given
             ("backoff", "f4", LEVELS),  # and the weight of the level before
-            ("rarity", "f4", LEVELS),  # one over its probability
+            ("inverse_unigram", "f4", LEVELS),  # one over its probability
             ("bigrams", "u8", 2),
             ("bigram_count", "i4"),
             ("seen", "i4"),
@@ -47,10 +47,12 @@ WORD = np.dtype(
 class Weights(NamedTuple):
     table: Array
     units: tuple[Units, ...]  # source, target
-    settings: Settings
+    hyperparameters: Hyperparameters
 
 
-def estimate(counts: Counts, forms: Sequence[Forms], settings: Settings, threads: int) -> Weights:
+def estimate(
+    counts: Counts, forms: Sequence[Forms], hyperparameters: Hyperparameters, threads: int
+) -> Weights:
     def tally_side(side: int) -> tuple[Units, Array]:
         return tally_units(counts, side, forms[side])
 
@@ -66,13 +68,13 @@ def estimate(counts: Counts, forms: Sequence[Forms], settings: Settings, threads
                 np.subtract.at(
                     known.kept, units[counts.dictionary[name]], counts.dictionary["count"]
                 )
-        return _leave_out(sums.pairs(), sides, settings.leave_out)
+        return _leave_out(sums.pairs(), sides, hyperparameters.leave_out)
 
     levels = list(ordered_map(count_level, reversed(range(LEVELS)), threads))
     table = new_table(sum(len(keys) for keys, _ in levels))
     for keys, kept in levels:
         insert(table, keys, kept)
-    return Weights(table, sides, settings)
+    return Weights(table, sides, hyperparameters)
 
 
 @compiled
@@ -96,27 +98,27 @@ def describe(weights: Weights, side: int, forms: Forms) -> Array:
     known, words = weights.units[side], np.zeros(len(forms.keys), WORD)
     words["bigrams"] = forms.bigrams
     words["bigram_count"] = np.add(*np.bitwise_count(forms.bigrams).T)
-    _describe(words, find_units(known, forms), known, weights.settings)
+    _describe(words, find_units(known, forms), known, weights.hyperparameters)
     return words
 
 
 @compiled
-def _describe(words: Array, units: Array, known: Units, settings: Settings) -> None:
+def _describe(words: Array, units: Array, known: Units, hyperparameters: Hyperparameters) -> None:
     for n, word in enumerate(words):
         for level in range(LEVELS):
             unit = units[n, level]
             kept = max(known.kept[unit], 0.0)
             left_out = max(known.linked[unit] - kept, 0.0)
-            prior = settings.backoff_prior + settings.backoff_share * left_out
+            prior = hyperparameters.backoff_prior + hyperparameters.backoff_share * left_out
             word.key[level] = unit_key(known, unit)
-            word.trust[level] = 1 / (kept + prior)
+            word.count_weight[level] = 1 / (kept + prior)
             word.backoff[level] = prior / (kept + prior)
-            word.rarity[level] = known.tokens / max(known.frequency[unit], 1.0)
-        rate = _link_rate(units[n], known, settings.link_prior)
-        word.null = settings.null * (1 - rate) / (1 - known.link_rate)
-        word.fertility = (rate / known.link_rate) ** settings.fertility
+            word.inverse_unigram[level] = known.tokens / max(known.frequency[unit], 1.0)
+        rate = _link_rate(units[n], known, hyperparameters.link_prior)
+        word.null = hyperparameters.null * (1 - rate) / (1 - known.link_rate)
+        word.fertility = (rate / known.link_rate) ** hyperparameters.fertility
         word.seen = unit != UNSEEN
-        prior_jumps = splat(settings.jump_prior) * load(known.average_jumps, 0)
+        prior_jumps = splat(hyperparameters.jump_prior) * load(known.average_jumps, 0)
         jumps = load(known.jumps[unit], 0) + prior_jumps
         store(word.jumps, 0, jumps / splat(total(jumps)))
 

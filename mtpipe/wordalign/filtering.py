@@ -13,12 +13,12 @@ from mtpipe.files import Block, StrPath
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import log
 from mtpipe.text.clean import KEPT, Cleaner
-from mtpipe.wordalign.aligner import Aligner
+from mtpipe.wordalign.aligner import WordAligner
 from mtpipe.wordalign.corpus import Corpus, joined
 from mtpipe.wordalign.decoding import scores
 from mtpipe.wordalign.model import untrained_model
 from mtpipe.wordalign.posteriors import Batch, Scorer
-from mtpipe.wordalign.settings import Settings
+from mtpipe.wordalign.settings import Hyperparameters
 from mtpipe.wordalign.training import train
 
 _MIN_PAIRS = 100
@@ -34,15 +34,15 @@ def drop_low_scores(
     texts: Texts, model: StrPath | None, strictness: float, cleaner: Cleaner, threads: int
 ) -> Texts:
     """Filter the output of `cleaner`, at `strictness` deviations above the shuffled pairs."""
-    aligner = Aligner.load(model, threads) if model else None
+    aligner = WordAligner.load(model, threads) if model else None
     with tempfile.TemporaryFile() as sources, tempfile.TemporaryFile() as targets:
-        start = untrained_model(Settings())
+        start = untrained_model(Hyperparameters())
         corpus = Corpus(_copied(texts, sources, targets), start.vocabularies, threads)
         if corpus.pairs < _MIN_PAIRS:
             raise UserError(
                 f"{corpus.pairs} pairs are too few to derive a cut-off; give at least {_MIN_PAIRS}"
             )
-        aligner = aligner or Aligner(train(start, corpus, threads), threads)
+        aligner = aligner or WordAligner(train(start, corpus, threads), threads)
         scorer = aligner.scorer(corpus.vocabularies, threads)
         cut_off = _cut_off(scorer, corpus, strictness, threads)
         log.info("the lowest score to keep is %.4f", cut_off)

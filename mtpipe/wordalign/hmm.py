@@ -126,13 +126,13 @@ def backward(trellis: Trellis, emitted: int, given: int, jump_counts: Array) -> 
 
 
 @kernel
-def shun_crowds(trellis: Trellis, emitted: int, given: int, penalty: float) -> None:
+def penalise_fertility(trellis: Trellis, emitted: int, given: int, penalty: float) -> None:
     """Weaken links to words that others are already linked to: a mean-field fertility model."""
     for at in range(START, _end(given), LANES):
-        crowd = splat(0)
+        fertility = splat(0)
         for j in range(emitted):
-            crowd = crowd + load(trellis.posterior[j], at)
+            fertility = fertility + load(trellis.posterior[j], at)
         for j in range(emitted):
-            others = crowd + splat(-1) * load(trellis.posterior[j], at)
+            others = fertility + splat(-1) * load(trellis.posterior[j], at)
             weakened = load(trellis.emission[j], at) / (splat(1) + splat(penalty) * others)
             store(trellis.emission[j], at, weakened)

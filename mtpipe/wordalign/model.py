@@ -15,7 +15,7 @@ from mtpipe.jit.vectors import LANES
 from mtpipe.ragged import Array
 from mtpipe.vocabulary import Vocabulary
 from mtpipe.wordalign.counts import NO_COUNTS, PAIR, SIDES, Counts, WordCounts
-from mtpipe.wordalign.settings import Settings
+from mtpipe.wordalign.settings import Hyperparameters
 
 _KIND, _VERSION = "word-aligner", 1
 _MAX_COUNT = 1e18
@@ -24,11 +24,11 @@ _MAX_COUNT = 1e18
 class Model(NamedTuple):
     vocabularies: tuple[Vocabulary, ...]  # source, target
     counts: Counts
-    settings: Settings
+    hyperparameters: Hyperparameters
 
 
-def untrained_model(settings: Settings) -> Model:
-    return Model((Vocabulary(), Vocabulary()), NO_COUNTS, settings)
+def untrained_model(hyperparameters: Hyperparameters) -> Model:
+    return Model((Vocabulary(), Vocabulary()), NO_COUNTS, hyperparameters)
 
 
 def save_model(model: Model, path: StrPath) -> None:
@@ -37,15 +37,15 @@ def save_model(model: Model, path: StrPath) -> None:
         stored[f"{side}.words"] = np.frombuffer(b" ".join(vocabulary.words()), np.uint8)
         stored[f"{side}.frequency"] = words.frequency
         stored[f"{side}.jumps"] = words.jumps
-    arrays.save(path, _KIND, _VERSION, stored, model.settings._asdict())
+    arrays.save(path, _KIND, _VERSION, stored, model.hyperparameters._asdict())
 
 
 def load_model(path: StrPath) -> Model:
-    stored, settings = arrays.load(path, _KIND, _VERSION)
+    stored, hyperparameters = arrays.load(path, _KIND, _VERSION)
     try:
         vocabularies, words = zip(*(_load_side(stored, side) for side in SIDES))
         pairs, dictionary = (_load_pairs(stored[name], words) for name in ("pairs", "dictionary"))
-        return Model(vocabularies, Counts(pairs, words, dictionary), _checked(settings))
+        return Model(vocabularies, Counts(pairs, words, dictionary), _checked(hyperparameters))
     except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise UserError("truncated or damaged; copy or train it again", path) from error
 
@@ -70,14 +70,19 @@ def _load_pairs(pairs: Array, sides: tuple[WordCounts, ...]) -> Array:
     return pairs
 
 
-def _checked(stored: Any) -> Settings:
-    given = zip(Settings(), Settings(**stored))
-    settings = Settings._make(type(default)(value) for default, value in given)
-    _check_below(1000, np.array(settings, np.float64))
-    _check_below(30, np.array([settings.fertility, settings.cognate]))  # they are exponents
-    if min(settings.backoff_prior, settings.link_prior, settings.jump_prior) < 1e-6:
+def _checked(stored: Any) -> Hyperparameters:
+    given = zip(Hyperparameters(), Hyperparameters(**stored))
+    hyperparameters = Hyperparameters._make(type(default)(value) for default, value in given)
+    _check_below(1000, np.array(hyperparameters, np.float64))
+    _check_below(
+        30, np.array([hyperparameters.fertility, hyperparameters.cognate])
+    )  # they are exponents
+    if (
+        min(hyperparameters.backoff_prior, hyperparameters.link_prior, hyperparameters.jump_prior)
+        < 1e-6
+    ):
         raise ValueError("a prior is zero")
-    return settings
+    return hyperparameters
 
 
 def _check_below(limit: float, *numbers: Array) -> None:

@@ -13,17 +13,17 @@ from mtpipe.progress import log, progress
 from mtpipe.ragged import offsets
 from mtpipe.wordalign.aligner import Job
 from mtpipe.wordalign.decoding import Aligned, decode
-from mtpipe.wordalign.settings import MAX_WORDS, Decoding
+from mtpipe.wordalign.settings import MAX_WORDS, WordAlignSettings
 
 
 def aligned_text(
-    jobs: Iterable[Job], decoding: Decoding, form: str, threads: int
+    jobs: Iterable[Job], settings: WordAlignSettings, form: str, threads: int
 ) -> Iterator[bytes]:
     """The output for each job, and then a summary on stderr."""
 
     def run(job: Job) -> tuple[bytes, dict[str, int]]:
-        aligned = decode(job.scorer, job.batch, decoding)
-        return _format(job, aligned, form, decoding.links == "reverse"), _tally(job, aligned)
+        aligned = decode(job.scorer, job.batch, settings)
+        return _format(job, aligned, form, settings.links == "reverse"), _tally(job, aligned)
 
     totals: Counter[str] = Counter()
     for text, tally in progress(ordered_map(run, jobs, threads), "aligning", "batches"):

@@ -12,7 +12,15 @@ from mtpipe.ragged import Array, Ragged
 from mtpipe.wordalign.emissions import cognate_weights, favour_diagonal, fill_emissions
 from mtpipe.wordalign.estimate import Weights, describe
 from mtpipe.wordalign.forms import Forms
-from mtpipe.wordalign.hmm import FAR, FIRST, Trellis, backward, forward, new_trellis, shun_crowds
+from mtpipe.wordalign.hmm import (
+    FAR,
+    FIRST,
+    Trellis,
+    backward,
+    forward,
+    new_trellis,
+    penalise_fertility,
+)
 from mtpipe.wordalign.settings import MAX_WORDS
 
 # Forward is the probability that the target word chose the source word; reverse the opposite.
@@ -48,7 +56,7 @@ class Scorer(NamedTuple):
     cognate: Array
     hmm: bool
     diagonal: float
-    crowding: float
+    fertility_penalty: float
 
 
 class Posteriors(NamedTuple):
@@ -58,16 +66,16 @@ class Posteriors(NamedTuple):
 
 
 def new_scorer(weights: Weights, forms: Sequence[Forms], threads: int = 1) -> Scorer:
-    settings = weights.settings
+    hyperparameters = weights.hyperparameters
     source, target = ordered_map(lambda side: describe(weights, side, forms[side]), (0, 1), threads)
     return Scorer(
         weights.table,
         (source, target),
         np.array([units.average_jumps for units in weights.units]),
-        cognate_weights(settings.cognate),
-        settings.hmm,
-        settings.diagonal,
-        settings.crowding,
+        cognate_weights(hyperparameters.cognate),
+        hyperparameters.hmm,
+        hyperparameters.diagonal,
+        hyperparameters.crowding,
     )
 
 
@@ -130,9 +138,9 @@ def _infer(trellis: Trellis, scorer: Scorer, emitted: int, given: int, jumps: Ar
     """Find one direction's posteriors, and return its log-likelihood."""
     if not scorer.hmm:
         favour_diagonal(trellis.emission, emitted, given, scorer.diagonal)
-    for second in range(2 if scorer.crowding else 1):
+    for second in range(2 if scorer.fertility_penalty else 1):
         if second:
-            shun_crowds(trellis, emitted, given, scorer.crowding)
+            penalise_fertility(trellis, emitted, given, scorer.fertility_penalty)
         latest = forward(trellis, emitted, given)
         backward(trellis, emitted, given, jumps)
         if not second:

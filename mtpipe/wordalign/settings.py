@@ -8,7 +8,7 @@ HEURISTICS = ("intersect", "union", "grow", "grow-diag", "grow-diag-final", "gro
 LINK_CHOICES = ("posterior", "forward", "reverse", *HEURISTICS)
 
 
-class Settings(NamedTuple):
+class Hyperparameters(NamedTuple):
     """A saved model carries its own, so that later defaults do not change it."""
 
     hmm: bool = True  # False stops at Model 2
@@ -22,18 +22,31 @@ class Settings(NamedTuple):
     null: float = 0.08  # the weight of having no link, for an average word
     fertility: float = 1.5  # the power of a word's tendency to be linked
     cognate: float = 10.0  # the log weight of identical spelling
-    crowding: float = 3.0  # the penalty for linking to a word that others link to
+    crowding: float = 3.0  # the fertility penalty, under the name that saved models give it
 
 
 METHODS = {
-    "model1": Settings(hmm=False, diagonal=0.0),
-    "model2": Settings(hmm=False),
-    "hmm": Settings(),
+    "model1": Hyperparameters(hmm=False, diagonal=0.0),
+    "model2": Hyperparameters(hmm=False),
+    "hmm": Hyperparameters(),
 }
 
 
-class Decoding(NamedTuple):
-    """How links are chosen from their probabilities."""
+class WordAlignSettings(NamedTuple):
+    """The choices that a user makes."""
 
-    links: str = "posterior"  # one of LINK_CHOICES
-    threshold: float = THRESHOLD
+    method: str = "hmm"  # one of METHODS
+    sample: int | None = None  # how many pairs to train on, if not all
+    links: str = "posterior"  # how links are chosen from their probabilities: one of LINK_CHOICES
+    threshold: float = THRESHOLD  # the probability that a link must exceed
+
+    def fault(self) -> str | None:
+        if self.method not in METHODS:
+            return f"method must be one of {', '.join(METHODS)}"
+        if self.sample is not None and self.sample < 1:
+            return "sample must be at least 1"
+        if self.links not in LINK_CHOICES:
+            return f"links must be one of {', '.join(LINK_CHOICES)}"
+        if not 0 < self.threshold <= 1:
+            return "threshold must be above 0, and at most 1"
+        return None

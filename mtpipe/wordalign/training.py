@@ -55,18 +55,18 @@ def train(
     schedule: Sequence[Pass] = SCHEDULE,
 ) -> Model:
     """Add the counts of the corpus, or of `sample` of its pairs, to a model with its vocabulary."""
-    settings = start.settings
+    hyperparameters = start.hyperparameters
     forms = [word_forms(vocabulary.spellings) for vocabulary in corpus.vocabularies]
     counts = _add_up(start, [])
     for number, step in enumerate(schedule, 1):
-        weights = estimate(counts, forms, settings, threads)
+        weights = estimate(counts, forms, hyperparameters, threads)
         scorer = new_scorer(weights, forms, threads)._replace(
-            hmm=step.hmm and settings.hmm, crowding=0.0
+            hmm=step.hmm and hyperparameters.hmm, fertility_penalty=0.0
         )
         share = min(step.words / max(corpus.words, 1), 1)
         batches = corpus.sample(min(math.ceil(share * corpus.pairs), sample or corpus.pairs))
         expected = ordered_map(
-            partial(_expect, scorer, settings.agreement, number == 1), batches, threads
+            partial(_expect, scorer, hyperparameters.agreement, number == 1), batches, threads
         )
         label = f"pass {number} of {len(schedule)}"
         counts = _add_up(start, progress(expected, label, "batches"))

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from mtpipe.sentalign import lexicon, search
-from mtpipe.sentalign.band import _longest_rise, band_around
+from mtpipe.sentalign.band import _longest_increasing, band_around
 from mtpipe.sentalign.corpus import build_corpus
 from mtpipe.sentalign.estimate import estimate, starts
-from mtpipe.sentalign.lattice import DOUBT, choose, spans
+from mtpipe.sentalign.lattice import BEAD_PENALTY, choose, spans
 from mtpipe.sentalign.learning import learn
 from mtpipe.sentalign.model import SHAPES, bead_score, state_after
 from mtpipe.sentalign.sentences import Document
@@ -53,8 +53,8 @@ def test_search_against_enumeration(seed, monkeypatch):
     found = [(tuple(range(a, b)), tuple(range(c, d))) for a, b, c, d in spans(path.beads)]
     assert path.score == pytest.approx(total, abs=1e-4)
     assert path.confidences == pytest.approx([posteriors[bead] for bead in found], abs=1e-4)
-    best = max(sum(posteriors[bead] - DOUBT for bead in beads) for beads, _ in paths)
-    assert sum(path.confidences - DOUBT) == pytest.approx(best, abs=1e-4)
+    best = max(sum(posteriors[bead] - BEAD_PENALTY for bead in beads) for beads, _ in paths)
+    assert sum(path.confidences - BEAD_PENALTY) == pytest.approx(best, abs=1e-4)
 
 
 def test_evidence_against_its_formula():
@@ -62,7 +62,9 @@ def test_evidence_against_its_formula():
     beads = np.array([(n, n + 1, 200 + n, 201 + n) for n in range(200)])
     known = learn(stems, beads)
     table = np.zeros((len(known.likeliest),) * 2)
-    table[np.repeat(range(len(table)), known.targets.lengths()), known.targets.values] = known.lifts
+    table[np.repeat(range(len(table)), known.targets.lengths()), known.targets.values] = (
+        known.ratios
+    )
     tried = np.array([(0, 1, 200, 201), (3, 5, 203, 204), (7, 11, 207, 210), (20, 21, 290, 291)])
     expected = []
     for bounds in stems.sentences.starts[tried]:
@@ -70,18 +72,18 @@ def test_evidence_against_its_formula():
         places = [(np.arange(len(side)) + 0.5) / len(side) for side in (source, target)]
         reach = lexicon.REACH + lexicon.REACH_STEMS / (1 + min(len(source), len(target)))
         nearness = np.vectorize(lexicon._nearness)(np.abs(np.subtract.outer(*places)), reach)
-        lifts = table[np.ix_(source, target)] * nearness
-        forward = np.log(known.source_slack[source] + lifts.mean(1)).sum()
-        expected.append((forward + np.log(known.target_slack[target] + lifts.mean(0)).sum()) / 2)
+        ratios = table[np.ix_(source, target)] * nearness
+        forward = np.log(known.source_null[source] + ratios.mean(1)).sum()
+        expected.append((forward + np.log(known.target_null[target] + ratios.mean(0)).sum()) / 2)
     assert lexicon.evidence(stems.sentences, tried, known) == pytest.approx(expected, abs=1e-3)
     assert expected[0] > 0 > expected[-1]
 
 
-def test_longest_rise_against_enumeration():
+def test_longest_increasing_against_enumeration():
     for values in np.random.default_rng(0).integers(0, 6, (50, 7)).tolist():
         subsets = (s for size in range(8) for s in itertools.combinations(values, size))
         longest = max(len(s) for s in subsets if list(s) == sorted(set(s)))
-        chain = [values[place] for place in _longest_rise(values)]
+        chain = [values[place] for place in _longest_increasing(values)]
         assert chain == sorted(set(chain)) and len(chain) == longest
 
 

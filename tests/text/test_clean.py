@@ -3,6 +3,7 @@ import io
 
 from mtpipe.files import Block
 from mtpipe.text.clean import KEPT, Cleaner, length_rules
+from mtpipe.text.clean_settings import CleanSettings
 from tests.support import failure, run
 
 PAIRS = [("a b", "x"), ("", "x"), ("a", " \t"), ("a " * 81, "x " * 80), ("a", "x " * 10)]
@@ -62,7 +63,7 @@ def test_duplicates_copies_and_overlap_are_listed(tmp_path):
 
 def test_a_later_judge_reports_the_original_lines():
     report = io.BytesIO()
-    cleaner = Cleaner(length_rules(1, 9, 9), report)
+    cleaner = Cleaner(length_rules(CleanSettings(max_words=9)), report)
     list(cleaner.clean([(Block(b"\na\nb\nc\n", 1), Block(b"w\nx\ny\nz\n", 1))]))
     assert cleaner.review([b"a"], [b"x"], [KEPT]) == (b"a\n", b"x\n")
     assert cleaner.review([b"b", b"c"], [b"y", b"z"], [KEPT, "bad"]) == (b"b\n", b"y\n")

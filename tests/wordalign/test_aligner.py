@@ -8,11 +8,11 @@ from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 from mtpipe.formats import arrays
 from mtpipe.formats.bitext import from_strings
-from mtpipe.wordalign.aligner import Aligner
+from mtpipe.wordalign.aligner import WordAligner
 from mtpipe.wordalign.corpus import Corpus
 from mtpipe.wordalign.dictionary import with_dictionary
 from mtpipe.wordalign.model import untrained_model
-from mtpipe.wordalign.settings import LINK_CHOICES, METHODS, Settings
+from mtpipe.wordalign.settings import LINK_CHOICES, METHODS, Hyperparameters
 from mtpipe.wordalign.training import Pass, train
 from tests.support import ROOT
 from tests.wordalign.toy import error_rate, toy_corpus
@@ -22,7 +22,7 @@ PAIRS, GOLD = toy_corpus(600)
 
 @pytest.fixture(scope="module")
 def aligner():
-    return Aligner.train(PAIRS)
+    return WordAligner.train(PAIRS)
 
 
 def links(aligner, pairs, **options):
@@ -76,7 +76,7 @@ def test_a_pair_does_not_depend_on_its_neighbours(aligner):
 def test_case_and_composition_do_not_matter():
     pairs, _ = toy_corpus(200, letters="áčďéěíňóřšťúůýž")
     odd = [(source.upper(), unicodedata.normalize("NFD", target)) for source, target in pairs]
-    aligner = Aligner.train(pairs)
+    aligner = WordAligner.train(pairs)
     assert list(aligner.align_all(odd)) == list(aligner.align_all(pairs))
 
 
@@ -104,14 +104,14 @@ def test_longest_pair_stays_finite(aligner):
 
 def test_sample_is_evenly_spaced():
     pairs = [(f"e{n}", f"f{n}") for n in range(100)]
-    frequency = Aligner.train(pairs, sample=10).model.counts.words[0].frequency
+    frequency = WordAligner.train(pairs, sample=10).model.counts.words[0].frequency
     assert np.flatnonzero(frequency).tolist() == list(range(0, 100, 10))
 
 
 def test_continuing_adds_to_what_was_learnt(aligner):
     before = links(aligner, PAIRS)
     pairs, gold = toy_corpus(300, seed=2, letters="абвгдежзиклмнопр")
-    both = Aligner.train(pairs, start=aligner)
+    both = WordAligner.train(pairs, start=aligner)
     assert error_rate(links(both, PAIRS + pairs), GOLD + gold) < 0.01
     assert error_rate(links(aligner, pairs), gold) > 0.1 and links(aligner, PAIRS) == before
 
@@ -119,8 +119,8 @@ def test_continuing_adds_to_what_was_learnt(aligner):
 def test_dictionary_decides_what_the_corpus_cannot(tmp_path):
     (tmp_path / "words").write_text("black\tnoir\t50\t7\n\ncat chat 50\nice cream\tglace\n")
     pairs = [*PAIRS, ("black cat", "chat noir")]
-    assert Aligner.train(pairs).align(*pairs[-1]).links != [(1, 0), (0, 1)]
-    aligner = Aligner.train(pairs, dictionary=tmp_path / "words")
+    assert WordAligner.train(pairs).align(*pairs[-1]).links != [(1, 0), (0, 1)]
+    aligner = WordAligner.train(pairs, dictionary=tmp_path / "words")
     assert aligner.align(*pairs[-1]).links == [(1, 0), (0, 1)]
 
 
@@ -128,7 +128,7 @@ def test_dictionary_decides_what_the_corpus_cannot(tmp_path):
 def test_bad_dictionary_line(tmp_path, line):
     (tmp_path / "words").write_text(f"a\tb\n{line}\n")
     with pytest.raises(UserError, match="words:2: expected"):
-        Aligner.train(PAIRS[:5], dictionary=tmp_path / "words")
+        WordAligner.train(PAIRS[:5], dictionary=tmp_path / "words")
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_bad_dictionary_line(tmp_path, line):
 )
 def test_dictionary_as_spreadsheets_save_it(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
-    model = with_dictionary(untrained_model(Settings()), TextFile(tmp_path / name))
+    model = with_dictionary(untrained_model(Hyperparameters()), TextFile(tmp_path / name))
     words = [vocabulary.words() for vocabulary in model.vocabularies]
     assert words == [[b"Eis", b"Hund"], [b"ice", b"cream", b"dog"]]
 
@@ -168,7 +168,7 @@ def first_format():
 
 def test_first_format_loads(tmp_path):
     arrays.save(tmp_path / "model", "word-aligner", 1, *first_format())
-    assert Aligner.load(tmp_path / "model").align("black cat", "chat noir").links == [
+    assert WordAligner.load(tmp_path / "model").align("black cat", "chat noir").links == [
         (1, 0),
         (0, 1),
     ]
@@ -191,7 +191,7 @@ def test_damaged_model_is_refused(tmp_path, name, damage):
         tmp_path / "model", "word-aligner", 1, stored | {name: damage(stored[name])}, settings
     )
     with pytest.raises(UserError, match="model: truncated or damaged"):
-        Aligner.load(tmp_path / "model")
+        WordAligner.load(tmp_path / "model")
 
 
 def test_documented_example(tmp_path, monkeypatch):
