@@ -44,10 +44,12 @@ def load(
     glossary: str | PathLike[str] | None = None,
     translation_memory: str | PathLike[str] | None = None,
     threads: int | None = None,
+    allow_tokenizer: bool = False,
 ) -> "Translator":
     """Open a system folder, as in `load("work/de-en/system").translate(["Ein Hund."])`.
 
     Bad files raise mtpipe.errors.UserError. By default all the usable cores translate.
+    A system that was built with TOKENIZER runs that command, and needs `allow_tokenizer`.
     """
     from pathlib import Path
 
@@ -55,5 +57,6 @@ def load(
     from mtpipe.parallel import usable_cores
     from mtpipe.system.translator import Translator
 
-    given = ([TextFile(path)] if path else [] for path in (glossary, translation_memory))
-    return Translator(Path(system), threads or usable_cores(), *given).loaded()
+    terms, memory = ([TextFile(path)] if path else [] for path in (glossary, translation_memory))
+    threads = threads or usable_cores()
+    return Translator(Path(system), threads, terms, memory, allow_tokenizer).loaded()

@@ -23,6 +23,8 @@ def describe(settings: Settings) -> Description:
         recipe=recipe,
         subwords=0 if recipe in NEURAL_RECIPES else int(settings["SUBWORDS"]),
         n_best=int(settings["N_BEST"]) if recipe == "hybrid" else 1,
+        source_tokenizer=settings["SRC_TOKENIZER"],
+        target_tokenizer=settings["TGT_TOKENIZER"],
     )
 
 

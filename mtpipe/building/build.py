@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -81,6 +82,8 @@ def _command(invocation: Invocation, inputs: dict[str, str]) -> list[str]:
         "MODELS": " ".join(model_files(settings)),
         "SUM.ini": _checksum(initial_ini(settings)),
         "SUM.description": _checksum(describe(settings)),
+        f"TOKENIZE.{settings['SRC']}": _tokenize_option(settings["SRC_TOKENIZER"]),
+        f"TOKENIZE.{settings['TGT']}": _tokenize_option(settings["TGT_TOKENIZER"]),
         "PYTHON": shlex.quote(sys.executable),
         "DRY_RUN": "yes" if invocation.dry_run else "",
         "QUIET": "yes" if _is_quiet(invocation) else "",
@@ -88,6 +91,12 @@ def _command(invocation: Invocation, inputs: dict[str, str]) -> list[str]:
     make = ["make", "--no-print-directory", "-f", str(PIPELINE), *_jobs(settings)]
     values = (settings | variables | inputs).items()
     return [*make, *invocation.options, *(f"{n}={value.replace('$', '$$')}" for n, value in values)]
+
+
+def _tokenize_option(command: str) -> str:
+    """The command runs in the user's folder. Empty quotes keep make from joining its spaces."""
+    quoted = shlex.quote(f"cd {shlex.quote(os.getcwd())}; {command}")
+    return command and "--command " + re.sub("(?<= )(?= )", "''", quoted)
 
 
 def _checksum(content: object) -> str:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from mtpipe.building.settings import SETTINGS, Settings, check, defaults
 from mtpipe.errors import UserError
 from mtpipe.progress import log
+from mtpipe.text.external import LANGUAGE_VARIABLE
 
 _MARK = "mt-make:"
 _READER = rf"""
@@ -55,7 +56,8 @@ def read_invocation(arguments: Sequence[str]) -> Invocation:
 def _read_variables(arguments: Sequence[str], unless_given: Settings) -> dict[str, str]:
     # With -f -, make would leave a copy in $TMPDIR.
     command = ["make", "-f", "/dev/stdin", *map(_with_plain_dollars, arguments)]
-    environment = os.environ | unless_given
+    environment = os.environ | {n: value.replace("$", "$$") for n, value in unless_given.items()}
+    environment[LANGUAGE_VARIABLE] = f"$${{{LANGUAGE_VARIABLE}}}"  # left for the shell
     make = subprocess.run(
         command, input=_READER.encode(), capture_output=True, close_fds=False, env=environment
     )

@@ -4,10 +4,20 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from mtpipe.classes.settings import CLASS_COUNTS
 from mtpipe.errors import UserError
+from mtpipe.lm.settings import ORDERS, LmSettings
 from mtpipe.neural.settings import ARCHITECTURES, Recipe, Shape
 from mtpipe.phrases.settings import LENGTHS, REORDERINGS, SMOOTHINGS, PhraseSettings
-from mtpipe.system.description import CASES, LANGUAGE_CODE, NEURAL_RECIPES, PREPARATIONS, RECIPES
+from mtpipe.system.description import (
+    CASES,
+    LANGUAGE_CODE,
+    MAX_COMMAND,
+    NEURAL_RECIPES,
+    PREPARATIONS,
+    RECIPES,
+    is_legible,
+)
 
 Settings = dict[str, str]  # every setting, by its name in SETTINGS
 
@@ -39,8 +49,9 @@ def _or_unset(values: Values) -> Values:
 
 ANYTHING = _matching(".*", "text on one line")
 LANGUAGE = _matching(LANGUAGE_CODE, "a language code, such as de")
+COMMAND = Values(is_legible, f"a command of up to {MAX_COMMAND} visible characters")
 YES_OR_NO = _one_of("yes", "no")
-COUNT, NUMBER, ORDER = _whole(range(1, 10**6)), _whole(range(10**9)), _whole(range(1, 100))
+COUNT, NUMBER, ORDER = _whole(range(1, 10**6)), _whole(range(10**9)), _whole(ORDERS)
 
 
 class Setting(NamedTuple):
@@ -75,6 +86,14 @@ SETTINGS = {
         "none takes text as already prepared; RECIPE=characters sets characters.",
         _one_of(*PREPARATIONS),
     ),
+    "TOKENIZER": Setting(
+        "",
+        "Your own tokeniser: a filter that puts spaces between the tokens of each line. "
+        "$MTPIPE_LANGUAGE tells it the language.",
+        COMMAND,
+    ),
+    "SRC_TOKENIZER": Setting("", "The same, for the source side only.", COMMAND),
+    "TGT_TOKENIZER": Setting("", "The same, for the target side only.", COMMAND),
     "CASE": Setting("true", "true to truecase, lower, or keep.", _one_of(*CASES)),
     "RECIPE": Setting(
         "default",
@@ -123,11 +142,11 @@ SETTINGS = {
     "REORDERING": Setting(
         "hier", "Lexicalised reordering: hier, wbe or none.", _one_of(*REORDERINGS)
     ),
-    "LM_ORDER": Setting("5", "Longest n-gram.", ORDER),
+    "LM_ORDER": Setting(LmSettings().order, "Longest n-gram.", ORDER),
     "CLASSES": Setting(
         "100",
         "Target word classes for the factor LM; 0 for none.",
-        _whole(range(5000)),
+        _whole(range(CLASS_COUNTS.stop)),
     ),
     "TAGGER": Setting("", "In place of classes: a filter that writes a tag for each target word."),
     "FACTOR_LM_ORDER": Setting("7", "Longest n-gram of classes or tags.", ORDER),
@@ -197,6 +216,7 @@ def defaults(given: Mapping[str, str]) -> Settings:
     values = {name: setting.default for name, setting in SETTINGS.items()}
     values |= RECIPE_DEFAULTS.get(given.get("RECIPE", ""), {})
     values["WORK"] = f"work/{given.get('SRC', '')}-{given.get('TGT', '')}"
+    values["SRC_TOKENIZER"] = values["TGT_TOKENIZER"] = given.get("TOKENIZER", "")
     if given.get("PREPARE") == "none":
         values["DROP"] = ""
     if not given.get("DEV") and given.get("HOLD_OUT") == "0":
@@ -239,6 +259,10 @@ def _check_recipe(settings: Settings) -> None:
             raise UserError(f"Moses cannot load what {name} adds; leave out {name} or RECIPE")
     if settings["RECIPE"] == "moses" and int(settings["LM_ORDER"]) > MOSES_MAX_ORDER:
         raise UserError(f"Moses loads no order above {MOSES_MAX_ORDER}; lower LM_ORDER")
+    if settings["PREPARE"] != "standard" and (
+        settings["SRC_TOKENIZER"] or settings["TGT_TOKENIZER"]
+    ):
+        raise UserError(f"PREPARE={settings['PREPARE']} does not tokenise; leave out TOKENIZER")
     if settings["RECIPE"] == "characters" and settings["SUBWORDS"] != "0":
         raise UserError("characters cannot be split further; leave out SUBWORDS")
     if "--architecture" in settings["NEURAL_FLAGS"]:

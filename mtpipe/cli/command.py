@@ -128,6 +128,11 @@ def _threads_option(help: str) -> Decorator:
 encoding_option = encoding_option_with("Encoding of the input text. Output is always UTF-8.")
 threads_option = _threads_option("Cores to use. The output does not depend on it.")
 training_threads_option = _threads_option("Cores to use. Another number trains another model.")
+allow_tokenizer_option: Decorator = click.option(
+    "--allow-tokenizer",
+    is_flag=True,
+    help="Let a system that was built with TOKENIZER run that shell command.",
+)
 memory_option: Decorator = click.option(
     "--memory",
     default="2G",

@@ -3,7 +3,13 @@ from typing import Any
 
 import click
 
-from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
+from mtpipe.cli.command import (
+    INPUT,
+    allow_tokenizer_option,
+    command,
+    encoding_option,
+    threads_option,
+)
 from mtpipe.cli.paths import Output
 from mtpipe.cli.scoring import scoring_options
 from mtpipe.files import TextFile, write_chunks
@@ -32,6 +38,7 @@ from mtpipe.metrics.settings import ScoreSettings
     metavar="N",
     help="Explain the first N lines from each folder's system.",
 )
+@allow_tokenizer_option
 @threads_option
 @encoding_option
 def main(
@@ -41,6 +48,7 @@ def main(
     output: str,
     names: tuple[str, ...],
     explain: int,
+    allow_tokenizer: bool,
     threads: int,
     encoding: str,
     **scoring: Any,
@@ -58,6 +66,7 @@ def main(
     if output == "-" and sys.stdout.isatty():
         raise click.UsageError("the page would fill the terminal; name a file with -o")
     systems = [find_system(*pair, encoding) for pair in zip(system_names(paths, names), paths)]
+    systems = [system._replace(allow_tokenizer=allow_tokenizer) for system in systems]
     test = TestSet(
         TextFile(source, encoding) if source else None,
         [TextFile(path, encoding) for path in references],

@@ -4,7 +4,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mtpipe.cli.command import INPUT, command, encoding_option_with, threads_option
+from mtpipe.cli.command import (
+    INPUT,
+    allow_tokenizer_option,
+    command,
+    encoding_option_with,
+    threads_option,
+)
 from mtpipe.cli.filtering import text_files
 from mtpipe.cli.paths import Output
 from mtpipe.documents.registry import TRANSLATED_FORMATS, open_document
@@ -82,6 +88,7 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Show why each line of stdin, or of plain-text FILEs, comes out as it does, on stdout.",
 )
+@allow_tokenizer_option
 @encoding_option_with(
     "Encoding of input with no byte-order mark. Output is UTF-8, but a file in UTF-16 stays so, "
     "and HTML and XLIFF keep the encoding that they declare."
@@ -101,6 +108,7 @@ def main(
     copy_others: bool,
     force: bool,
     explain: bool,
+    allow_tokenizer: bool,
     encoding: str,
     threads: int,
 ) -> None:
@@ -118,7 +126,7 @@ def main(
     from mtpipe.files import join_lines, write_chunks
     from mtpipe.system.translator import Translator
 
-    given = [text_files(paths, encoding) for paths in (glossaries, memories)]
+    terms, memory = (text_files(paths, encoding) for paths in (glossaries, memories))
     if not files and ("-" in glossaries + memories or unknown_words == "-"):
         raise click.UsageError("stdin and stdout are taken by the text; name a file, not -")
     if explain:
@@ -129,13 +137,13 @@ def main(
                 "--explain reads a sentence on each line, and writes only stdout"
             )
         texts = text_files(tuple(map(str, files)) or ("-",), encoding)
-        write_chunks(explain_files(system, texts, threads, *given))
+        write_chunks(explain_files(system, texts, threads, terms, memory, allow_tokenizer))
         return
     if bool(files) != bool(output) or Path("-") in files:
         raise click.UsageError("give both FILE and -o DIR, or neither to translate stdin")
     if into and len(columns) != 1:
         raise click.UsageError("--into needs exactly one --column")
-    translator = Translator(system, threads, *given)
+    translator = Translator(system, threads, terms, memory, allow_tokenizer)
     options, outcomes = FillSettings(format, paragraphs, columns, into, encoding), Counter[str]()
     if output:
         from mtpipe.system.batch import Batch

@@ -48,8 +48,11 @@ class Explainer:
         threads: int,
         glossaries: Iterable[TextFile] = (),
         memories: Iterable[TextFile] = (),
+        allow_tokenizer: bool = False,
     ) -> None:
-        self._translator = translator = Translator(system, threads, glossaries, memories)
+        self._translator = translator = Translator(
+            system, threads, glossaries, memories, allow_tokenizer
+        )
         self._escaped = translator.description.prepare == "standard"
         translator.engine = explaining_engine(
             translator.engine, translator.description, self._shown

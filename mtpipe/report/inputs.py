@@ -21,6 +21,7 @@ class System(NamedTuple):
     output: TextFile | None  # None until `folder` has translated the source
     folder: Path | None
     work: Path | None
+    allow_tokenizer: bool = False
 
 
 class TestSet(NamedTuple):

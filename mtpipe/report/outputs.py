@@ -24,7 +24,8 @@ def output_of(system: System, saved: Lines, source: Lines, explained: int, threa
     from mtpipe.report.explainer import Explainer  # plain files need no engine
 
     lines, explanations, changed = list(saved), {}, 0
-    results = Explainer(system.folder, threads).explain(wanted)
+    explainer = Explainer(system.folder, threads, allow_tokenizer=system.allow_tokenizer)
+    results = explainer.explain(wanted)
     for number, line in enumerate(progress(results, system.name, "lines", len(wanted))):
         if not saved:
             lines.append(line.translation)

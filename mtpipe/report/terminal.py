@@ -21,8 +21,9 @@ def explain_files(
     threads: int,
     glossaries: Iterable[TextFile] = (),
     memories: Iterable[TextFile] = (),
+    allow_tokenizer: bool = False,
 ) -> Iterator[bytes]:
-    explainer = Explainer(system, threads, glossaries, memories)
+    explainer = Explainer(system, threads, glossaries, memories, allow_tokenizer)
     for block in (block for file in files for block in file.blocks()):
         for line in explainer.explain(block.lines()):
             yield join_lines(_CONTROL.sub("�", text) for text in describe(line))

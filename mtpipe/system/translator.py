@@ -11,7 +11,7 @@ from mtpipe.errors import BadLine, strings
 from mtpipe.files import Block, TextFile, join_lines
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
-from mtpipe.system.description import read_description
+from mtpipe.system.description import open_system
 from mtpipe.system.drafts import Drafter, Request
 from mtpipe.system.engines.engine import Engine, Sentence, Translation, load_engine
 from mtpipe.system.journal import digest
@@ -37,9 +37,10 @@ class Translator:
         threads: int = 1,
         glossaries: Iterable[TextFile] = (),
         memories: Iterable[TextFile] = (),
+        allow_tokenizer: bool = False,
     ) -> None:
         self.folder, self._threads = folder, threads
-        self.description = read_description(folder)
+        self.description = open_system(folder, allow_tokenizer)
         self.languages = self.description.source, self.description.target
         self._terms = list(read_pairs(glossaries, self.languages))
         self._memory = list(read_pairs(memories, self.languages))

@@ -6,7 +6,8 @@
 # the corpora that are not yet text, such as train2, each with its MEMORY.train2 or DOCUMENTS.train2
 # and SUM.train2; NEEDS.train.de lists the files made from them. HELD names the sets to hold out.
 # MODELS lists the files that moses.ini names. SUM.ini and SUM.description are checksums of the
-# moses.ini and system.json that the settings call for.
+# moses.ini and system.json that the settings call for. TOKENIZE.de is the option that gives
+# mt-tokenize the user's own tokeniser, if there is one.
 #
 # Keep to GNU Make 3.81, which macOS ships: a step with several outputs is a pattern rule.
 
@@ -37,6 +38,7 @@ export MTPIPE_USAGE = stamps/usage/$(step)
 
 mt = $(PYTHON) -P -m mtpipe mt-$(1)$(if $(QUIET), --quiet)
 quote = '$(subst ','\'',$(1))'
+allow_tokenizer = $(if $(SRC_TOKENIZER)$(TGT_TOKENIZER),--allow-tokenizer)
 threads = $(if $(THREADS),--threads $(THREADS))
 memory = $(if $(MEMORY),--memory $(MEMORY))
 both = $(foreach name,$(1),$(name).$(SRC) $(name).$(TGT))

@@ -11,7 +11,7 @@ else ifeq ($(PREPARE),characters)
 read = $(call mt,characters split) $< $(save)
 else
 read = $(call by_line,$(call mt,tokenize) -l $(language) --plain-apostrophes \
-	$(if $(filter lower,$(CASE)),--lowercase))
+	$(TOKENIZE.$(language)) $(if $(filter lower,$(CASE)),--lowercase))
 endif
 
 neural = $(filter neural hybrid,$(RECIPE))
@@ -36,7 +36,7 @@ read_into = $(cased)
 endif
 
 $(addprefix $(read_into)/,$(texts)): $(read_into)/%: texts/% \
-		$(call stamp,prepare,$(PREPARE) $(CASE) $(pieces))
+		$(call stamp,prepare,$(PREPARE) $(CASE) $(pieces) $(SRC_TOKENIZER:%=s%) $(TGT_TOKENIZER))
 	$(start)
 	$(read)
 

@@ -17,7 +17,7 @@ test/source.$(SRC) test/reference.$(TGT):
 	cat $< $(save)
 
 test/output.$(TGT): test/source.$(SRC) system/system.json
-	$(call by_line,$(call mt,translate) system)
+	$(call by_line,$(call mt,translate) $(allow_tokenizer) system)
 
 test/score.txt: test/output.$(TGT) test/reference.$(TGT) $(call stamp,score,$(score_flags))
 	$(call if_none,test,echo 'Not scored: TRAIN is too small to hold a test set out.') \

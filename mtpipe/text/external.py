@@ -1,0 +1,49 @@
+"""A tokeniser of the user's own: a shell command that puts spaces between the tokens of lines."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mtpipe.errors import UserError
+from mtpipe.files import join_lines
+
+LANGUAGE_VARIABLE = "MTPIPE_LANGUAGE"
+BATCH_BYTES = 8 << 20  # for a corpus; the command may be slow to start
+
+
+class ExternalTokenizer(NamedTuple):
+    """Starts the command anew for each batch, since most filters answer only at their end."""
+
+    command: str
+    language: str
+
+    def __call__(self, lines: Sequence[str]) -> list[str]:
+        """The command sees no empty lines and only plain spaces, which filters treat alike."""
+        plain = [" ".join(line.split()) for line in lines]
+        filled = [line for line in plain if line]
+        answers = iter(self._run(filled) if filled else ())
+        return [line and " ".join(next(answers).split()) for line in plain]
+
+    def _run(self, lines: list[str]) -> list[str]:
+        result = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", self.command],
+            input=join_lines(lines),
+            capture_output=True,
+            env=os.environ | {LANGUAGE_VARIABLE: self.language},
+        )
+        if result.returncode:
+            said = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            status = f"failed with status {result.returncode}" + (said and f" ({said})")
+            raise self._error(f"{status}; try it in a shell")
+        try:
+            answers = result.stdout.decode().removesuffix("\n").split("\n") if result.stdout else []
+        except UnicodeError:
+            raise self._error("wrote text that is not UTF-8; set its output encoding") from None
+        if len(answers) != len(lines):
+            counts = f"wrote {len(answers):,} lines for {len(lines):,}"
+            raise self._error(f"{counts}; it must write one line for each line that it reads")
+        return answers
+
+    def _error(self, message: str) -> UserError:
+        return UserError(f"the tokeniser `{self.command}` {message}")
