@@ -3,10 +3,12 @@
 A pair keeps its most frequent links. As in Moses, each direction breaks ties in its own way.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mtpipe.hashing import EMPTY, SEED, find_or_add, find_slot, mix, new_index
-from mtpipe.jit import compiled, kernel, prefetch
+from mtpipe.jit import compiled, kernel, lowest_bit, prefetch
 from mtpipe.phrases.corpus import Corpus, links_within
 from mtpipe.phrases.ordering import AHEAD, sort_phrases
 from mtpipe.phrases.reordering import ORIENTATIONS
@@ -32,53 +34,72 @@ PAIR = np.dtype(
 )
 
 
+class Tokens(NamedTuple):
+    source: Array
+    target: Array
+
+
+class Tally(NamedTuple):
+    """The pairs that have been counted, and room to work in."""
+
+    pairs: Array
+    votes: Array  # for each pair, the count of its most frequent links so far
+    index: Array  # within a group: from a pair to its row, and from its links to their count
+
+
 def count_pairs(corpus: Corpus, occurrences: Array) -> Array:
     """The pairs in order of target phrase. Each target phrase must come with all occurrences."""
-    order, runs = sort_phrases(corpus.target, occurrences["target"], occurrences["target_length"])
-    pairs = np.zeros(len(order), PAIR)
-    index = new_index(2 * int(np.diff(runs).max(initial=0)))
-    source, target = corpus.source.tokens, corpus.target.tokens
-    most = np.zeros(len(order), np.int32)
-    return pairs[: _count(source, target, occurrences.take(order), runs, index, most, pairs)]
+    order, groups = sort_phrases(corpus.target, occurrences["target"], occurrences["target_length"])
+    largest = int(np.diff(groups).max(initial=0))
+    tally = Tally(
+        np.zeros(len(order), PAIR), np.zeros(len(order), np.int32), new_index(2 * largest)
+    )
+    tokens = Tokens(corpus.source.tokens, corpus.target.tokens)
+    return tally.pairs[: _count_by_target(tokens, occurrences.take(order), groups, tally)]
 
 
 @compiled
-def _count(
-    source: Array,
-    target: Array,
-    occurrences: Array,
-    runs: Array,
-    room: Array,
-    most: Array,
-    pairs: Array,
-) -> int:
-    """`most` holds the count of each pair's most frequent links so far."""
+def _count_by_target(tokens: Tokens, occurrences: Array, groups: Array, tally: Tally) -> int:
+    """Each group of occurrences shares a target phrase. Returns the number of pairs."""
     size = 0
-    for run in range(len(runs) - 1):
-        first_pair, length = size, runs[run + 1] - runs[run]
-        index = room[: _clear_index(room, 2 * length)]
-        for i in range(runs[run], runs[run + 1]):
-            later = occurrences[min(i + AHEAD, len(occurrences) - 1)]
-            prefetch(source, later.source)
-            found = occurrences[i]
-            pair_key, links_key = _keys(source, found)
-            number = find_or_add(index, pair_key, size)
-            size += number == size
-            links = index[find_slot(index, links_key)]
-            links.key = links_key
-            links.value += 1
-            _add(pairs[number], found)
-            if links.value >= most[number]:
-                _choose_links(source, target, pairs[number], found, links.value == most[number])
-                most[number] = links.value
-        for number in range(first_pair, size):
-            pairs[number].target_count, pairs[number].target_pairs = length, size - first_pair
+    for first, end in zip(groups[:-1], groups[1:]):
+        first_pair = size
+        size = count_group(tokens, occurrences[first:], end - first, True, tally, size)
+        for pair in tally.pairs[first_pair:size]:
+            pair.target_count, pair.target_pairs = end - first, size - first_pair
+    return size
+
+
+@kernel
+def count_group(
+    tokens: Tokens, occurrences: Array, count: int, same_target: bool, tally: Tally, size: int
+) -> int:
+    """Tally the first `count` occurrences, which share their target or else their source phrase.
+
+    Their pairs go in the blank rows from `size` on. Returns the new size.
+    """
+    index = tally.index[: _clear_index(tally.index, 2 * count)]
+    for i, found in enumerate(occurrences[:count]):
+        prefetch(tokens.source, occurrences[min(i + AHEAD, len(occurrences) - 1)].source)
+        if same_target:
+            keys = _keys(tokens.source, found.source, found.source_length, found.target)
+        else:
+            keys = _keys(tokens.target, found.target, found.target_length, found.source)
+        row = find_or_add(index, keys[0], size)
+        size += row == size
+        _add_occurrence(tally.pairs[row], found)
+        votes = _vote(index, keys[1])
+        if votes > tally.votes[row]:
+            _take_links(tally.pairs[row], found)
+            tally.votes[row] = votes
+        elif votes == tally.votes[row]:
+            _break_tie(tokens, tally.pairs[row], found)
     return size
 
 
 @kernel
 def _clear_index(room: Array, capacity: int) -> int:
-    """Most runs are short, and an index that is no larger than they need stays in the cache."""
+    """Most groups are small, and an index that is no larger than they need stays in the cache."""
     slots = 4
     while slots <= capacity * 3 // 2:
         slots *= 2
@@ -88,17 +109,17 @@ def _clear_index(room: Array, capacity: int) -> int:
 
 
 @kernel
-def _keys(source: Array, found: np.record) -> tuple[np.uint64, np.uint64]:
-    """Hashes of the source phrase, without and with its links."""
+def _keys(tokens: Array, start: int, length: int, other_start: int) -> tuple[np.uint64, np.uint64]:
+    """Hashes of one phrase of a pair: of its words, and of those with their links."""
     words, links = SEED, SEED
-    for i in range(found.source_length):
-        token = source[found.source + i]
-        words, links = mix(words, token.word), mix(links, links_within(token, found.target))
+    for i in range(length):
+        token = tokens[start + i]
+        words, links = mix(words, token.word), mix(links, links_within(token, other_start))
     return words, mix(mix(words, 1), links)
 
 
 @kernel
-def _add(pair: np.record, found: np.record) -> None:
+def _add_occurrence(pair: np.record, found: np.record) -> None:
     pair.source_length, pair.target_length = found.source_length, found.target_length
     pair.count += 1
     pair.orientations[found.previous] += 1
@@ -106,34 +127,44 @@ def _add(pair: np.record, found: np.record) -> None:
 
 
 @kernel
-def _choose_links(
-    source: Array, target: Array, pair: np.record, found: np.record, tied: bool
-) -> None:
-    if not tied or _is_greater(
-        target, pair.target_length, found.target, found.source, pair.target, pair.source
-    ):
+def _vote(index: Array, links_key: np.uint64) -> int:
+    """Count one more occurrence of a pair with these links, and return how many there are."""
+    slot = index[find_slot(index, links_key)]
+    slot.key = links_key
+    slot.value += 1
+    return slot.value
+
+
+@kernel
+def _take_links(pair: np.record, found: np.record) -> None:
+    pair.source, pair.target = found.source, found.target
+    pair.inverse_source, pair.inverse_target = found.source, found.target
+
+
+@kernel
+def _break_tie(tokens: Tokens, pair: np.record, found: np.record) -> None:
+    """Moses keeps the greater links: by target word for lex(e|f), by source word for lex(f|e)."""
+    ours = tokens.target[found.target : found.target + found.target_length]
+    if _has_greater_links(ours, found.source, tokens.target[pair.target :], pair.source):
         pair.source, pair.target = found.source, found.target
-    if not tied or _is_greater(
-        source,
-        pair.source_length,
-        found.source,
-        found.target,
-        pair.inverse_source,
-        pair.inverse_target,
-    ):
+    ours = tokens.source[found.source : found.source + found.source_length]
+    rival = tokens.source[pair.inverse_source :]
+    if _has_greater_links(ours, found.target, rival, pair.inverse_target):
         pair.inverse_source, pair.inverse_target = found.source, found.target
 
 
 @kernel
-def _is_greater(
-    tokens: Array, length: int, start: int, other: int, rival_start: int, rival_other: int
-) -> bool:
-    """Compare two occurrences of a phrase by their lists of each word's sorted links."""
-    for i in range(length):
-        links = links_within(tokens[start + i], other)
-        rival = links_within(tokens[rival_start + i], rival_other)
-        if links != rival:
-            lowest = (links ^ rival) & -(links ^ rival)
-            # The list that has this link is the smaller, unless the other has ended.
-            return rival < lowest if links & lowest else links > lowest
+def _has_greater_links(ours: Array, our_other: int, rival: Array, rival_other: int) -> bool:
+    """Compare two occurrences of a phrase word by word, each word by its sorted list of links.
+
+    Each comes as its tokens, and the start of the phrase that they are linked to.
+    """
+    for i in range(len(ours)):
+        links, rivals = links_within(ours[i], our_other), links_within(rival[i], rival_other)
+        if links != rivals:
+            # The list with the first link that the other lacks is less, unless the other ends.
+            first = lowest_bit(links ^ rivals)
+            if links >> first & 1:
+                return rivals >> first == 0
+            return links >> first != 0
     return False

@@ -44,10 +44,8 @@ def write_corpus(corpus, folder):
 
 def build(corpus, folder, **changes):
     """Our phrase table and reordering table, as `read_table` gives them."""
-    settings = dict(max_length=7, smoothing="none", reordering="wbe", top=None, significance=None)
-    settings |= dict(memory=1 << 30, threads=1) | changes
     texts = map(TextFile, write_corpus(corpus, folder))
-    build_tables(read_corpus(*texts), folder, PhraseSettings(**settings))
+    build_tables(read_corpus(*texts), folder, PhraseSettings(smoothing="none")._replace(**changes))
     return read_table(folder / "phrase-table.gz"), read_table(folder / "reordering-table.gz")
 
 

@@ -16,10 +16,7 @@ from tests.phrases.reference import random_corpus, write_corpus
         (1, PhraseSettings(7, "none", "wbe", None, None, 1 << 30, 1)),
         (3, PhraseSettings(7, "kneser-ney", "hier", None, None, 0, 2)),
         (4, PhraseSettings(4, "good-turing", "none", 3, "2", 1 << 30, 1)),
-        (
-            25,
-            PhraseSettings(3, "kneser-ney", "wbe", None, None, 1 << 30, 1),
-        ),  # some with nothing to do
+        (25, PhraseSettings(3)),  # some jobs have nothing to do
     ],
 )
 def test_joined_tables_are_those_of_one_process(tmp_path, monkeypatch, jobs, settings):
