@@ -3,6 +3,7 @@ import gzip
 import hashlib
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -23,6 +24,16 @@ def folder(tmp_path):
 
 def tables(folder):
     return {path.name: path.read_bytes() for path in (folder / "out").iterdir()}
+
+
+@pytest.mark.parametrize("reordering", ["wbe", "hier"])
+def test_agrees_with_moses_on_the_demo_corpus(reordering, tmp_path):
+    moses = Path(__file__).with_name("moses")
+    texts = (moses / name for name in ("source", "target", "links"))
+    run("mt-phrases", *texts, "-o", tmp_path, "--reordering", reordering)
+    assert_same(read_table(tmp_path / "phrase-table.gz"), read_table(moses / "phrase-table.gz"))
+    expected = read_table(moses / f"reordering-table.{reordering}.gz")
+    assert len(expected) > 1000 and read_table(tmp_path / "reordering-table.gz") == expected
 
 
 @needs_shared
