@@ -48,15 +48,15 @@ class Decoder:
         translations, markup = self._translations(lines, self._writer.request)
         return self._writer.write(translations, markup, first_index)
 
-    def translations(self, lines: bytes, request: Wanted) -> list[Translations]:
+    def translations(self, lines: bytes | Source, request: Wanted) -> list[Translations]:
         return self._translations(lines, request)[0]
 
-    def explain(self, lines: bytes, runners_up: int) -> list[Explained]:
+    def explain(self, lines: bytes | Source, runners_up: int) -> list[Explained]:
         """The best translations, just as `translations` finds them, with what lost to them."""
         return self._run(self._worker(ExplainingWorker, runners_up).explain, lines)[0]
 
     def _translations(
-        self, lines: bytes, request: Wanted
+        self, lines: bytes | Source, request: Wanted
     ) -> tuple[list[Translations], list[Markup]]:
         return self._run(self._worker(Worker, request).translate, lines)
 
@@ -66,8 +66,10 @@ class Decoder:
             workers[kind, request] = kind(self.model, self.config, self.settings, request)
         return workers[kind, request]
 
-    def _run(self, work: Callable[[Source], list[T]], lines: bytes) -> tuple[list[T], list[Markup]]:
-        source = read_source(lines, self.settings)
+    def _run(
+        self, work: Callable[[Source], list[T]], lines: bytes | Source
+    ) -> tuple[list[T], list[Markup]]:
+        source = lines if isinstance(lines, Source) else read_source(lines, self.settings)
         try:
             return work(source) if source.markup else [], source.markup
         except DamagedTable:

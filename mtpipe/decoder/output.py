@@ -8,6 +8,7 @@ from mtpipe.decoder.config import Config
 from mtpipe.decoder.mbr import least_risk
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.translations import Phrase, Translations, Wanted
+from mtpipe.formats.n_best import LineWriter
 from mtpipe.formats.xml_input import Markup
 
 
@@ -25,11 +26,7 @@ class Writer:
         )
         self.request = _request(settings, self._decorated)
         self._columns = config.tunable_columns()
-        self._values = b"".join(
-            b" %s=" % feature.name.encode(errors="surrogateescape").replace(b"%", b"%%")
-            + b" %g" * len(config.columns[feature.name])
-            for feature in config.tunable()
-        )
+        self._lines = LineWriter({f.name: len(config.columns[f.name]) for f in config.tunable()})
 
     def write(self, sentences: list[Translations], markup: list[Markup], first: int) -> Output:
         settings = self._settings
@@ -56,16 +53,14 @@ class Writer:
         return Output(b"".join(best), b"".join(n_best), b"".join(links))
 
     def _n_best(self, number: int, texts: list[bytes], found: Translations) -> Iterator[bytes]:
-        template = b"%d ||| %%s  |||%s ||| %%g" % (number, self._values)
         rows = zip(texts, found.values[:, self._columns].tolist(), found.scores)
         for rank, (text, values, score) in enumerate(rows):
-            # Readers split lines at any |||, even within a word.
-            line = template % (text.replace(b"|||", b"&#124;" * 3), *values, score)
+            more = []
             if self._settings.include_segmentation_in_n_best:
-                line += b" ||| " + _segmentation(found.phrases[rank])
+                more.append(_segmentation(found.phrases[rank]))
             if self._settings.print_alignment_info_in_n_best:
-                line += b" ||| " + _links(found.phrases[rank])
-            yield line + b"\n"
+                more.append(_links(found.phrases[rank]))
+            yield self._lines.line(number, text + b" ", values, score, *more)  # spaced as by Moses
 
     def _text(self, phrases: list[Phrase], markup: Markup) -> bytes:
         settings, text = self._settings, []

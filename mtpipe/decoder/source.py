@@ -1,5 +1,6 @@
 """Input lines as the search sees them: without their markup, and within its limits."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from mtpipe.decoder.settings import Settings
@@ -17,26 +18,34 @@ class Source(NamedTuple):
     markup: list[Markup]
 
 
-def read_source(lines: bytes, settings: Settings) -> Source:
-    marked = settings.xml_input != "pass-through"
-    if not (marked or settings.monotone_at_punctuation or len(lines) > MAX_WORDS):
-        return Source(lines, [_PLAIN] * lines.count(b"\n"))
+def read_source(lines: bytes, settings: Settings, given: Mapping[int, Markup] = {}) -> Source:
+    """The lines with these numbers, from 0, have their markup given as data and are not parsed."""
+    tagged = settings.xml_input != "pass-through"
+    if not (tagged or settings.monotone_at_punctuation or len(lines) > MAX_WORDS):
+        return Source(lines, [given.get(index, _PLAIN) for index in range(lines.count(b"\n"))])
     sentences = []
     for index, line in enumerate(lines.split(b"\n")[:-1]):
         try:
-            markup = xml_input.parse(line) if marked else Markup(xml_input.split(line))
-            sentences.append(_applied(markup, settings))
+            sentences.append(_applied(given.get(index) or _read(line, settings), settings))
         except UserError as error:
             raise BadLine(str(error), index) from None
     return Source(b"".join(b" ".join(markup.words) + b"\n" for markup in sentences), sentences)
+
+
+def _read(line: bytes, settings: Settings) -> Markup:
+    if settings.xml_input == "pass-through":
+        return Markup(xml_input.split(line))
+    markup = xml_input.parse(line)
+    markup.mode = settings.xml_input
+    if markup.mode == "ignore":
+        markup.translations = []
+    return markup
 
 
 def _applied(markup: Markup, settings: Settings) -> Markup:
     size = len(markup.words)
     if size > MAX_WORDS:
         raise UserError(f"a line has over {MAX_WORDS:,} words; put one sentence on each line")
-    if settings.xml_input == "ignore":
-        markup.translations = []
     if markup.entities and not settings.placeholder_factor:
         raise UserError("<ne> marks a placeholder; add -placeholder-factor 1")
     if settings.monotone_at_punctuation:

@@ -15,7 +15,7 @@ from mtpipe.decoder.source import Source
 from mtpipe.decoder.translations import unpack
 from mtpipe.files import join_lines
 from mtpipe.formats.table_reader import LOG_FLOOR
-from mtpipe.formats.xml_input import Given
+from mtpipe.formats.xml_input import Given, Markup
 from mtpipe.ragged import Array, Ragged
 
 _OPTIONS_PER_PART = {1: 4, 2: 3, 3: 2}  # by the number of parts in a reading
@@ -34,7 +34,7 @@ class Menus:
             padding = max(0, max(spans) - menus.shape[1])
             menus = np.pad(menus, ((0, 0), (0, padding)), constant_values=NONE)
         for line, markup in enumerate(source.markup if spans else ()):
-            self._give(Ragged(menus, starts).row(line), markup.translations)
+            self._give(Ragged(menus, starts).row(line), markup)
         for position in np.flatnonzero(menus[:, 0] == NONE).tolist():
             word = source.lines[slice(*words[position])]
             if word not in self._cache.unknown_menus:
@@ -69,14 +69,14 @@ class Menus:
                 cache.store.options["estimate"][options[-1]] -= unused
         return options
 
-    def _give(self, menus: Array, translations: list[Given]) -> None:
-        """Apply a sentence's markup, as -xml-input says."""
+    def _give(self, menus: Array, markup: Markup) -> None:
         alternatives: dict[tuple[int, int], list[Given]] = {}
-        for item in translations:
+        for item in markup.translations:
             alternatives.setdefault((item.start, item.end), []).append(item)
-        if self._settings.xml_input != "inclusive":
+        if markup.mode != "inclusive":
             for span, items in alternatives.items():
-                self._restrict(menus, *span, [item.words for item in items])
+                wanted = [item.words for item in items if markup.mode == "constraint"]
+                self._restrict(menus, *span, wanted)
         for (start, end), items in alternatives.items():
             options = self._cache.options_of(menus[start, end - start - 1])
             menus[start, end - start - 1] = self._cache.add_menu(
@@ -96,7 +96,7 @@ class Menus:
         for start in range(max(0, first - cache.longest + 1), last):
             for end in range(max(start, first) + 1, start + cache.longest + 1):
                 options = cache.options_of(menus[start, end - start - 1])
-                if self._settings.xml_input == "exclusive" or start > first or end < last:
+                if not wanted or start > first or end < last:
                     options = []
                 kept = [option for option in options if self._contains(option, wanted)]
                 menus[start, end - start - 1] = cache.add_menu(kept)

@@ -1,12 +1,12 @@
 """Moses's n-best lists: `0 ||| text ||| LM0= -7.1 TM0= -1 -2 ||| -3.5`, and any further columns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from mtpipe.files import TextFile
-from mtpipe.formats.moses_ini import is_number, weight_lines
+from mtpipe.formats.moses_ini import is_number
 
 Features = dict[str, list[float]]
 # What the decoder's -t and -tt write after each phrase: |0-3| or |0-3,wa=0-0 1-1 ,...|
@@ -23,17 +23,26 @@ class Entry(NamedTuple):
     line: int
 
     def with_feature(self, name: str, values: Sequence[float]) -> str:
-        features = f"{self.columns[2].rstrip()} {format_features({name: list(values)})} "
+        added = _feature_template(name, len(values)) % tuple(values)
+        features = f"{self.columns[2].rstrip()}{added.decode(errors='surrogateescape')} "
         return "|||".join([*self.columns[:2], features, *self.columns[3:]])
 
 
-def format_features(features: Features) -> str:
-    return " ".join(weight_lines(features))
+class LineWriter:
+    def __init__(self, sizes: Mapping[str, int]) -> None:
+        """For features with these names and numbers of values."""
+        features = b"".join(_feature_template(name, size) for name, size in sizes.items())
+        self._template = b"%%d ||| %%s |||%s ||| %%g" % features
+
+    def line(
+        self, sentence: int, text: bytes, values: Sequence[float], score: float, *more: bytes
+    ) -> bytes:
+        text = text.replace(b"|||", b"&#124;" * 3)  # readers split at any, even within a word
+        return b" ||| ".join((self._template % (sentence, text, *values, score), *more)) + b"\n"
 
 
-def format_entry(sentence: int, text: str, features: Features, score: float) -> str:
-    text = text.replace("|||", "&#124;" * 3)
-    return f"{sentence} ||| {text} ||| {format_features(features)} ||| {score:.6g}"
+def _feature_template(name: str, size: int) -> bytes:
+    return b" %s=" % name.encode(errors="surrogateescape").replace(b"%", b"%%") + b" %g" * size
 
 
 def parse_features(text: str) -> Features:

@@ -36,6 +36,7 @@ class Markup:
     walls: list[int] = field(default_factory=list)  # each stands before that word
     zones: list[tuple[int, int]] = field(default_factory=list)
     entities: dict[int, bytes] = field(default_factory=dict)  # by their placeholder's position
+    mode: str = "exclusive"  # how the translations meet those of the tables, as in -xml-input
 
 
 def split(text: bytes) -> list[bytes]:

@@ -57,5 +57,5 @@ class Exported:
             numbers = [*self.card.vocabulary.numbers(pieces), END]
             found.append(Hypothesis(numbers, score * len(numbers) ** search.length_penalty))
         if search.attention:
-            found[0] = found[0]._replace(attention=np.array(result.attention[0]))
+            return [h._replace(attention=np.array(a)) for h, a in zip(found, result.attention)]
         return found

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from mtpipe.files import TextFile, join_lines
-from mtpipe.formats.n_best import format_entry
+from mtpipe.formats.n_best import LineWriter
 from mtpipe.neural.settings import FEATURE, Search
 from mtpipe.neural.translation import Translation, Translator
 from mtpipe.progress import progress
 
 BLOCK_BYTES = 1 << 17  # enough lines to sort into batches of like length
+_LINES = LineWriter({FEATURE: 1, "Pieces0": 1})
 
 
 def translate_file(
@@ -18,7 +19,7 @@ def translate_file(
         found = translator.translate(block.lines(), search, threads)
         if as_list:
             numbered = enumerate(found, block.first_line - 1)
-            yield join_lines(_entry(n, one, search) for n, several in numbered for one in several)
+            yield b"".join(_entry(n, one, search) for n, several in numbered for one in several)
         else:
             yield join_lines(_line(several[0], search) for several in found)
 
@@ -28,7 +29,6 @@ def _line(translation: Translation, search: Search) -> str:
     return f"{translation.text} ||| {links}" if search.attention else translation.text
 
 
-def _entry(number: int, translation: Translation, search: Search) -> str:
+def _entry(number: int, translation: Translation, search: Search) -> bytes:
     text, score, length, _ = translation
-    features = {FEATURE: [score], "Pieces0": [float(length)]}
-    return format_entry(number, text, features, score / max(length, 1) ** search.length_penalty)
+    return _LINES.line(number, text.encode(), (score, length), translation.normalised(search))

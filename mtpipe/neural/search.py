@@ -3,6 +3,7 @@
 Nothing about a sentence depends on its batch: it has its own limit, and leaves when it is done.
 """
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -20,9 +21,10 @@ def translator(model: Model) -> Translator:
     def search_batch(sources: Ragged, search: Search) -> list[list[Hypothesis]]:
         found = beam_search(model, sources, search)
         if search.attention and model.card.shape.attention:
-            best = from_rows(hypotheses[0].numbers for hypotheses in found)
-            for hypotheses, weights in zip(found, attention(model, sources, best)):
-                hypotheses[0] = hypotheses[0]._replace(attention=weights)
+            owners = np.repeat(np.arange(sources.rows), list(map(len, found)))
+            targets = from_rows(one.numbers for several in found for one in several)
+            weights = iter(attention(model, sources.take(owners), targets))
+            return [[one._replace(attention=next(weights)) for one in own] for own in found]
         return found
 
     return Translator(model.card, search_batch)

@@ -32,6 +32,9 @@ class Translation(NamedTuple):
     length: int  # in pieces, with one to end each segment
     attention: list[tuple[int, Array]]  # for each word: a source word, and weights from there on
 
+    def normalised(self, search: Search) -> float:
+        return self.score / max(self.length, 1) ** search.length_penalty
+
     def links(self) -> list[tuple[int, int]]:
         """Each target word with the source word that it attends to most."""
         return [
@@ -60,7 +63,7 @@ class Translator(NamedTuple):
     def translate(
         self, lines: list[str], search: Search, threads: int = 1
     ) -> list[list[Translation]]:
-        """For each line, its translations, best first. Only the best has attention."""
+        """For each line, its translations, best first."""
         vocabulary = self.card.vocabulary
         pieces = [vocabulary.split(line) for line in lines]
         spans = [segments(line, self.card.longest) for line in pieces]

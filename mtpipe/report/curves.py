@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe.decoder.config import UNKNOWN
+from mtpipe.decoder.titles import feature_titles, weight_titles
 from mtpipe.files import TextFile
 from mtpipe.formats.moses_ini import Ini
 from mtpipe.report.charts import Chart, Point, line_chart
-from mtpipe.report.features import feature_titles, weight_titles
 
 Rows = list[dict[str, str]]
 

@@ -9,8 +9,8 @@ from typing import Any
 from markupsafe import Markup
 
 from mtpipe.metrics.metric import Lines
-from mtpipe.report.explanation import Attention, Explanation
 from mtpipe.report.inputs import Texts
+from mtpipe.system.engines.explanation import Attention, Explanation
 from mtpipe.text.filters import Memo
 
 _TOUCH = "\0"  # between two tokens with no space; no input may hold one

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mtpipe.files import TextFile, join_lines
 from mtpipe.report.explainer import ExplainedLine, Explainer
-from mtpipe.report.explanation import Attention, Explanation, Option
+from mtpipe.system.engines.explanation import Attention, Explanation, Option
 
 _BAR, _LEAST_ATTENTION = 20, 0.1
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")  # could command the terminal

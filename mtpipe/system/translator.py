@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
 from mtpipe.system.description import open_system
 from mtpipe.system.drafts import Drafter, Request
-from mtpipe.system.engines.engine import Engine, Sentence, Translation, load_engine
+from mtpipe.system.engines.engine import Engine, Sentence, Translation
+from mtpipe.system.engines.loading import load_engine
 from mtpipe.system.journal import digest
 from mtpipe.system.markup.verbatim import numbers_differ
 from mtpipe.system.spelling import decode
@@ -72,9 +73,10 @@ class Translator:
         results = ordered_map(self._translate_batch, batches, threads)
         return [text_of(result.segment) for batch in results for result in batch]
 
-    def results(self, requests: Iterable[Request]) -> Iterator[Result]:
+    def results(self, requests: Iterable[Request], explain: bool = False) -> Iterator[Result]:
         batches = _batches(requests, self.loaded().engine.batch_bytes)
-        for results in ordered_map(self._translate_batch, batches, self.engine.callers):
+        translate = partial(self._translate_batch, explain=explain)
+        for results in ordered_map(translate, batches, self.engine.callers):
             yield from results
 
     def translate_lines(self, file: TextFile, unknown: Counter[str]) -> Iterator[bytes]:
@@ -100,23 +102,26 @@ class Translator:
             return line.strip(" \t")
         return one_line(line) if self.drafter.standard else line
 
-    def _translate_batch(self, requests: Sequence[Request]) -> list[Result]:
+    def _translate_batch(self, requests: Sequence[Request], explain: bool = False) -> list[Result]:
         """Numbers are forced only where they went wrong, since phrases round them are of use."""
-        results = self._attempt(requests, force_numbers=False)
+        results = self._attempt(requests, False, explain)
         again = [
             n
             for n, (request, result) in enumerate(zip(requests, results))
             if self.drafter.standard
             and numbers_differ(text_of(request.segment), text_of(result.segment))
         ]
-        for n, result in zip(again, self._attempt([requests[n] for n in again], True)):
+        for n, result in zip(again, self._attempt([requests[n] for n in again], True, explain)):
             results[n] = result
         return results
 
-    def _attempt(self, requests: Sequence[Request], force_numbers: bool) -> list[Result]:
+    def _attempt(
+        self, requests: Sequence[Request], force_numbers: bool, explain: bool
+    ) -> list[Result]:
         drafts = self.drafter.prepare(requests, force_numbers)
         sentences = [prepared.sentence for draft in drafts for prepared in draft.prepared]
-        translations = self.engine.translate(sentences) if sentences else []
+        translate = self.engine.explain if explain else self.engine.translate
+        translations = translate(sentences) if sentences else []
         results, waiting = [], iter(translations)
         for draft, segment in zip(drafts, self.drafter.restore(drafts, translations)):
             own = [(prepared, next(waiting)) for prepared in draft.prepared]

@@ -5,6 +5,9 @@ from contextlib import chdir
 
 import pytest
 
+from mtpipe.system.description import read_description
+from mtpipe.system.engines.engine import Sentence
+from mtpipe.system.engines.loading import load_engine
 from tests.calls import output_of, write
 from tests.neural.test_commands import SMALL
 from tests.neural.toy import write_pairs
@@ -71,3 +74,14 @@ def test_a_hybrid_chooses_as_the_separate_commands_do(built, tmp_path):
         chosen = output_of(f"mt-translate {system} < de")[0]
         assert chosen == output_of(f"mt-rerank {system}/rerank.weights work/model/dev.list")[0]
         assert chosen != output_of("mt-translate hybrid < de")[0]
+
+
+@pytest.mark.parametrize("recipe", ["neural", "hybrid"])
+def test_n_best_lists_are_distinct_ranked_and_linked(built, recipe):
+    engine = load_engine(built / recipe, read_description(built / recipe), 1)
+    sentence = Sentence("rot hund Ωμέγα sitzt".encode().split(), linked=True)
+    [best], [found] = engine.translate([sentence]), engine.n_best([sentence], 4)
+    assert found[0].words == best.words
+    assert 1 < len({tuple(one.words) for one in found}) == len(found) <= 4
+    assert [one.score for one in found] == sorted((one.score for one in found), reverse=True)
+    assert all(len(one.links) > 1 and sentence.words[2] in one.words for one in found)

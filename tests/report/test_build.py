@@ -9,9 +9,9 @@ import pytest
 from mtpipe.files import TextFile
 from mtpipe.report.build import read_build
 from mtpipe.report.explainer import ExplainedLine, Explainer
-from mtpipe.report.explanation import Attention, Explanation
 from mtpipe.report.steps import read_steps
 from mtpipe.report.terminal import describe, explain_files
+from mtpipe.system.engines.explanation import Attention, Explanation
 from tests.support import failure, run
 
 

@@ -8,12 +8,12 @@ import sacrebleu
 
 from mtpipe.metrics.settings import ScoreSettings
 from mtpipe.report.charts import BOTTOM, TOP, line_chart
-from mtpipe.report.explanation import Attention, Explanation
 from mtpipe.report.inputs import Texts
 from mtpipe.report.outputs import Output
 from mtpipe.report.page import render
 from mtpipe.report.scores import length_bands
 from mtpipe.report.sentences import explanation_json
+from mtpipe.system.engines.explanation import Attention, Explanation
 from tests.support import failure, run
 
 TEXTS = {

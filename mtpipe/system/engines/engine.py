@@ -1,4 +1,4 @@
-"""What mt-translate needs of a translation model, and which model a system folder holds.
+"""What mt-translate needs of a translation model.
 
 An engine sees prepared text only: tokenised, cased and escaped as its training text was. Tags,
 case, glossaries and the promise that an item comes out exactly once are the work of the layer
@@ -6,17 +6,15 @@ above, which relies on nothing but the links.
 """
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
-from mtpipe.neural.extra import require
-from mtpipe.system.description import Description
+from mtpipe.system.engines.explanation import Explanation, Span
 
 Link = tuple[int, int]  # a source position and a target position, from 0
 
 
 class Forced(NamedTuple):
-    """A source span and the target words wanted for it. An engine is free to ignore this."""
+    """A source span and the target words wanted for it."""
 
     start: int
     end: int
@@ -24,16 +22,21 @@ class Forced(NamedTuple):
 
 
 class Sentence(NamedTuple):
-    words: list[bytes]  # may be none
+    """An engine is free to ignore forced spans, walls and zones."""
+
+    words: list[bytes]  # may be none; none is empty, or holds a space, a tab or an LF
     forced: Sequence[Forced] = ()  # in order, and never overlapping
     linked: bool = False  # whether links are wanted
+    walls: Sequence[int] = ()  # no reordering crosses one; each stands before that word
+    zones: Sequence[Span] = ()  # once one is entered, it is finished before anything else
 
 
 class Translation(NamedTuple):
     words: list[bytes]
     links: Sequence[Link] = ()  # a word on either side may have none, or several
     unknown: Sequence[int] = ()  # the source positions of words that the model does not know
-    explanation: Any = None  # only from an engine that mtpipe.report has wrapped
+    score: float = 0.0  # higher is better; it ranks only the translations of one sentence
+    explanation: Explanation | None = None  # only from `Engine.explain`
 
 
 class Engine(Protocol):
@@ -43,23 +46,19 @@ class Engine(Protocol):
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
         """A translation for each sentence, whatever else is in the batch."""
 
+    def explain(self, sentences: Sequence[Sentence]) -> list[Translation]:
+        """The same translations, each with its links and its explanation."""
 
-def load_engine(folder: Path, description: Description, threads: int) -> Engine:
-    """Each kind of engine is slow to import, so only the one that is needed is."""
-    if description.recipe == "neural":
-        from mtpipe.system.engines.neural import NeuralEngine
+    def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
+        """For each sentence, from 1 to n distinct translations, best first.
 
-        return NeuralEngine(folder, threads)
-    if description.recipe == "hybrid":
-        require("torch", "safetensors")
-        from mtpipe.system.engines.hybrid import HybridEngine
+        The search may be wider than that of `translate`, and so find a better first one.
+        """
 
-        return HybridEngine(folder, description, threads)
-    from mtpipe.system.engines.phrase import PhraseEngine
 
-    engine = PhraseEngine(folder, description, threads)
-    if description.subwords:
-        from mtpipe.system.engines.subword import SubwordEngine
-
-        return SubwordEngine(engine, folder / "subwords.model")
-    return engine
+def distinct(translations: Sequence[Translation]) -> list[Translation]:
+    """The first of those with the same words."""
+    firsts: dict[tuple[bytes, ...], Translation] = {}
+    for translation in translations:
+        firsts.setdefault(tuple(translation.words), translation)
+    return list(firsts.values())

@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.translations import Translations, Wanted
+from mtpipe.decoder.translations import Translations
 from mtpipe.files import TextFile
 from mtpipe.formats.rerank_weights import TOTAL, read_weights
 from mtpipe.neural.model import load_model
-from mtpipe.neural.rescoring import TooLong, score_pairs
+from mtpipe.neural.rescoring import MAX_PIECES, TooLong, score_pairs
+from mtpipe.neural.scoring import attention
 from mtpipe.neural.settings import FEATURE
-from mtpipe.ragged import Array
-from mtpipe.system.description import Description
+from mtpipe.ragged import Array, from_rows
 from mtpipe.system.engines.engine import Sentence, Translation
+from mtpipe.system.engines.explanation import Attention, Shown
 from mtpipe.system.engines.phrase import PhraseEngine, translation_of
+from mtpipe.system.engines.phrase_explanations import RUNNERS_UP, PhraseExplainer
 
 
 class Ranking(NamedTuple):
@@ -25,18 +27,21 @@ class Ranking(NamedTuple):
     def order(self) -> Array:
         return np.argsort(-self.scores.sum(axis=1), kind="stable")
 
+    def translation(self, sentence: Sentence, row: int) -> Translation:
+        return translation_of(sentence, self.found.phrases[row], float(self.scores[row].sum()))
+
 
 class HybridEngine:
-    def __init__(self, folder: Path, description: Description, threads: int) -> None:
-        self.phrases = PhraseEngine(folder, description, threads)
-        self.batch_bytes, self.callers = self.phrases.batch_bytes, self.phrases.callers
-        self.model = load_model(folder / "neural")
-        self._request = Wanted(description.n_best, distinct=True, phrases=True)
+    def __init__(self, folder: Path, candidates: int, threads: int, shown: Shown) -> None:
+        self._phrases, self._candidates = PhraseEngine(folder, threads, shown), candidates
+        self.batch_bytes, self.callers = self._phrases.batch_bytes, self._phrases.callers
+        self._model, self._shown = load_model(folder / "neural"), shown
         self._weights = self._read_weights(TextFile(folder / "rerank.weights"))
+        self._explainer = PhraseExplainer(self._phrases.decoder.config, shown, ["Neural model"])
 
     def _read_weights(self, file: TextFile) -> Array:
         """(column, feature): the decoder's columns and features, and then the network's."""
-        config, given = self.phrases.decoder.config, read_weights(file)
+        config, given = self._phrases.decoder.config, read_weights(file)
         total = sum(given.pop(TOTAL, []))
         columns = config.columns | {FEATURE: range(len(config.weights), len(config.weights) + 1)}
         if any(len(row) != len(columns.get(name, ())) for name, row in given.items()):
@@ -47,13 +52,39 @@ class HybridEngine:
         return weights
 
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
+        return [best for [best] in self.n_best(sentences, 1)]
+
+    def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
         return [
-            translation_of(sentence, ranking.found.phrases[ranking.order()[0]])
-            for sentence, ranking in zip(sentences, self.rank(sentences))
+            [ranking.translation(sentence, row) for row in ranking.order()[:n]]
+            for sentence, ranking in zip(sentences, self._rank(sentences, n))
         ]
 
-    def rank(self, sentences: Sequence[Sentence]) -> list[Ranking]:
-        lists = self.phrases.decoder.translations(self.phrases.lines(sentences), self._request)
+    def explain(self, sentences: Sequence[Sentence]) -> list[Translation]:
+        """With the reranked scores, and the network's attention to the winner."""
+        return list(map(self._explained, sentences, self._rank(sentences, 1)))
+
+    def _explained(self, sentence: Sentence, ranking: Ranking) -> Translation:
+        rows = ranking.order()[: RUNNERS_UP + 1]
+        best = ranking.translation(sentence._replace(linked=True), rows[0])
+        texts = [ranking.found.texts[row] for row in rows]
+        explanation = self._explainer.explanation(sentence, best, texts, ranking.scores[rows])
+        attended = self._attention(b" ".join(sentence.words), texts[0])
+        return best._replace(explanation=explanation._replace(attention=attended))
+
+    def _attention(self, source: bytes, target: bytes) -> Attention | None:
+        model, lines = self._model, (source.decode(), target.decode(errors="replace"))
+        vocabulary = model.card.vocabulary
+        pieces = [[*vocabulary.split(line), "</s>"] for line in lines]
+        if not model.card.shape.attention or max(map(len, pieces)) > MAX_PIECES:
+            return None
+        numbers = from_rows([vocabulary.source(lines[0])]), from_rows([vocabulary.target(lines[1])])
+        [weights] = attention(model, *numbers)
+        sources, targets = ([self._shown(piece.encode()) for piece in side] for side in pieces)
+        return Attention.rounded(sources, targets, weights)
+
+    def _rank(self, sentences: Sequence[Sentence], least: int) -> list[Ranking]:
+        lists = self._phrases.search(sentences, max(least, self._candidates))
         return [
             Ranking(found, np.column_stack([found.values, neural]) @ self._weights)
             for found, neural in zip(lists, self._scores(sentences, lists))
@@ -65,7 +96,7 @@ class HybridEngine:
         ]
         targets = [text.decode(errors="replace") for own in lists for text in own.texts]
         try:
-            scores = score_pairs(self.model, sources, targets, threads=1)[:, 0]
+            scores = score_pairs(self._model, sources, targets, threads=1)[:, 0]
         except TooLong:  # such a line is ranked by the decoder's features alone
             if len(lists) == 1:
                 return [np.zeros(len(targets))]

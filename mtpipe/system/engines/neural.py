@@ -8,15 +8,19 @@ from mtpipe.neural.loading import load_translator
 from mtpipe.neural.output import BLOCK_BYTES
 from mtpipe.neural.settings import Search
 from mtpipe.neural.vocabulary import UNKNOWN
-from mtpipe.system.engines.engine import Forced, Sentence, Translation
+from mtpipe.system.engines.engine import Forced, Sentence, Translation, distinct
+from mtpipe.system.engines.explanation import Attention, Explanation, Shown
 from mtpipe.system.items import linked_tokens, settled
 from mtpipe.text.filters import Memo
+
+_SEARCH = Search()
 
 
 class NeuralEngine:
     batch_bytes, callers = BLOCK_BYTES, 1
 
-    def __init__(self, folder: Path, threads: int) -> None:
+    def __init__(self, folder: Path, threads: int, shown: Shown) -> None:
+        self._shown = shown
         exported = folder / "exported"
         model = exported if exported.is_dir() else folder / "neural"
         self._translator, self._threads = load_translator(model, threads), threads
@@ -24,9 +28,31 @@ class NeuralEngine:
         self._unknown = Memo[bytes, bool](lambda word: UNKNOWN in vocabulary.source(word.decode()))
 
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
-        return list(map(self.completed, sentences, self.search(sentences)))
+        return [best for [best] in self.n_best(sentences, 1)]
 
-    def search(self, sentences: Sequence[Sentence]) -> list[neural.Translation]:
+    def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
+        """Different pieces may spell the same words, so a list may come out shorter than n."""
+        return [
+            distinct([self._completed(sentence, one) for one in several])
+            for sentence, several in zip(sentences, self._search(sentences, n))
+        ]
+
+    def explain(self, sentences: Sequence[Sentence]) -> list[Translation]:
+        """With where the network looked as it wrote each word."""
+        found = self._search([sentence._replace(linked=True) for sentence in sentences], 1)
+        return [self._explained(sentence, best) for sentence, [best] in zip(sentences, found)]
+
+    def _explained(self, sentence: Sentence, found: neural.Translation) -> Translation:
+        best = self._completed(sentence, found)
+        source, target = (list(map(self._shown, own.words)) for own in (sentence, best))
+        explanation = Explanation(source, target, best.links, best.unknown)
+        if found.attention:
+            written = [self._shown(word) for word in found.text.encode().split(b" ")]
+            attention = Attention.rounded(source, written, found.matrix(len(source)))
+            explanation = explanation._replace(attention=attention)
+        return best._replace(explanation=explanation)
+
+    def _search(self, sentences: Sequence[Sentence], n: int) -> list[list[neural.Translation]]:
         """With attention only where it is needed, since it takes time."""
         wanted = [s.linked or any(map(self._unknown.__getitem__, s.words)) for s in sentences]
         places = [self._readable(sentence.words) for sentence in sentences]
@@ -34,9 +60,9 @@ class NeuralEngine:
         found = {}
         for attention in set(wanted):
             chosen = [line for line, w in zip(lines, wanted) if w == attention]
-            search = Search(attention=attention)
+            search = Search(max(n, _SEARCH.beam), n, attention=attention)
             found[attention] = iter(self._translator.translate(chosen, search, self._threads))
-        return [next(found[w])[0].spread(own) for w, own in zip(wanted, places)]
+        return [[one.spread(own) for one in next(found[w])] for w, own in zip(wanted, places)]
 
     def _readable(self, words: list[bytes]) -> list[int]:
         """The network would invent words for an unknown symbol, or if it knew no word at all."""
@@ -48,12 +74,12 @@ class NeuralEngine:
             if not self._unknown[word] or any(map(str.isalnum, word.decode()))
         ]
 
-    def completed(self, sentence: Sentence, found: neural.Translation) -> Translation:
+    def _completed(self, sentence: Sentence, found: neural.Translation) -> Translation:
         """A word with a character that the network has never seen is copied."""
         forced = {i for start, end, _ in sentence.forced for i in range(start, end)}
         unknown = [i for i, w in enumerate(sentence.words) if self._unknown[w] and i not in forced]
         written = found.text.encode().split(b" ") if found.text else []
-        translation = Translation(written, found.links())
+        translation = Translation(written, found.links(), score=found.normalised(_SEARCH))
         if not unknown:
             return translation
         # Punctuation attends almost anywhere, and would draw the copies after it.
@@ -63,4 +89,4 @@ class NeuralEngine:
         tokens = settled(copies, linked_tokens(copies, translation), ())
         words = [t.word if t.item is None else sentence.words[unknown[t.item]] for t in tokens]
         links = [(i, j) for j, token in enumerate(tokens) for i in token.sources]
-        return Translation(words, links, unknown)
+        return Translation(words, links, unknown, translation.score)

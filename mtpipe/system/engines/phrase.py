@@ -5,50 +5,68 @@ from itertools import product
 from pathlib import Path
 
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
-from mtpipe.decoder.translations import Phrase, Wanted
-from mtpipe.formats.xml_input import MAX_SPAN
-from mtpipe.system.description import Description
+from mtpipe.decoder.source import Source, read_source
+from mtpipe.decoder.translations import Phrase, Translations, Wanted
+from mtpipe.formats.xml_input import MAX_SPAN, Given, Markup
 from mtpipe.system.engines.engine import Link, Sentence, Translation
+from mtpipe.system.engines.explanation import Shown
+from mtpipe.system.engines.phrase_explanations import RUNNERS_UP, PhraseExplainer
 
 
 class PhraseEngine:
     batch_bytes = BLOCK_BYTES
 
-    def __init__(self, folder: Path, description: Description, threads: int) -> None:
+    def __init__(self, folder: Path, threads: int, shown: Shown) -> None:
         self.callers = threads
-        # Only in escaped text can the decoder tell markup from words.
-        self._forcing = description.prepare == "standard"
-        markup = {"xml_input": "exclusive"} if self._forcing else {}
-        self.decoder = Decoder.load(folder / "moses.ini", threads=threads, **markup)
+        self.decoder = Decoder.load(folder / "moses.ini", threads=threads)
+        self._explainer = PhraseExplainer(self.decoder.config, shown)
 
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
-        results = self.decoder.translations(self.lines(sentences), Wanted(phrases=True))
-        return [translation_of(s, result.phrases[0]) for s, result in zip(sentences, results)]
+        return [best for [best] in self.n_best(sentences, 1)]
 
-    def lines(self, sentences: Sequence[Sentence]) -> bytes:
-        """The decoder's input, with forced spans in Moses's markup."""
-        return b"".join([self._line(sentence) + b"\n" for sentence in sentences])
+    def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
+        return [
+            [translation_of(sentence, *ranked) for ranked in zip(found.phrases, found.scores)]
+            for sentence, found in zip(sentences, self.search(sentences, n))
+        ]
 
-    def _line(self, sentence: Sentence) -> bytes:
-        if not (sentence.forced and self._forcing):
-            return b" ".join(sentence.words)
-        words = list(sentence.words)
-        for start, end, wanted in sentence.forced:
-            if end - start <= MAX_SPAN:
-                # The last space keeps a backslash from escaping the quotation mark.
-                words[start] = b'<x translation="%s "> %s' % (b" ".join(wanted), words[start])
-                words[end - 1] += b" </x>"
-        return b" ".join(words)
+    def search(self, sentences: Sequence[Sentence], n: int) -> list[Translations]:
+        return self.decoder.translations(self._source(sentences), Wanted(n, phrases=True))
+
+    def explain(self, sentences: Sequence[Sentence]) -> list[Translation]:
+        explained = []
+        searches = self.decoder.explain(self._source(sentences), RUNNERS_UP)
+        for sentence, (found, choices) in zip(sentences, searches):
+            best = translation_of(sentence._replace(linked=True), found.phrases[0], found.scores[0])
+            scores = found.values @ self._explainer.weights
+            explanation = self._explainer.explanation(sentence, best, found.texts, scores)
+            phrases = self._explainer.phrases(found.phrases[0], choices)
+            explained.append(best._replace(explanation=explanation._replace(phrases=phrases)))
+        return explained
+
+    def _source(self, sentences: Sequence[Sentence]) -> Source:
+        lines = b"".join([b" ".join(sentence.words) + b"\n" for sentence in sentences])
+        marked = {n: _markup(s) for n, s in enumerate(sentences) if s.forced or s.walls or s.zones}
+        return read_source(lines, self.decoder.settings, marked)
 
 
-def translation_of(sentence: Sentence, phrases: list[Phrase]) -> Translation:
+def _markup(sentence: Sentence) -> Markup:
+    given = [
+        Given(start, end, sentence.words[start:end], words, probability=1.0)
+        for start, end, words in sentence.forced
+        if end - start <= MAX_SPAN
+    ]
+    return Markup(sentence.words, given, list(sentence.walls), list(sentence.zones))
+
+
+def translation_of(sentence: Sentence, phrases: list[Phrase], score: float) -> Translation:
     words: list[bytes] = []
     links: list[Link] = []
     for phrase in phrases:
         if sentence.linked:
             links += [(phrase.start + i, len(words) + j) for i, j in _links(phrase)]
         words += phrase.words
-    return Translation(words, links, [phrase.start for phrase in phrases if phrase.unknown])
+    return Translation(words, links, [phrase.start for phrase in phrases if phrase.unknown], score)
 
 
 def _links(phrase: Phrase) -> list[Link]:

@@ -1,16 +1,16 @@
-"""Explanations from the phrase-based decoder."""
+"""Explanations from the decoder's feature values and choices."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from mtpipe.decoder.config import UNKNOWN
+from mtpipe.decoder import translations
+from mtpipe.decoder.config import UNKNOWN, Config
 from mtpipe.decoder.phrase import explanation as decoded
+from mtpipe.decoder.titles import feature_titles
 from mtpipe.ragged import Array
-from mtpipe.report.explanation import Explanation, Option, Phrase, RunnerUp, Share
-from mtpipe.report.features import feature_titles
 from mtpipe.system.engines.engine import Sentence, Translation
-from mtpipe.system.engines.phrase import PhraseEngine, translation_of
+from mtpipe.system.engines.explanation import Explanation, Option, Phrase, RunnerUp, Share, Shown
 from mtpipe.text.filters import Memo
 
 RUNNERS_UP, REASONS = 4, 3
@@ -18,43 +18,40 @@ _DIGITS, _LEAST_REASON = 3, 0.005
 
 
 class PhraseExplainer:
-    def __init__(self, engine: PhraseEngine, shown: Callable[[bytes], str]) -> None:
-        self._engine, self._shown = engine, Memo(shown).__getitem__
-        self.batch_bytes, self.callers = engine.batch_bytes, engine.callers
-        config = engine.decoder.config
+    def __init__(self, config: Config, shown: Shown, more_titles: Sequence[str] = ()) -> None:
+        """`more_titles` are those of a reranker's features, which follow the decoder's."""
+        self._shown = Memo(shown).__getitem__
         titles = feature_titles(config.features)
-        self._titles, self._fixed = list(titles.values()), titles[config.of_kind(UNKNOWN)[0].name]
-        self._weights = np.zeros((len(config.weights), len(config.features)))  # (column, feature)
+        self._titles = [*titles.values(), *more_titles]
+        self._fixed = titles[config.of_kind(UNKNOWN)[0].name]
+        self.weights = np.zeros((len(config.weights), len(config.features)))  # (column, feature)
         for number, columns in enumerate(config.columns.values()):
-            self._weights[columns, number] = config.weights[columns.start : columns.stop]
+            self.weights[columns, number] = config.weights[columns.start : columns.stop]
         self._option = Memo(self._new_option).__getitem__
 
-    def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
-        found = self._engine.decoder.explain(self._engine.lines(sentences), RUNNERS_UP)
-        return list(map(self._explained, sentences, found))
-
-    def _explained(self, sentence: Sentence, found: decoded.Explained) -> Translation:
-        translations = found.translations
-        best = translation_of(sentence._replace(linked=True), translations.phrases[0])
-        scores = translations.values @ self._weights  # (translation, feature)
-        explanation = Explanation(
+    def explanation(
+        self, sentence: Sentence, best: Translation, texts: list[bytes], scores: Array
+    ) -> Explanation:
+        """`texts` are the best and its runners-up, and `scores` has a row of features for each."""
+        return Explanation(
             list(map(self._shown, sentence.words)),
             list(map(self._shown, best.words)),
             best.links,
             best.unknown,
-            list(self._phrases(found)),
-            self._shares(scores[0]),
-            list(map(self._runner_up, translations.texts[1:], scores[1:] - scores[0])),
+            shares=self._shares(scores[0]),
+            runners_up=list(map(self._runner_up, texts[1:], scores[1:] - scores[0])),
         )
-        return best._replace(explanation=explanation)
 
-    def _phrases(self, found: decoded.Explained) -> Iterator[Phrase]:
-        end = 0
-        for phrase, choice in zip(found.translations.phrases[0], found.choices):
+    def phrases(
+        self, phrases: list[translations.Phrase], choices: list[decoded.Choice]
+    ) -> list[Phrase]:
+        explained, end = [], 0
+        for phrase, choice in zip(phrases, choices):
             start, end = end, end + len(phrase.words)
             chosen, *rivals = map(self._option, [choice.chosen, *choice.rivals])
             gain = round(choice.gain, _DIGITS)
-            yield Phrase(phrase[:2], (start, end), gain, chosen, rivals, choice.options)
+            explained.append(Phrase(phrase[:2], (start, end), gain, chosen, rivals, choice.options))
+        return explained
 
     def _new_option(self, option: decoded.Option) -> Option:
         probability = option.probability and float(f"{option.probability:.2g}")

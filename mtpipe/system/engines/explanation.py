@@ -3,10 +3,11 @@
 Words are tokens as the model saw them, unescaped. An engine fills in only what it knows.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 Span = tuple[int, int]  # stops just before its end
+Shown = Callable[[bytes], str]  # from tokens as the model sees them to tokens as they are shown
 
 
 class Option(NamedTuple):
@@ -42,6 +43,11 @@ class Attention(NamedTuple):
     source: list[str]
     target: list[str]
     weights: Sequence[Sequence[float]]  # [target][source], from 0 to 1
+
+    @classmethod
+    def rounded(cls, source: list[str], target: list[str], matrix: Any) -> "Attention":
+        """From a NumPy array. More digits would only swell the report."""
+        return cls(source, target, matrix.astype(float).round(2).tolist())
 
 
 class Explanation(NamedTuple):

@@ -1,0 +1,34 @@
+"""Which engine a system folder holds."""
+
+from pathlib import Path
+
+from mtpipe.neural.extra import require
+from mtpipe.system.description import Description
+from mtpipe.system.engines.engine import Engine
+from mtpipe.system.spelling import decode
+from mtpipe.text.escapes import unescape
+
+
+def load_engine(folder: Path, description: Description, threads: int) -> Engine:
+    """Each kind of engine is slow to import, so only the one that is needed is."""
+
+    def shown(tokens: bytes) -> str:
+        return unescape(decode(tokens)) if description.prepare == "standard" else decode(tokens)
+
+    if description.recipe == "neural":
+        from mtpipe.system.engines.neural import NeuralEngine
+
+        return NeuralEngine(folder, threads, shown)
+    if description.recipe == "hybrid":
+        require("torch", "safetensors")
+        from mtpipe.system.engines.hybrid import HybridEngine
+
+        return HybridEngine(folder, description.n_best, threads, shown)
+    from mtpipe.system.engines.phrase import PhraseEngine
+
+    engine = PhraseEngine(folder, threads, shown)
+    if description.subwords:
+        from mtpipe.system.engines.subword import SubwordEngine
+
+        return SubwordEngine(engine, folder / "subwords.model")
+    return engine
