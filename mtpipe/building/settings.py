@@ -18,6 +18,8 @@ from mtpipe.system.description import (
     RECIPES,
     is_legible,
 )
+from mtpipe.text.clean_settings import CleanSettings
+from mtpipe.tuning.settings import METHODS, TuneSettings
 
 Settings = dict[str, str]  # every setting, by its name in SETTINGS
 
@@ -115,10 +117,12 @@ SETTINGS = {
         "no", "Export with a shortlist, for a large vocabulary: yes or no.", YES_OR_NO
     ),
     "N_BEST": Setting("100", "Translations that a hybrid reranks.", _whole(range(1, 10**4))),
-    "MIN_WORDS": Setting("1", "Cleaning: fewest words on a side.", COUNT),
-    "MAX_WORDS": Setting("80", "Cleaning: most words on a side.", COUNT),
+    "MIN_WORDS": Setting(CleanSettings().min_words, "Cleaning: fewest words on a side.", COUNT),
+    "MAX_WORDS": Setting(CleanSettings().max_words, "Cleaning: most words on a side.", COUNT),
     "RATIO": Setting(
-        "9", "Cleaning: greatest length ratio.", _matching(r"[1-9][0-9]*(\.[0-9]+)?", "1 or more")
+        f"{CleanSettings().ratio:g}",
+        "Cleaning: greatest length ratio.",
+        _matching(r"[1-9][0-9]*(\.[0-9]+)?", "1 or more"),
     ),
     "DROP": Setting(
         "duplicates copies",
@@ -165,8 +169,8 @@ SETTINGS = {
         "yes or no; no if there is no DEV and HOLD_OUT is 0.",
         YES_OR_NO,
     ),
-    "TUNER": Setting("mira", "mira or mert.", _one_of("mira", "mert")),
-    "SEED": Setting("1", "Seed for tuning and for a neural model.", NUMBER),
+    "TUNER": Setting(TuneSettings().method, "mira or mert.", _one_of(*METHODS)),
+    "SEED": Setting(TuneSettings().seed, "Seed for tuning and for a neural model.", NUMBER),
     "THREADS": Setting(
         "", "Cores for each step; all if not set.", _or_unset(_whole(range(1, 1000)))
     ),
