@@ -8,6 +8,7 @@ import codecs
 import itertools
 import os
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
@@ -241,3 +242,10 @@ def write_chunks(chunks: Iterable[bytes], path: StrPath = "-") -> None:
             stream.write(chunk)
             if path == "-":
                 stream.flush()
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    try:
+        os.link(source.resolve(), target)
+    except OSError:
+        shutil.copyfile(source, target)

@@ -2,40 +2,41 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from mtpipe.formats.moses_ini import Feature, Ini, Line, is_true
 
 
+class FileKind(NamedTuple):
+    """What a feature's `path` names. Both functions take the number of threads last."""
+
+    compiled_name: str  # with {} for what tells several apart
+    load: Callable[[Path, int], Any]
+    compile: Callable[[Path, Path, int], None]
+
+
 class Kind(NamedTuple):
+    """A type of line in [feature]."""
+
     settings: tuple[str, ...] = ()  # beyond those that any feature may have
+    score_count: Callable[[Ini, Feature], int] = lambda ini, feature: 1
     stateful: bool = False  # Moses prints these first
     repeatable: bool = False
-    scores: int = 1  # unless its settings decide
+    file: FileKind | None = None
 
 
 TABLE, REORDERING, LM = "PhraseDictionaryMemory", "LexicalReordering", "KENLM"
 UNKNOWN, BACKOFF = "UnknownWordPenalty", "UnknownWordBackoff"
-_FACTORS = ("input-factor", "output-factor")
-_TABLE_SETTINGS = ("path", "table-limit", "cache-size", *_FACTORS)
-_LM_SETTINGS = ("path", "order", "lazyken", "load", "oov-feature", "factor", "bilingual")
+TABLE_LIMIT = 20  # unless a table has a table-limit
+FACTORS = ("input-factor", "output-factor")
 _ALLOWED = {
     "input-factor": ["0"],
     "output-factor": ["0", "0,1"],
     "factor": ["0", "1"],
     "bilingual": ["0", "1"],
-}
-KINDS = {
-    TABLE: Kind(_TABLE_SETTINGS, repeatable=True),
-    REORDERING: Kind(("path", "type", *_FACTORS), stateful=True),
-    LM: Kind(_LM_SETTINGS, stateful=True, repeatable=True),
-    "Distortion": Kind(stateful=True),
-    "WordPenalty": Kind(),
-    "PhrasePenalty": Kind(),
-    UNKNOWN: Kind(),
-    BACKOFF: Kind(("path",), scores=4),
 }
 _TEXT_TABLE = f"name the text table that it was made from as {TABLE}, then run mt-compile"
 _WAYS_OUT = {
@@ -43,10 +44,6 @@ _WAYS_OUT = {
     "PhraseDictionary.*|ProbingPT|Mmsapt": _TEXT_TABLE,
     ".*": "remove it and tune again",
 }
-_REORDERING_TYPE = re.compile(
-    r"(?:wbe-|phrase-|hier-)?(msd|monotonicity)(?:-(backward|forward|bidirectional))?-fe(?:-allff)?"
-)
-MAX_SCORES = 1000
 
 
 @dataclass
@@ -57,13 +54,13 @@ class Config:
     weights: list[float]
 
     @classmethod
-    def of(cls, ini: Ini) -> "Config":
-        features = _checked_features(ini)
-        features.sort(key=lambda feature: not KINDS[feature.kind].stateful)
+    def of(cls, ini: Ini, known: Mapping[str, Kind]) -> "Config":
+        features = _checked_features(ini, known)
+        features.sort(key=lambda feature: not known[feature.kind].stateful)
         columns, size = {}, 0
         for feature in features:
-            columns[feature.name] = range(size, size + _score_count(ini, feature))
-            size = columns[feature.name].stop
+            first, size = size, size + _score_count(ini, feature, known[feature.kind])
+            columns[feature.name] = range(first, size)
         config = cls(ini, features, columns, [0.0] * size)
         defaults = {feature.name: [1.0] for feature in config.of_kind(UNKNOWN)}
         weights = defaults | ini.weights(ini.sections.get("weight", []))
@@ -133,37 +130,17 @@ def switch(ini: Ini, feature: Feature, key: str, default: bool) -> bool:
         raise ini.error(f"{key} must be true or false", feature.line) from None
 
 
-def reordering_layout(ini: Ini, feature: Feature) -> list[list[int]]:
-    """For backward then forward, the score of monotone, swap and discontinuous; or no scores."""
-    kind = feature.settings.get("type", "")
-    if not (match := _REORDERING_TYPE.fullmatch(kind)):
-        message = f"reordering type={kind} is not supported; train wbe-msd-bidirectional-fe"
-        raise ini.error(message, feature.line)
-    scores = [0, 1, 2] if match[1] == "msd" else [0, 1, 1]
-    if match[2] == "bidirectional":
-        return [scores, [score + max(scores) + 1 for score in scores]]
-    return [[], scores] if match[2] == "forward" else [scores, []]
-
-
-def _score_count(ini: Ini, feature: Feature) -> int:
-    count = KINDS[feature.kind].scores
-    if feature.kind == TABLE:
-        count = whole_number(ini, feature, "num-features", 0)
-        if not 0 < count <= MAX_SCORES:
-            raise ini.error(f"{feature.name} needs num-features=1 to {MAX_SCORES}", feature.line)
-    elif feature.kind == REORDERING:
-        count += max(sum(reordering_layout(ini, feature), []))
-    elif feature.kind == LM:
-        count += switch(ini, feature, "oov-feature", False)
+def _score_count(ini: Ini, feature: Feature, kind: Kind) -> int:
+    count = kind.score_count(ini, feature)
     if whole_number(ini, feature, "num-features", count) != count:
         raise ini.error(f"{feature.name} has {count} scores; fix num-features", feature.line)
     return count
 
 
-def _checked_features(ini: Ini) -> list[Feature]:
+def _checked_features(ini: Ini, known: Mapping[str, Kind]) -> list[Feature]:
     features = ini.features()
     kinds = [feature.kind for feature in features]
-    refused = [problem for feature in features for problem in _unsupported(feature)]
+    refused = [problem for feature in features for problem in _unsupported(feature, known)]
     for section in ("input-factors", "output-factors"):
         if others := [line for line in ini.sections.get(section, []) if line.text != "0"]:
             refused.append((others[0].number, f"[{section}] beyond 0", "use plain words"))
@@ -172,7 +149,7 @@ def _checked_features(ini: Ini) -> list[Feature]:
         message = f"not supported: {', '.join(names)}; {'; '.join(dict.fromkeys(remedies))}"
         raise ini.error(message, lines[0])
     for feature in features:
-        if kinds.count(feature.kind) > 1 and not KINDS[feature.kind].repeatable:
+        if kinds.count(feature.kind) > 1 and not known[feature.kind].repeatable:
             raise ini.error(f"only one {feature.kind} is supported; keep one", feature.line)
     for kind in (TABLE, LM):
         if kind not in kinds:
@@ -184,13 +161,15 @@ def _checked_features(ini: Ini) -> list[Feature]:
     return features
 
 
-def _unsupported(feature: Feature) -> Iterable[tuple[int | None, str, str]]:
-    if feature.kind not in KINDS:
+def _unsupported(
+    feature: Feature, known: Mapping[str, Kind]
+) -> Iterable[tuple[int | None, str, str]]:
+    if feature.kind not in known:
         ways = (way for kinds, way in _WAYS_OUT.items() if re.fullmatch(kinds, feature.kind))
         yield feature.line, feature.kind, next(ways)
         return
     for key, value in feature.settings.items():
-        if key not in ("num-features", "tuneable", "verbosity", *KINDS[feature.kind].settings):
+        if key not in ("num-features", "tuneable", "verbosity", *known[feature.kind].settings):
             yield feature.line, f"{key}= on {feature.kind}", "remove it"
         elif value not in _ALLOWED.get(key, [value]):
             yield feature.line, f"{key}={value}", f"use {' or '.join(_ALLOWED[key])}"

@@ -1,24 +1,19 @@
 """A loaded model that translates blocks of lines, from any number of threads."""
 
-import threading
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
-from mtpipe.decoder.config import REORDERING, TABLE, Config
+from mtpipe.decoder.config import Config
+from mtpipe.decoder.explanation import Explained, explain
 from mtpipe.decoder.model import Model, load_model
 from mtpipe.decoder.output import Output, Writer
-from mtpipe.decoder.phrase.explanation import Explained, ExplainingWorker
-from mtpipe.decoder.phrase.worker import Worker
 from mtpipe.decoder.settings import Settings, read_ini
 from mtpipe.decoder.source import Source, read_source
 from mtpipe.decoder.translations import Translations, Wanted
+from mtpipe.decoder.worker import Worker
 from mtpipe.files import StrPath
-from mtpipe.formats.xml_input import Markup
-from mtpipe.tables.columns import DamagedTable
-
-T = TypeVar("T")
-W = TypeVar("W", bound=Worker)
 
 BLOCK_BYTES = 4096  # small enough to share out evenly, large enough to hide Python's overhead
 
@@ -27,7 +22,7 @@ class Decoder:
     def __init__(self, model: Model, config: Config, settings: Settings) -> None:
         self.model, self.config, self.settings = model, config, settings
         self._writer = Writer(config, settings)
-        self._local = threading.local()
+        self._idle: list[Worker] = []
 
     @classmethod
     def load(cls, path: StrPath, **overrides: Any) -> "Decoder":
@@ -45,34 +40,30 @@ class Decoder:
 
     def decode(self, lines: bytes, first_index: int = 0) -> Output:
         """All the output that the settings ask for; n-best lists count from `first_index`."""
-        translations, markup = self._translations(lines, self._writer.request)
-        return self._writer.write(translations, markup, first_index)
+        source = read_source(lines, self.settings)
+        translations = self.translations(source, self._writer.wanted)
+        return self._writer.write(translations, source.markup, first_index)
 
-    def translations(self, lines: bytes | Source, request: Wanted) -> list[Translations]:
-        return self._translations(lines, request)[0]
+    def translations(self, lines: bytes | Source, wanted: Wanted) -> list[Translations]:
+        with self._worker() as worker:
+            return [one.translations for one in worker.decode(self._source(lines), wanted)]
 
     def explain(self, lines: bytes | Source, runners_up: int) -> list[Explained]:
         """The best translations, just as `translations` finds them, with what lost to them."""
-        return self._run(self._worker(ExplainingWorker, runners_up).explain, lines)[0]
+        with self._worker() as worker:
+            return explain(worker, self.config, self._source(lines), runners_up)
 
-    def _translations(
-        self, lines: bytes | Source, request: Wanted
-    ) -> tuple[list[Translations], list[Markup]]:
-        return self._run(self._worker(Worker, request).translate, lines)
+    def _source(self, lines: bytes | Source) -> Source:
+        return lines if isinstance(lines, Source) else read_source(lines, self.settings)
 
-    def _worker(self, kind: type[W], request: Any) -> W:
-        workers = vars(self._local).setdefault("workers", {})
-        if (kind, request) not in workers:
-            workers[kind, request] = kind(self.model, self.config, self.settings, request)
-        return workers[kind, request]
-
-    def _run(
-        self, work: Callable[[Source], list[T]], lines: bytes | Source
-    ) -> tuple[list[T], list[Markup]]:
-        source = lines if isinstance(lines, Source) else read_source(lines, self.settings)
+    @contextmanager
+    def _worker(self) -> Iterator[Worker]:
+        """Workers belong to no thread, so their caches outlive a caller's pool."""
         try:
-            return work(source) if source.markup else [], source.markup
-        except DamagedTable:
-            tables = [*self.config.of_kind(TABLE), *self.config.of_kind(REORDERING)]
-            names = " or ".join(feature.settings["path"] for feature in tables)
-            raise self.config.ini.error(f"{names} is damaged; run mt-compile again") from None
+            worker = self._idle.pop()
+        except IndexError:
+            worker = Worker(self.model, self.config, self.settings)
+        try:
+            yield worker
+        finally:
+            self._idle.append(worker)

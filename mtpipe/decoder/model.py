@@ -1,49 +1,35 @@
 """The files of a moses.ini: loading them, and compiling them for memory mapping."""
 
-import os
-import shutil
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from mtpipe.decoder.config import BACKOFF, LM, REORDERING, TABLE, Config
-from mtpipe.decoder.features.backoff import KnownWords
-from mtpipe.files import TextFile, atomic_path, join_lines, write_chunks
+from mtpipe.decoder.config import REORDERING, TABLE, Config, FileKind
+from mtpipe.decoder.features.registry import KINDS
+from mtpipe.files import atomic_path, join_lines, write_chunks
 from mtpipe.formats.moses_ini import Feature
-from mtpipe.formats.probing import is_binary
-from mtpipe.lm import model as lm
-from mtpipe.lm.compile import compile_arpa
 from mtpipe.progress import log
 from mtpipe.tables import stored
-from mtpipe.tables.stored import StoredTable, TableFile
+from mtpipe.tables.stored import TableFile
 from mtpipe.tables.table import Table
 
-_NAMES = {
-    TABLE: "phrase-table{}.bin",
-    REORDERING: "reordering-table{}.bin",
-    LM: "lm{}.bin",
-    BACKOFF: "source-words{}",
-}
+_TABLE_NAMES = {TABLE: "phrase-table{}.bin", REORDERING: "reordering-table{}.bin"}
+
+# What each `path` was opened as, by feature name. It does not depend on the weights, and all
+# threads share it.
+Model = dict[str, Any]
 
 
-class Model(NamedTuple):
-    """By feature name. It does not depend on the weights, and all threads share it."""
-
-    tables: dict[str, StoredTable]
-    language_models: dict[str, lm.LanguageModel]
-    known_words: KnownWords | None
+class _File(NamedTuple):
+    feature: Feature
+    kind: FileKind
+    path: Path
 
 
 def load_model(config: Config, threads: int) -> Model:
-    paths = _paths(config)
-    tables = config.of_kind(TABLE) + config.of_kind(REORDERING)
-    model = Model(
-        {f.name: stored.load(_table_file(config, f, paths[f.name]), threads) for f in tables},
-        {f.name: lm.load(paths[f.name], threads) for f in config.of_kind(LM)},
-        next((KnownWords(TextFile(paths[f.name])) for f in config.of_kind(BACKOFF)), None),
-    )
+    model = {file.feature.name: file.kind.load(file.path, threads) for file in _files(config)}
     for feature in config.of_kind(TABLE):
-        _check_targets(config, feature, model.tables[feature.name])
+        _check_targets(config, feature, model[feature.name])
     return model
 
 
@@ -62,38 +48,32 @@ def _check_targets(config: Config, feature: Feature, found: Table) -> None:
 
 def compile_model(config: Config, folder: Path, threads: int) -> None:
     """Write the binaries, and then a moses.ini that names them."""
-    paths, names = _paths(config), {}
+    files, names = _files(config), {}
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as unfinished:  # nothing is replaced unless everything compiles
         new_ini = unfinished.enter_context(atomic_path(folder / "moses.ini"))
-        for kind, name in _NAMES.items():
-            for number, feature in enumerate(config.of_kind(kind), 1):
-                names[feature.name] = name.format(f".{number}" if number > 1 else "")
-                source = paths[feature.name]
-                binary = unfinished.enter_context(atomic_path(folder / names[feature.name]))
-                if kind == BACKOFF:
-                    write_chunks((block.data for block in TextFile(source).blocks()), binary)
-                elif kind != LM:
-                    stored.save(_table_file(config, feature, source), binary, threads)
-                elif is_binary(source):
-                    lm.load(source)
-                    _link_or_copy(source, binary)
-                else:
-                    compile_arpa(source, binary, threads)
+        for feature, kind, path in files:
+            number = config.of_kind(feature.kind).index(feature) + 1
+            names[feature.name] = kind.compiled_name.format(f".{number}" if number > 1 else "")
+            binary = unfinished.enter_context(atomic_path(folder / names[feature.name]))
+            kind.compile(path, binary, threads)
         write_chunks([join_lines(config.ini.with_paths(names))], new_ini)
 
 
-def _paths(config: Config) -> dict[str, Path]:
-    """Found first, so that a missing file is reported before any is read."""
-    return {f.name: config.ini.locate(f) for f in config.features if f.kind in _NAMES}
+def _files(config: Config) -> list[_File]:
+    """All are found first, so that a missing file is reported before any is read."""
+    kinds = [(f, KINDS[f.kind].file or _table_kind(config, f)) for f in config.features]
+    return [_File(feature, kind, config.ini.locate(feature)) for feature, kind in kinds if kind]
 
 
-def _table_file(config: Config, feature: Feature, path: Path) -> TableFile:
-    return TableFile(path, len(config.columns[feature.name]), feature.kind == TABLE)
+def _table_kind(config: Config, feature: Feature) -> FileKind | None:
+    def file(path: Path) -> TableFile:
+        return TableFile(path, len(config.columns[feature.name]), feature.kind == TABLE)
 
-
-def _link_or_copy(source: Path, target: Path) -> None:
-    try:
-        os.link(source.resolve(), target)
-    except OSError:
-        shutil.copyfile(source, target)
+    if feature.kind not in _TABLE_NAMES:
+        return None
+    return FileKind(
+        _TABLE_NAMES[feature.kind],
+        lambda path, threads: stored.load(file(path), threads),
+        lambda source, target, threads: stored.save(file(source), target, threads),
+    )

@@ -1,91 +1,163 @@
-"""One thread's prepared options and menus, as Python sees them."""
+"""One thread's prepared options and their lists, as Python sees them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.config import TABLE, Config, whole_number
+from mtpipe.decoder.config import TABLE, TABLE_LIMIT, Config, whole_number
 from mtpipe.decoder.coverage import WINDOW
-from mtpipe.decoder.factors import NO_FACTOR
-from mtpipe.decoder.lookup import TABLE_PLACE, collect
+from mtpipe.decoder.factors import NO_FACTOR, WHOLE, WORD
+from mtpipe.decoder.features import registry
+from mtpipe.decoder.features.hooks import NewPairs, Room
+from mtpipe.decoder.lookup import find_lists, line_keys
 from mtpipe.decoder.model import Model
-from mtpipe.decoder.options import (
-    PhraseFeatures,
-    add_menu,
-    add_option,
-    new_options,
-)
-from mtpipe.decoder.records import NONE
+from mtpipe.decoder.options import Origin, add_options, fill_lists, finish_options, new_store
+from mtpipe.decoder.records import NONE, Full
 from mtpipe.decoder.settings import Settings
-from mtpipe.formats.table_reader import read_entry
-from mtpipe.ragged import Array, Ragged, frozen
+from mtpipe.formats.table_reader import split_entry
+from mtpipe.ragged import Array, Ragged, offsets
+from mtpipe.tables.table import SPAN, Pairs, Phrases, Table
 from mtpipe.vocabulary import as_array, split_words
 
 FIRST_CAPACITY = 1 << 20  # options; memory is committed only as they are prepared
-_NO_LIMIT = 1 << 22  # options for one phrase
+_NO_LIMIT = 1 << 32
+
+
+class Proposal(NamedTuple):
+    """An option that no table has."""
+
+    source: list[bytes]
+    tokens: list[bytes]  # as the tables would spell them
+    values: Array
+
+
+class Target(NamedTuple):
+    words: list[bytes]  # as they are output
+    tokens: list[bytes]  # with their factors
+    links: list[tuple[int, int]]  # source and target, counted within the phrase
+    unknown: bool
 
 
 class OptionCache:
     """Any method that adds to it may raise Full; call `clear` and start the lines again."""
 
-    def __init__(
-        self, model: Model, config: Config, settings: Settings, features: PhraseFeatures
-    ) -> None:
-        self._features, self._suffix = features, NO_FACTOR if config.factored else b""
-        tables = config.of_kind(TABLE)
-        self._tables = tuple(model.tables[feature.name] for feature in tables)
-        self._places = np.empty(len(tables), TABLE_PLACE)
-        for i, feature in enumerate(tables):
-            limits = (whole_number(config.ini, feature, "table-limit", 20), _NO_LIMIT)
-            limit = min(n for n in (*limits, settings.max_trans_opt_per_coverage) if n)
-            self._places[i] = i, config.columns[feature.name].start, limit
-        longest = max(1, *(table.longest for table in self._tables))
+    def __init__(self, model: Model, config: Config, settings: Settings) -> None:
+        self._model, self._config = model, config
+        self._tables: list[tuple[Table, Origin]] = []
+        for number, feature in enumerate(config.of_kind(TABLE)):
+            own = whole_number(config.ini, feature, "table-limit", TABLE_LIMIT)
+            limit = min(own or _NO_LIMIT, settings.max_trans_opt_per_coverage or _NO_LIMIT)
+            origin = Origin(number, config.columns[feature.name].start, limit)
+            self._tables.append((model[feature.name], origin))
+        longest = max(1, *(table.longest for table, _ in self._tables))
         self.longest = min(longest, settings.max_phrase_length, WINDOW)
-        self._capacity = FIRST_CAPACITY
+        self.features = registry.load(config, model)
+        self._capacity, self._hypotheses = FIRST_CAPACITY, 0
         self.clear(enlarge=False)
 
     def clear(self, enlarge: bool) -> None:
         self._capacity *= 2 if enlarge else 1
-        lms = len(self._features.language_models.models)
-        self.store = new_options(self._capacity, len(self._features.weights), lms)
-        self.unknown_menus: dict[bytes, int] = {}
+        weights = np.array([*self._config.weights, 0.0])
+        self.store = new_store(self._capacity, weights, WORD if self._config.factored else WHOLE)
+        self.unknown_lists: dict[bytes, int] = {}
+        self._targets: dict[int, Target] = {}
+        self._make_room()
+
+    def reserve(self, hypotheses: int) -> None:
+        """Give the features room for a search with that many."""
+        if hypotheses > self._hypotheses:
+            self._hypotheses = hypotheses
+            self._make_room()
+
+    def _make_room(self) -> None:
+        room = Room(self._hypotheses, self.store.word_capacity)
+        self.features = registry.with_room(self.features, room)
 
     def from_tables(self, lines: bytes) -> tuple[Ragged, Array]:
-        """For each line, the menus of its spans by start and length - 1; each word's bounds."""
-        text = as_array(lines)
-        words, starts = split_words(text, lines.count(b"\n"))
-        menus = np.full((len(words), self.longest), NONE, np.int32)
-        self._pairs = tuple(table.whole for table in self._tables)
-        collect(self._pairs, self._places, self._features, self.store, text, words, starts, menus)
-        return Ragged(menus, starts), words
+        """For each line, the lists of its spans by start and length - 1; each word's bounds."""
+        text, words, starts = _split(lines)
+        lists, first_list = np.full((len(words), self.longest), NONE, np.int32), self._size("lists")
+        phrases = Phrases(text, words, find_lists(self.store, text, words, starts, lists))
+        if len(phrases.spans):
+            first = self._size("options")
+            owners = np.concatenate(
+                [self._add(phrases, table.look_up(phrases), at) for table, at in self._tables]
+            )
+            order = np.argsort(owners, kind="stable")
+            fill_lists(self.store, first_list + owners[order], first + order)
+        lists[self.store.lists["options"][lists] == 0] = NONE
+        return Ragged(lists, starts), words
+
+    def _size(self, name: str) -> int:
+        return int(self.store.sizes[name][0])
+
+    def _add(self, phrases: Phrases, pairs: Pairs, origin: Origin) -> Array:
+        """Returns the source phrase of each new option."""
+        first = self._size("options")
+        owners, rows = add_options(self.features, self.store, phrases, pairs, origin)
+        sources, ranks = phrases.spans["key"][owners], rows - pairs.starts[owners]
+        new = NewPairs(sources, pairs.targets[rows], ranks, pairs.reordering[rows])
+        values = self.store.values[first : first + len(rows)]
+        for hooks in registry.FEATURES:
+            hooks.score_pairs(self._config, self._model, new, values)
+        finish_options(self.features, self.store, first)
+        return owners
 
     def blank_values(self) -> Array:
-        return np.zeros(len(self._features.weights), np.float32)
+        return np.zeros(len(self.store.weights), np.float32)
 
-    def tokens(self, words: list[bytes]) -> bytes:
+    def tokens(self, words: list[bytes]) -> list[bytes]:
         """Words from the input, as the tables would spell them."""
-        return b"".join(word + self._suffix + b" " for word in words)
+        return [word + NO_FACTOR for word in words] if self._config.factored else words
 
-    def tokens_of(self, option: int) -> bytes:
-        """A table option's words, with their factors."""
-        found = self.store.options[option]
-        table = self._pairs[found["table"]]
-        words, _ = read_entry(Ragged(table.entries, table.entry_starts), found["row"])
-        return b"".join(word + b" " for word in words)
+    def propose(self, proposals: Sequence[Proposal], unknown: bool = False) -> range:
+        """Make an option of each. An unknown word is linked to all of its tokens."""
+        text, words, starts = _split(b"".join(b" ".join(p.source) + b"\n" for p in proposals))
+        spans = np.zeros(len(proposals), SPAN)  # of no length: no model has seen these links
+        spans["key"] = line_keys(text, words, starts)
+        lines = [b"".join(token + b" " for token in p.tokens) + b"\n" for p in proposals]
+        entries = [
+            line + b"".join(bytes((0, j)) for j in range(min(len(p.tokens), 256) * unknown))
+            for line, p in zip(lines, proposals)
+        ]
+        pairs = Pairs(
+            np.arange(len(proposals) + 1),
+            line_keys(*_split(b"".join(lines))),
+            np.array([proposal.values for proposal in proposals], np.float32),
+            np.empty((len(proposals), 0), np.float32),
+            as_array(b"".join(entries)).copy(),
+            offsets(list(map(len, entries))),
+        )
+        first = self._size("options")
+        self._add(Phrases(text, words, spans), pairs, Origin(NONE, 0, _NO_LIMIT, unknown))
+        return range(first, first + len(proposals))
 
-    def add_option(
-        self, source: list[bytes], tokens: bytes, values: Array, unknown: bool = False
-    ) -> int:
-        """An unknown word is linked to all of its tokens."""
-        links = (bytes((0, j)) for j in range(min(tokens.count(b" "), 256) * unknown))
-        entry = as_array(b"".join((tokens, b"\n", *links)))
-        line = as_array(b" ".join(source) + b"\n")
-        return add_option(self._features, self.store, line, entry, frozen(values), unknown)
+    def add_list(self, options: Sequence[int]) -> int:
+        if not options:
+            return NONE
+        number = self._size("lists")
+        if number == len(self.store.lists):
+            raise Full
+        self.store.sizes["lists"] += 1
+        fill_lists(self.store, np.full(len(options), number), np.array(options))
+        return number
 
-    def add_menu(self, options: Sequence[int]) -> int:
-        return add_menu(self.store, np.array(options)) if options else NONE
+    def options_of(self, option_list: int) -> list[int]:
+        """Best first, in the first ranking."""
+        first, count = (0, 0) if option_list == NONE else self.store.lists[option_list].item()
+        return self.store.ranked["item"][first : first + count].tolist()
 
-    def options_of(self, menu: int) -> list[int]:
-        """Best first, for monotone order."""
-        first, count, _ = (0, 0, 0) if menu == NONE else self.store.menus[menu].item()
-        return self.store.choices["item"][first : first + count].tolist()
+    def target(self, option: int) -> Target:
+        if option not in self._targets:
+            found, text = self.store.options[option], self.store.text
+            words = text[found["text_start"] : found["entry_start"]].tobytes().split(b" ")[:-1]
+            tokens, links = split_entry(text[found["entry_start"] : found["entry_end"]].tobytes())
+            self._targets[option] = Target(words, tokens, links, bool(found["unknown"]))
+        return self._targets[option]
+
+
+def _split(lines: bytes) -> tuple[Array, Array, Array]:
+    """The text, the bounds of its words, and each line's first word."""
+    text = as_array(lines)
+    return text, *split_words(text, lines.count(b"\n"))

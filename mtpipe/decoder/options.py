@@ -1,4 +1,4 @@
-"""Translation options: target phrases, scored out of context and ranked into menus.
+"""Translation options: target phrases that are scored out of context, and ranked in lists.
 
 A thread keeps the options that it has prepared, since most phrases recur.
 """
@@ -8,102 +8,126 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.decoder.factors import write_words
-from mtpipe.decoder.features import language_model, penalties, reordering
-from mtpipe.decoder.features.language_model import LanguageModels
-from mtpipe.decoder.features.penalties import Penalties
-from mtpipe.decoder.features.reordering import Reordering
-from mtpipe.decoder.records import MONOTONE, NONE, OPTION, WORD, SourcePhrase, record
+from mtpipe.decoder.features import registry
+from mtpipe.decoder.features.registry import OPTION_FIELDS, Features
+from mtpipe.decoder.records import RANKINGS, Full, PhrasePair, record
 from mtpipe.formats.fields import write_byte
-from mtpipe.formats.table_reader import read_phrase
 from mtpipe.hashing import new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
-from mtpipe.tables.columns import DamagedTable
+from mtpipe.tables.table import Pairs, Phrases
 from mtpipe.vocabulary import LF, SPACE
 
-# A menu holds the options of a source phrase, as one ranking for each orientation.
-MENU = record(("first_choice", "i4"), ("options", "i4"), ("best", "f4"))
-CHOICE = record(("score", "f4"), ("item", "u4"))
-SIZES = record(("options", "i8"), ("words", "i8"), ("menus", "i8"), ("choices", "i8"))
+# A translation of a source phrase, wherever that occurs. What the search reads comes first.
+OPTION = record(
+    ("first_word", "i4"),  # options' target words are numbered in one series
+    ("words", "i4"),
+    ("lookahead", "f4"),  # a guess at what it will add to the next phrase's score
+    *OPTION_FIELDS,
+    ("estimate", "f8"),  # its score out of context
+    ("by_ranking", "f4", RANKINGS),  # what an edge that chooses that ranking adds to the estimate
+    ("table", "i2"),  # where it came from; NONE if from the input
+    ("unknown", "?"),  # it is for a word that no table has
+    ("text_start", "i8"),  # in `OptionStore.text`: its words as they are output,
+    ("entry_start", "i8"),  # and then its entry as in the table
+    ("entry_end", "i8"),
+)
+# The options of one source phrase. Its rankings follow one another from `first` on.
+OPTION_LIST = record(("first", "i4"), ("options", "i4"))
+RANKED = record(("score", "f4"), ("item", "u4"))
+SIZES = record(*((name, "i8") for name in ("options", "words", "text", "lists", "ranked")))
 
 
 class OptionStore(NamedTuple):
+    weights: Array
+    shown: int  # the part of each target token that is output
+    word_capacity: int
     options: Array
     values: Array  # (option, column): unweighted, out of context
-    words: Array  # (word, language model)
-    entries: Array  # as in a table, but without factors
-    entry_starts: Array
-    menus: Array
-    choices: Array
-    known: Array  # an index from source phrase to menu
+    text: Array
+    lists: Array
+    ranked: Array
+    known: Array  # an index from source phrase to list
     sizes: Array
 
 
-class PhraseFeatures(NamedTuple):
-    """What scores an option out of context."""
-
-    weights: Array
-    shown: int  # the part of each target token that is output
-    penalties: Penalties
-    reordering: Reordering
-    language_models: LanguageModels
-
-
-class Full(Exception):
-    """The caller must try again with more room."""
-
-
-def new_options(capacity: int, columns: int, language_models: int) -> OptionStore:
+def new_store(capacity: int, weights: Array, shown: int) -> OptionStore:
     return OptionStore(
+        weights,
+        shown,
+        4 * capacity,
         np.empty(capacity, OPTION),
-        np.empty((capacity, columns), np.float32),
-        np.empty((4 * capacity, language_models), WORD),
-        np.empty(40 * capacity, np.uint8),
-        np.zeros(capacity + 1, np.int64),
-        np.empty(capacity // 4, MENU),
-        np.empty(3 * capacity, CHOICE),
-        new_index(capacity // 4),
+        np.empty((capacity, len(weights)), np.float32),
+        np.empty(64 * capacity, np.uint8),
+        np.empty(capacity, OPTION_LIST),
+        np.empty(RANKINGS * capacity, RANKED),
+        new_index(capacity),
         np.zeros(1, SIZES),
     )
 
 
-@kernel
-def draft(
-    features: PhraseFeatures,
+class Origin(NamedTuple):
+    """Where a batch of phrase pairs comes from."""
+
+    table: int  # or NONE
+    column: int  # of their first score
+    limit: int  # how many to keep for each source phrase
+    unknown: bool = False
+
+
+@compiled
+def add_options(
+    features: Features, store: OptionStore, phrases: Phrases, pairs: Pairs, origin: Origin
+) -> tuple[Array, Array]:
+    """Make options of the pairs with the best estimates, which is Moses's table limit.
+
+    Returns the source phrase and the row of each.
+    """
+    owners, rows = np.empty(len(pairs.targets), np.int64), np.empty(len(pairs.targets), np.int64)
+    ranking, kept = np.empty(min(origin.limit, len(rows)), RANKED), 0
+    for owner, span in enumerate(phrases.spans):
+        source = phrases.text, phrases.words[span.start : span.start + span.length]
+        first, end, count = pairs.starts[owner], pairs.starts[owner + 1], 0
+        for row in range(first, end):
+            estimate = 0.0
+            if end - first > len(ranking):
+                floor = ranking[-1].score if count == len(ranking) else -np.inf
+                estimate = _draft(features, store, source, pairs, row, origin, floor)
+            count = insert(ranking, count, estimate, row)
+        for place in range(count):
+            row = int(np.int64(ranking[place].item))
+            _draft(features, store, source, pairs, row, origin, -np.inf)
+            _accept(store, pairs.entries[pairs.entry_starts[row] : pairs.entry_starts[row + 1]])
+            owners[kept], rows[kept] = owner, row
+            kept += 1
+    return owners[:kept], rows[:kept]
+
+
+@kernel(forceinline=False)
+def _draft(
+    features: Features,
     store: OptionStore,
-    source: SourcePhrase,
-    entry: Array,
-    column: int,
-    scores: Array,
-    unknown: bool,
+    source: tuple[Array, Array],
+    pairs: Pairs,
+    row: int,
+    origin: Origin,
     floor: float,
 ) -> float:
     """Score an option in the first free place. It may be abandoned once it is below the floor."""
     sizes = store.sizes[0]
-    if sizes.options == len(store.options) or sizes.words + len(entry) > len(store.words):
+    entry = pairs.entries[pairs.entry_starts[row] : pairs.entry_starts[row + 1]]
+    if sizes.options == len(store.options) or sizes.words + len(entry) > store.word_capacity:
         raise Full
     option, values = store.options[sizes.options], store.values[sizes.options]
     text_bytes, option.words = _measure(entry)
-    option.first_word, option.unknown = sizes.words, unknown
-
-    values[:] = 0
-    for i, score in enumerate(scores):
-        values[column + i] = score
-    penalties.score_alone(features.penalties, option, values)
-    estimate = _weighted(features.weights, values)
-    text, links, words = entry[:text_bytes], entry[text_bytes + 1 :], store.words[sizes.words :]
-    option.estimate = estimate + language_model.score_alone(
-        features.language_models, source, text, links, words, values, floor - estimate
-    )
+    option.first_word, option.table, option.unknown = sizes.words, origin.table, origin.unknown
+    option.estimate = values[:] = 0
+    for column, score in enumerate(pairs.scores[row], origin.column):
+        values[column] = score
+        option.estimate += store.weights[column] * score
+    pair = PhrasePair(source[0], source[1], entry[:text_bytes], entry[text_bytes + 1 :])
+    registry.score_alone(features, pair, option, values, floor)
     return option.estimate
-
-
-@kernel
-def _weighted(weights: Array, values: Array) -> float:
-    total = 0.0
-    for i in range(len(values)):
-        total += weights[i] * values[i]
-    return total
 
 
 @kernel
@@ -112,52 +136,72 @@ def _measure(entry: Array) -> tuple[int, int]:
     size = words = 0
     for i, byte in enumerate(entry):
         if byte == LF:
-            return size, words
+            break
         size = i + 1 if byte == SPACE else size
         words += byte == SPACE
-    raise DamagedTable
+    return size, words
 
 
 @kernel
-def accept(
-    features: PhraseFeatures, store: OptionStore, entry: Array, table: int, row: int
-) -> None:
+def _accept(store: OptionStore, entry: Array) -> None:
     """Keep the option that was drafted last."""
     sizes = store.sizes[0]
-    option, values = store.options[sizes.options], store.values[sizes.options]
-    if not abs(_weighted(features.weights, values)) < 1e30:
-        raise DamagedTable
-    reordering.weigh(features.reordering, features.weights, values, option)
-    first_byte = store.entry_starts[sizes.options]
-    if first_byte + len(entry) > len(store.entries):
+    if sizes.text + 2 * len(entry) > len(store.text):
         raise Full
-    text_bytes, _ = _measure(entry)
-    at = write_words(store.entries, first_byte, entry[:text_bytes], features.shown)
-    for byte in entry[text_bytes:]:
-        at = write_byte(store.entries, at, byte)
-    store.entry_starts[sizes.options + 1] = at
-    option.table, option.row = table, row
+    option = store.options[sizes.options]
+    option.estimate, option.text_start = np.float32(option.estimate), sizes.text
+    at = write_words(store.text, sizes.text, entry[: _measure(entry)[0]], store.shown)
+    option.entry_start = at
+    for byte in entry:
+        at = write_byte(store.text, at, byte)
+    option.entry_end = sizes.text = at
     sizes.options += 1
     sizes.words += option.words
 
 
+@compiled
+def finish_options(features: Features, store: OptionStore, first: int) -> None:
+    """From `first` on, once they have all of their values."""
+    for number in range(first, store.sizes[0].options):
+        option = store.options[number]
+        option.lookahead = option.by_ranking[:] = 0
+        registry.finish_option(features, option, store.values[number])
+
+
 @kernel
-def rank_menu(store: OptionStore, options: range | Array) -> int:
+def new_list(store: OptionStore) -> int:
+    """The number of a list that is empty so far."""
     sizes = store.sizes[0]
-    if sizes.menus == len(store.menus) or sizes.choices + 3 * len(options) > len(store.choices):
+    if sizes.lists == len(store.lists):
         raise Full
-    menu = store.menus[sizes.menus]
-    menu.first_choice, menu.options = sizes.choices, len(options)
-    for orientation in range(3):
-        ranking, count = store.choices[sizes.choices : sizes.choices + len(options)], 0
-        for number in options:
+    store.lists[sizes.lists].options = 0
+    sizes.lists += 1
+    return sizes.lists - 1
+
+
+@compiled
+def fill_lists(store: OptionStore, lists: Array, options: Array) -> None:
+    """Put each option in the list given beside it. Those of one list must be neighbours."""
+    if store.sizes[0].ranked + RANKINGS * len(options) > len(store.ranked):
+        raise Full
+    start = 0
+    for end in range(1, len(lists) + 1):
+        if end == len(lists) or lists[end] != lists[start]:
+            _rank(store, store.lists[lists[start]], options[start:end])
+            start = end
+
+
+@kernel
+def _rank(store: OptionStore, option_list: np.record, options: Array) -> None:
+    sizes = store.sizes[0]
+    option_list.first, option_list.options = sizes.ranked, len(options)
+    for way in range(RANKINGS):
+        ranking = store.ranked[sizes.ranked : sizes.ranked + len(options)]
+        for count, number in enumerate(options):
             option = store.options[number]
-            score = option.estimate + option.backward[orientation] + option.outlook
-            count = insert(ranking, count, score, number)
-        sizes.choices += len(options)
-    menu.best = store.choices[menu.first_choice + MONOTONE * len(options)].score
-    sizes.menus += 1
-    return sizes.menus - 1
+            score = np.float32(option.estimate) + option.by_ranking[way] + option.lookahead
+            insert(ranking, count, score, number)
+        sizes.ranked += len(options)
 
 
 @kernel
@@ -171,26 +215,3 @@ def insert(ranking: Array, count: int, score: float, item: int) -> int:
     if place < len(ranking):
         ranking[place].score, ranking[place].item = score, item
     return min(count + 1, len(ranking))
-
-
-@compiled
-def add_option(
-    features: PhraseFeatures,
-    store: OptionStore,
-    line: Array,
-    entry: Array,
-    values: Array,
-    unknown: bool,
-) -> int:
-    """An option from the input, for the source phrase on `line`. `values` has its table scores."""
-    source = SourcePhrase(read_phrase(line, 0)[0], line, np.empty((0, 2), np.int64))
-    draft(features, store, source, entry, 0, values, unknown, -np.inf)
-    drafted = store.values[store.sizes[0].options]
-    reordering.look_up(features.reordering, source.key, read_phrase(entry, 0)[0], 0, drafted)
-    accept(features, store, entry, NONE, 0)
-    return store.sizes[0].options - 1
-
-
-@compiled
-def add_menu(store: OptionStore, options: Array) -> int:
-    return rank_menu(store, options)

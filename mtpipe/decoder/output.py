@@ -24,7 +24,7 @@ class Writer:
         self._decorated = bool(
             settings.report_segmentation or settings.mark_unknown or settings.placeholder_factor
         )
-        self.request = _request(settings, self._decorated)
+        self.wanted = _wanted(settings, self._decorated)
         self._columns = config.tunable_columns()
         self._lines = LineWriter({f.name: len(config.columns[f.name]) for f in config.tunable()})
 
@@ -78,7 +78,7 @@ class Writer:
         return b" ".join(text)
 
 
-def _request(settings: Settings, decorated: bool) -> Wanted:
+def _wanted(settings: Settings, decorated: bool) -> Wanted:
     _, size, distinct = settings.n_best_list or ("", 1, True)
     if settings.minimum_bayes_risk:
         size, distinct = max(size, settings.mbr_size), True

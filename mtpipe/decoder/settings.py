@@ -142,6 +142,8 @@ def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
 
 
 def read_ini(path: StrPath, overrides: Mapping[str, Any]) -> tuple[Config, Settings]:
+    from mtpipe.decoder.features.registry import KINDS  # here, so that --help needs no Numba
+
     ini = Ini.read(path)
     found: dict[str, Any] = {"threads": usable_cores()}
     for name, lines in ini.sections.items():
@@ -153,7 +155,7 @@ def read_ini(path: StrPath, overrides: Mapping[str, Any]) -> tuple[Config, Setti
             except UserError as error:
                 raise ini.error(str(error), lines[0].number) from None
             found[key] = value
-    config, settings = Config.of(ini), Settings(**(found | dict(overrides)))
+    config, settings = Config.of(ini, KINDS), Settings(**(found | dict(overrides)))
     config.overwrite_weights([Line(None, settings.weight_overwrite)])
     return config, settings
 

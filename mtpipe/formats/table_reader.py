@@ -36,7 +36,11 @@ class Rows(NamedTuple):
 
 def read_entry(entries: Ragged, row: int) -> tuple[list[bytes], list[tuple[int, int]]]:
     """The target words and the links that a row of `Rows.entries` holds."""
-    text, _, links = entries.row(row).tobytes().partition(b"\n")
+    return split_entry(entries.row(row).tobytes())
+
+
+def split_entry(entry: bytes) -> tuple[list[bytes], list[tuple[int, int]]]:
+    text, _, links = entry.partition(b"\n")
     return text.split(b" ")[:-1], list(zip(links[::2], links[1::2]))
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from mtpipe.decoder.decoder import Decoder
-from mtpipe.decoder.phrase.explanation import RIVALS
+from mtpipe.decoder.explanation import RIVALS
 from mtpipe.decoder.translations import Wanted
 from tests.decoder.toy import random_sentence, random_toy, text_of
 

@@ -11,9 +11,12 @@ import math
 import os
 import unicodedata
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from mtpipe.files import TextFile
+from mtpipe.decoder.config import BACKOFF, FileKind, Kind
+from mtpipe.decoder.features.hooks import Hooks
+from mtpipe.files import TextFile, write_chunks
 
 MAX_LETTERS = 40
 MIN_STEM, MAX_ENDING, FORMS = 4, 3, 3
@@ -90,3 +93,12 @@ def _is_word(token: str) -> bool:
     """Letters, their marks and inner hyphens: never a number, an address or a symbol."""
     letters = all(unicodedata.category(c)[0] in "LM" or c == "-" for c in token)
     return letters and token.strip("-") == token
+
+
+def _copy(source: Path, target: Path, threads: int) -> None:
+    write_chunks((block.data for block in TextFile(source).blocks()), target)
+
+
+# Its values come with the options that `decoder.spans` makes of the readings.
+_FILE = FileKind("source-words{}", lambda path, threads: KnownWords(TextFile(path)), _copy)
+HOOKS = Hooks({BACKOFF: Kind(("path",), lambda ini, feature: 4, file=_FILE)})

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.config import Config
-from mtpipe.decoder.coverage import ONE, bits_below
-from mtpipe.jit import kernel
+from mtpipe.decoder.config import Config, Kind
+from mtpipe.decoder.features.hooks import Files, Hooks
+from mtpipe.jit import kernel, popcount
 from mtpipe.ragged import Array
 
 
@@ -15,40 +15,31 @@ class Distortion(NamedTuple):
     weight: float
 
 
-def load(config: Config) -> Distortion:
+def _load(config: Config, files: Files) -> Distortion:
     column = config.column("Distortion")
     return Distortion(column, config.weight(column))
 
 
 @kernel
-def permitted_starts(hypothesis: np.record, length: int, limit: int, reach: int) -> np.uint64:
-    """Bit i: a phrase may start at gap + i.
-
-    Moses's two tests: the jump is within the limit, and a phrase that leaves the gap open ends
-    within `reach` of it.
-    """
-    last = hypothesis.end - hypothesis.gap
-    near = bits_below(last + limit + 1) & ~bits_below(last - limit)
-    return near & (bits_below(reach - length + 1) | ONE)
-
-
-@kernel
-def score_jump(distortion: Distortion, hypothesis: np.record, start: int) -> float:
-    return -distortion.weight * abs(hypothesis.end - start)
-
-
-@kernel
-def outlook(distortion: Distortion, gap: int, end: int, covered_words: int) -> float:
-    """The jumps still to be made: back to the gap, then over what is covered beyond it.
+def _score_edge(distortion: Distortion, old: np.record, options: Array, edge: np.record) -> None:
+    """The jumps still to be made are back to the gap, and then over what is covered beyond it.
 
     Charging them early lets hypotheses compete fairly (Moore and Quirk 2007).
     """
-    return -distortion.weight * (abs(end - gap) + covered_words - gap)
+    edge.score -= distortion.weight * abs(old.end - edge.start)
+    edge.lookahead -= distortion.weight * (abs(edge.end - edge.gap) + popcount(edge.covered))
 
 
 @kernel
-def add_values(distortion: Distortion, phrases: Array, values: Array) -> None:
+def _add_values(
+    distortion: Distortion, phrases: Array, options: Array, option_values: Array, values: Array
+) -> None:
     end = 0
     for phrase in phrases:
         values[distortion.column] -= abs(end - phrase.start)
         end = phrase.end
+
+
+HOOKS = Hooks(
+    {"Distortion": Kind(stateful=True)}, _load, score_edge=_score_edge, add_values=_add_values
+)

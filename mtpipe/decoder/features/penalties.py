@@ -4,24 +4,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.config import UNKNOWN, Config
+from mtpipe.decoder.config import UNKNOWN, Config, Kind
+from mtpipe.decoder.features.hooks import Files, Hooks
+from mtpipe.decoder.records import PhrasePair
 from mtpipe.formats.table_reader import LOG_FLOOR
 from mtpipe.jit import kernel
 from mtpipe.ragged import Array
 
+_KINDS = ("WordPenalty", "PhrasePenalty", UNKNOWN)
+
 
 class Penalties(NamedTuple):
-    word: int  # their columns
-    phrase: int
-    unknown: int
+    columns: tuple[int, ...]
+    weights: tuple[float, ...]
 
 
-def load(config: Config) -> Penalties:
-    return Penalties(*map(config.column, ("WordPenalty", "PhrasePenalty", UNKNOWN)))
+def _load(config: Config, files: Files) -> Penalties:
+    columns = tuple(map(config.column, _KINDS))
+    return Penalties(columns, tuple(map(config.weight, columns)))
 
 
 @kernel
-def score_alone(penalties: Penalties, option: np.record, values: Array) -> None:
-    values[penalties.word] = -option.words
-    values[penalties.phrase] = 1
-    values[penalties.unknown] = LOG_FLOOR if option.unknown else 0.0
+def _score_alone(
+    penalties: Penalties, pair: PhrasePair, option: np.record, values: Array, floor: float
+) -> None:
+    counts = -1.0 * option.words, 1.0, LOG_FLOOR if option.unknown else 0.0
+    for i in range(len(counts)):
+        values[penalties.columns[i]] = counts[i]
+        option.estimate += penalties.weights[i] * counts[i]
+
+
+HOOKS = Hooks(dict.fromkeys(_KINDS, Kind()), _load, score_alone=_score_alone)

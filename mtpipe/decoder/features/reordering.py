@@ -2,49 +2,118 @@
 
 The hierarchical kind (Galley and Manning 2008) judges a phrase against the block of phrases before
 it. Blocks form a stack, in which neighbours merge when their spans touch.
+
+Options are ranked once for each backward orientation, so the search adds that score itself.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.config import REORDERING, Config, reordering_layout
-from mtpipe.decoder.coverage import is_covered
-from mtpipe.decoder.records import DISCONTINUOUS, MONOTONE, NONE, SWAP
+from mtpipe.decoder.config import FACTORS, REORDERING, Config, Kind
+from mtpipe.decoder.coverage import cover, is_covered
+from mtpipe.decoder.features.hooks import Files, Hooks, NewPairs, Room
+from mtpipe.decoder.records import NONE, record
+from mtpipe.formats.moses_ini import Feature, Ini
 from mtpipe.hashing import SEED, mix
 from mtpipe.jit import kernel
 from mtpipe.ragged import Array
-from mtpipe.tables.columns import Columns, find_pair, no_columns
-from mtpipe.tables.stored import StoredTable
 
-BACKWARD, FORWARD = 0, 1
+BACKWARD, FORWARD = range(2)
+MONOTONE, SWAP, DISCONTINUOUS = range(3)
+_TYPE = re.compile(
+    r"(?:wbe-|phrase-|hier-)?(msd|monotonicity)(?:-(backward|forward|bidirectional))?-fe(?:-allff)?"
+)
+
+_OPTION_FIELDS = (
+    ("forward", "f4", 3),  # by orientation to the next phrase
+    ("forward_key", "u8"),
+)
+_BLOCK_FIELDS = (
+    ("block_start", "i4"),  # the span that the next phrase's backward orientation refers to
+    ("block_end", "i4"),
+    ("below", "i4"),  # the hypothesis whose block comes before that
+)
+# As much of a hypothesis as orientations depend on.
+_STEP = record(("covered", "u8"), ("gap", "i4"), ("start", "i4"), ("end", "i4"), *_BLOCK_FIELDS)
 
 
 class Reordering(NamedTuple):
-    table: Columns
-    first_column: int
     columns: Array  # by direction and orientation
+    weights: Array
     hierarchical: bool
+    steps: Array  # room to retrace a translation
 
 
-def load(config: Config, tables: dict[str, StoredTable]) -> Reordering:
-    table, first, hierarchical = no_columns(), config.column(REORDERING), False
+def _layout(ini: Ini, feature: Feature) -> list[list[int]]:
+    """For backward then forward, the score of monotone, swap and discontinuous; or no scores."""
+    kind = feature.settings.get("type", "")
+    if not (match := _TYPE.fullmatch(kind)):
+        message = f"reordering type={kind} is not supported; train wbe-msd-bidirectional-fe"
+        raise ini.error(message, feature.line)
+    scores = [0, 1, 2] if match[1] == "msd" else [0, 1, 1]
+    if match[2] == "bidirectional":
+        return [scores, [score + max(scores) + 1 for score in scores]]
+    return [[], scores] if match[2] == "forward" else [scores, []]
+
+
+def _score_count(ini: Ini, feature: Feature) -> int:
+    return 1 + max(sum(_layout(ini, feature), []))
+
+
+def _load(config: Config, files: Files) -> Reordering:
+    first, hierarchical = config.column(REORDERING), False
     columns = np.full((2, 3), config.spare_column)
     for feature in config.of_kind(REORDERING):
-        table, hierarchical = (
-            tables[feature.name].whole,
-            feature.settings["type"].startswith("hier"),
-        )
-        for direction, scores in enumerate(reordering_layout(config.ini, feature)):
+        hierarchical = feature.settings["type"].startswith("hier")
+        for direction, scores in enumerate(_layout(config.ini, feature)):
             columns[direction, : len(scores)] = [first + score for score in scores]
-    return Reordering(table, first, columns, hierarchical)
+    weights = np.array([*config.weights, 0.0])[columns]
+    return Reordering(columns, weights, hierarchical, np.empty(0, _STEP))
+
+
+def _with_room(reordering: Reordering, room: Room) -> Reordering:
+    return reordering._replace(steps=np.empty(room.hypotheses, _STEP))
+
+
+def _score_pairs(config: Config, files: Files, pairs: NewPairs, values: Array) -> None:
+    """A pair that the table lacks scores 0."""
+    for feature in config.of_kind(REORDERING):
+        scores, columns = pairs.reordering, config.columns[feature.name]
+        if not scores.shape[1]:
+            scores = files[feature.name].scores_of(pairs.sources, pairs.targets, pairs.ranks)
+        values[:, columns.start : columns.stop] += scores
 
 
 @kernel
-def orientations(hierarchical: bool, old: np.record, start: int, end: int) -> tuple[int, int]:
+def _finish_option(reordering: Reordering, option: np.record, values: Array) -> None:
+    columns, weights, key = reordering.columns, reordering.weights, SEED
+    for way in range(3):
+        option.by_ranking[way] = weights[BACKWARD, way] * values[columns[BACKWARD, way]]
+        option.forward[way] = weights[FORWARD, way] * values[columns[FORWARD, way]]
+        key = mix(key, np.float32(option.forward[way]).view(np.uint32))
+    option.forward_key = key
+    option.lookahead += option.forward[MONOTONE]
+
+
+@kernel
+def _begin(reordering: Reordering, empty: np.record) -> None:
+    empty.block_start, empty.block_end, empty.below = 0, 0, NONE
+
+
+@kernel
+def _score_edge(reordering: Reordering, old: np.record, options: Array, edge: np.record) -> None:
+    edge.ranking, forward = _orientations(reordering, old, edge.start, edge.end)
+    if old.option != NONE:
+        edge.score += options[np.uint64(old.option)].forward[forward]
+
+
+@kernel
+def _orientations(reordering: Reordering, old: np.record, start: int, end: int) -> tuple[int, int]:
     """Of a span that extends the hypothesis: backward, then forward."""
     backward = _orientation(start == old.block_end, end == old.block_start)
-    if not hierarchical:
+    if not reordering.hierarchical:
         return backward, backward
     # The block to come is unknown, so Moses asks only whether it could reach the last phrase.
     follows = start >= old.end and not is_covered(old.gap, old.covered, old.end)
@@ -58,48 +127,24 @@ def _orientation(follows: bool, precedes: bool) -> int:
 
 
 @kernel
-def look_up(
-    reordering: Reordering, source: np.uint64, target: np.uint64, likely: int, values: Array
+def _extend(
+    reordering: Reordering, hypotheses: Array, new: np.record, option: np.record, last: bool
 ) -> None:
-    """Copy the pair's scores among an option's values. A missing pair scores 0."""
-    row = find_pair(reordering.table, source, target, likely)
-    if row != NONE:
-        for i in range(reordering.table.scores.shape[1]):
-            values[reordering.first_column + i] = reordering.table.scores[row, i]
-
-
-@kernel
-def weigh(reordering: Reordering, weights: Array, values: Array, option: np.record) -> None:
-    option.forward_key = SEED
-    for way in range(3):
-        backward, forward = reordering.columns[BACKWARD, way], reordering.columns[FORWARD, way]
-        option.backward[way] = weights[backward] * values[backward]
-        option.forward[way] = weights[forward] * values[forward]
-        option.forward_key = mix(
-            option.forward_key, np.float32(option.forward[way]).view(np.uint32)
-        )
-    option.outlook = option.forward[MONOTONE]
-
-
-@kernel
-def advance(hierarchical: bool, hypotheses: Array, new: np.record, option: np.record) -> np.uint64:
-    """Set the new hypothesis's block, and return a key for all that later scores depend on."""
     # The start of the last phrase matters only while a swap with it is possible.
     closed = is_covered(new.gap, new.covered, new.start - 1)
     key = mix(option.forward_key, 0 if closed else new.start)
-    new.block_start, new.block_end, new.below = new.start, new.end, NONE
-    if hierarchical:
-        _merge_blocks(hypotheses, new)
-        block = new
-        while block.below != NONE:
-            key = mix(key, block.block_start << 32 | block.block_end)
-            block = hypotheses[block.below]
-    return key
+    _set_block(reordering, hypotheses, new, new.previous)
+    block = new
+    while block.below != NONE:
+        key = mix(key, block.block_start << 32 | block.block_end)
+        block = hypotheses[block.below]
+    new.key += key
 
 
 @kernel
-def _merge_blocks(hypotheses: Array, new: np.record) -> None:
-    new.below = new.previous
+def _set_block(reordering: Reordering, hypotheses: Array, new: np.record, previous: int) -> None:
+    new.block_start, new.block_end = new.start, new.end
+    new.below = previous if reordering.hierarchical else NONE
     while new.below != NONE:
         old = hypotheses[new.below]
         if old.block_end != new.block_start and old.block_start != new.block_end:
@@ -109,13 +154,38 @@ def _merge_blocks(hypotheses: Array, new: np.record) -> None:
 
 
 @kernel
-def add_values(reordering: Reordering, phrases: Array, option_values: Array, values: Array) -> None:
+def _add_values(
+    reordering: Reordering, phrases: Array, options: Array, option_values: Array, values: Array
+) -> None:
     """As in Moses, the last phrase's forward score is never added."""
     for column in reordering.columns.flat:
         values[column] = 0  # options carry all of their scores, but each step takes just two
+    steps = reordering.steps
+    steps[0].gap = steps[0].covered = steps[0].start = steps[0].end = 0
+    _begin(reordering, steps[0])
     for i, phrase in enumerate(phrases):
-        column = reordering.columns[BACKWARD, phrase.backward]
+        old, new = steps[i], steps[i + 1]
+        backward, forward = _orientations(reordering, old, phrase.start, phrase.end)
+        column = reordering.columns[BACKWARD, backward]
         values[column] += option_values[phrase.option, column]
         if i > 0:
-            column = reordering.columns[FORWARD, phrase.forward]
+            column = reordering.columns[FORWARD, forward]
             values[column] += option_values[phrases[i - 1].option, column]
+        new.start, new.end = phrase.start, phrase.end
+        new.gap, new.covered = cover(old.gap, old.covered, phrase.start, phrase.end)
+        _set_block(reordering, steps, new, i)
+
+
+HOOKS = Hooks(
+    {REORDERING: Kind(("path", "type", *FACTORS), _score_count, stateful=True)},
+    _load,
+    _with_room,
+    _OPTION_FIELDS,
+    _BLOCK_FIELDS,
+    score_pairs=_score_pairs,
+    finish_option=_finish_option,
+    begin=_begin,
+    score_edge=_score_edge,
+    extend=_extend,
+    add_values=_add_values,
+)

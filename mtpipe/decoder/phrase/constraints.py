@@ -1,11 +1,11 @@
-"""Walls, which no reordering may cross, and zones, which must be finished once entered."""
+"""Limits on reordering: the distortion limit, walls that it may not cross, and zones."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.coverage import WINDOW, is_covered
+from mtpipe.decoder.coverage import ONE, WINDOW, bits_below, is_covered
 from mtpipe.decoder.records import NONE, record
 from mtpipe.jit import kernel
 from mtpipe.ragged import Array
@@ -36,8 +36,21 @@ def constrain(
     return Constraints(limit, reach, np.array(rows, ZONE) if rows else _NO_ZONES)
 
 
+@kernel
+def permitted_starts(hypothesis: np.record, length: int, limit: int, reach: int) -> np.uint64:
+    """Bit i: a phrase may start at gap + i.
+
+    As in Moses, the jump must be within the limit, and a phrase that leaves the gap open must end
+    within `reach` of it.
+    """
+    last = hypothesis.end - hypothesis.gap
+    near = bits_below(last + limit + 1) & ~bits_below(last - limit)
+    return near & (bits_below(reach - length + 1) | ONE)
+
+
 @kernel(forceinline=False)
 def zones_permit(zones: Array, limit: int, hypothesis: np.record, start: int, end: int) -> bool:
+    """A zone must be finished once it is entered."""
     gap = hypothesis.gap
     for zone in zones:
         if zone.end <= gap or zone.start > gap + 2 * WINDOW:

@@ -5,67 +5,60 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.decoder.coverage import NO_BITS, ONE, cover, free_starts
-from mtpipe.decoder.features import distortion, reordering
-from mtpipe.decoder.features.distortion import Distortion
-from mtpipe.decoder.features.language_model import LanguageModels
+from mtpipe.decoder.features import registry
+from mtpipe.decoder.features.registry import Features
 from mtpipe.decoder.options import OptionStore
 from mtpipe.decoder.phrase import future_cost
 from mtpipe.decoder.phrase.beam import Beam
-from mtpipe.decoder.phrase.constraints import Constraints, zones_permit
-from mtpipe.decoder.phrase.stack import Graph
+from mtpipe.decoder.phrase.constraints import Constraints, permitted_starts, zones_permit
+from mtpipe.decoder.phrase.stack import Stacks
 from mtpipe.decoder.records import NONE, record
 from mtpipe.jit import kernel, lowest_bit
 from mtpipe.ragged import Array
 
 EDGE = record(
     ("score", "f8"),  # all but the option's
+    ("lookahead", "f8"),  # the features' guess at what later phrases will add because of it
     ("future", "f8"),
-    ("priority", "f8"),  # with the option's still to be added
+    ("priority", "f8"),  # the sum of those three
     ("covered", "u8"),
     ("gap", "i4"),
     ("previous", "i4"),
     ("start", "i4"),
     ("end", "i4"),
-    ("choice", "u4"),  # the next in its ranking
-    ("end_choice", "u4"),
-    ("backward", "u1"),
-    ("forward", "u1"),
+    ("ranking", "u4"),  # of the span's options
+    ("next", "u4"),  # in `OptionStore.ranked`: the option to try next,
+    ("stop", "u4"),  # and the end of the ranking
 )
 
 
-class StepFeatures(NamedTuple):
-    """What scores a phrase in its context."""
-
-    distortion: Distortion
-    hierarchical: bool  # the kind of reordering; options carry its scores
-    language_models: LanguageModels
-
-
 class Sentence(NamedTuple):
-    menus: Array  # (start, length - 1)
-    starts: Array  # (gap, length - 1); bit i: the span from gap + i has a menu
-    best: Array  # (start, length - 1): the best score in its menu
+    lists: Array  # (start, length - 1): the span's list of options
+    starts: Array  # (gap, length - 1); bit i: the span from gap + i has options
+    best: Array  # (start, length - 1): the score of its best option
     future: Array
     constraints: Constraints
 
 
-def new_sentence(menus: Array, constraints: Constraints) -> Sentence:
-    future = np.empty((len(menus) + 1, constraints.limit + 2))
-    return Sentence(
-        menus, np.empty(menus.shape, np.uint64), np.empty(menus.shape), future, constraints
-    )
+def new_sentence(lists: Array, constraints: Constraints) -> Sentence:
+    starts, best = np.empty(lists.shape, np.uint64), np.empty(lists.shape)
+    future = np.empty((len(lists) + 1, constraints.limit + 2))
+    return Sentence(lists, starts, best, future, constraints)
 
 
 @kernel
-def survey(sentence: Sentence, store: OptionStore) -> None:
-    size, longest = sentence.menus.shape
+def index_spans(sentence: Sentence, store: OptionStore) -> None:
+    """Fill in the sentence's tables from its lists."""
+    size, longest = sentence.lists.shape
     for column in range(longest):
         bits = NO_BITS
         for start in range(size - 1, -1, -1):
-            menu = sentence.menus[start, column]
-            bits = bits << ONE | np.uint64(menu != NONE)
+            number = sentence.lists[start, column]
+            bits = bits << ONE | np.uint64(number != NONE)
             sentence.starts[start, column] = bits
-            sentence.best[start, column] = -np.inf if menu == NONE else store.menus[menu].best
+            sentence.best[start, column] = (
+                -np.inf if number == NONE else store.ranked[store.lists[number].first].score
+            )
     future_cost.tabulate(sentence.best, sentence.future)
 
 
@@ -73,22 +66,22 @@ def survey(sentence: Sentence, store: OptionStore) -> None:
 def list_edges(
     sentence: Sentence,
     store: OptionStore,
-    features: StepFeatures,
+    features: Features,
     beam: Beam,
-    graph: Graph,
+    stacks: Stacks,
     edges: Array,
     covered: int,
 ) -> tuple[int, float]:
     """The number of edges into the stack, and the best of their priorities."""
     limit, reach, zones = sentence.constraints
     count, best = 0, -np.inf
-    for length in range(1, min(covered, sentence.menus.shape[1]) + 1):
-        for previous in range(graph.stacks[covered - length], graph.stacks[covered - length + 1]):
-            old = graph.hypotheses[np.uint64(previous)]
+    for length in range(1, min(covered, sentence.lists.shape[1]) + 1):
+        for previous in range(stacks.starts[covered - length], stacks.starts[covered - length + 1]):
+            old = stacks.hypotheses[np.uint64(previous)]
             if old.priority < best - beam.pop_width:
                 break
             starts = sentence.starts[np.uint64(old.gap), np.uint64(length - 1)]
-            starts &= distortion.permitted_starts(old, length, limit, reach[np.uint64(old.gap)])
+            starts &= permitted_starts(old, length, limit, reach[np.uint64(old.gap)])
             starts &= free_starts(old.covered, length)
             while starts:
                 start = old.gap + lowest_bit(starts)
@@ -97,8 +90,8 @@ def list_edges(
                     continue
                 edge = edges[np.uint64(count)]
                 edge.previous, edge.start, edge.end = previous, start, start + length
-                _score_edge(sentence, store, features, old, edge, covered)
-                priority = edge.priority + store.choices[edge.choice].score
+                _score_edge(sentence, store, features, old, edge)
+                priority = edge.priority + store.ranked[edge.next].score
                 best = max(best, priority)
                 count += priority >= best - beam.pop_width
     return count, best
@@ -106,23 +99,16 @@ def list_edges(
 
 @kernel
 def _score_edge(
-    sentence: Sentence,
-    store: OptionStore,
-    features: StepFeatures,
-    old: np.record,
-    edge: np.record,
-    covered: int,
+    sentence: Sentence, store: OptionStore, features: Features, old: np.record, edge: np.record
 ) -> None:
     start, end = edge.start, edge.end
-    edge.backward, edge.forward = reordering.orientations(features.hierarchical, old, start, end)
-    menu = store.menus[np.uint64(sentence.menus[np.uint64(start), np.uint64(end - start - 1)])]
-    edge.choice = menu.first_choice + np.int64(edge.backward) * menu.options
-    edge.end_choice = edge.choice + menu.options
     edge.gap, edge.covered = cover(old.gap, old.covered, start, end)
-    edge.score = old.score + distortion.score_jump(features.distortion, old, start)
-    if old.option != NONE:
-        edge.score += store.options[np.uint64(old.option)].forward[edge.forward]
+    edge.score, edge.lookahead, edge.ranking = old.score, 0, 0
+    registry.score_edge(features, old, store.options, edge)
+    options = store.lists[np.uint64(sentence.lists[np.uint64(start), np.uint64(end - start - 1)])]
+    edge.next = options.first + np.int64(edge.ranking) * options.options
+    edge.stop = edge.next + options.options
     edge.future = future_cost.future_after(sentence.future, old, start, end)
     edge.priority = edge.score + edge.future
-    if covered < len(sentence.menus):
-        edge.priority += distortion.outlook(features.distortion, edge.gap, end, covered)
+    if edge.gap < len(sentence.lists):
+        edge.priority += edge.lookahead

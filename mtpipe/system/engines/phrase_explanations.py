@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mtpipe.decoder import explanation as decoded
 from mtpipe.decoder import translations
 from mtpipe.decoder.config import UNKNOWN, Config
-from mtpipe.decoder.phrase import explanation as decoded
 from mtpipe.decoder.titles import feature_titles
 from mtpipe.ragged import Array
 from mtpipe.system.engines.engine import Sentence, Translation
