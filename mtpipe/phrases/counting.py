@@ -44,7 +44,7 @@ class Tally(NamedTuple):
 
     pairs: Array
     votes: Array  # for each pair, the count of its most frequent links so far
-    index: Array  # within a group: from a pair to its row, and from its links to their count
+    slots: Array  # an index, within a group: from a pair to its row, and its links to their count
 
 
 def count_pairs(corpus: Corpus, occurrences: Array) -> Array:
@@ -78,7 +78,7 @@ def count_group(
 
     Their pairs go in the blank rows from `size` on. Returns the new size.
     """
-    index = tally.index[: _clear_index(tally.index, 2 * count)]
+    index = tally.slots[: _clear_index(tally.slots, 2 * count)]
     for i, found in enumerate(occurrences[:count]):
         prefetch(tokens.source, occurrences[min(i + AHEAD, len(occurrences) - 1)].source)
         if same_target:
