@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,16 +31,18 @@ class Bench:
     peers: list[Path]  # searched before PATH
     repeats: int
     only: str  # a pattern for the rows to time, in the jobs that have rows
+    release: Path | None = None  # the folder of release 0.1.0's commands
+    commands: Path = BIN
 
     @property
     def path(self) -> str:
-        folders = BIN, *self.peers, Path(sys.executable).parent
+        folders = self.commands, *self.peers, Path(sys.executable).parent
         return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 
     def require(self, *programs: str) -> None:
         for program in programs:
             if not shutil.which(program, path=self.path):
-                raise MissingPeer(program)
+                raise MissingPeer(f"{program} is neither on PATH nor in --peers")
 
     def run(self, script: str) -> Cost:
         """Run a bash script once. It finds the corpora under $DATA."""
@@ -73,6 +75,12 @@ class Bench:
             if b"compiling for this machine" in log.read():
                 return self.time(script)
         return min([first, *(self.run(script) for _ in range(self.repeats - 1))])
+
+    def released(self) -> "Bench":
+        """The same setting, in which the commands are those of release 0.1.0."""
+        if not self.release:
+            raise MissingPeer("release 0.1.0 is not given as --release")
+        return replace(self, commands=self.release)
 
     def time_peer(self, peer: Peer) -> Cost:
         self.require(*peer.programs.split())
