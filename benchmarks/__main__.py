@@ -50,7 +50,7 @@ def _run(job: str, bench: Bench) -> None:
     try:
         importlib.import_module(f"benchmarks.jobs.{job}").run(bench)
     except MissingPeer as missing:
-        print(f"{job}: stopped, since {missing}")
+        print(f"{job}: stopped for want of {missing}; see --peers and --release")
 
 
 main()

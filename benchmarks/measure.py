@@ -42,7 +42,7 @@ class Bench:
     def require(self, *programs: str) -> None:
         for program in programs:
             if not shutil.which(program, path=self.path):
-                raise MissingPeer(f"{program} is neither on PATH nor in --peers")
+                raise MissingPeer(program)
 
     def run(self, script: str) -> Cost:
         """Run a bash script once. It finds the corpora under $DATA."""
@@ -79,7 +79,7 @@ class Bench:
     def released(self) -> "Bench":
         """The same setting, in which the commands are those of release 0.1.0."""
         if not self.release:
-            raise MissingPeer("release 0.1.0 is not given as --release")
+            raise MissingPeer("release 0.1.0")
         return replace(self, commands=self.release)
 
     def time_peer(self, peer: Peer) -> Cost:

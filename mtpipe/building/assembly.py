@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mtpipe.building.settings import Settings
 from mtpipe.building.work_folder import NEW_SYSTEM, OLD_SYSTEM, SYSTEM
-from mtpipe.files import join_lines, write_chunks
+from mtpipe.files import join_lines, link_or_copy, write_chunks
 from mtpipe.formats.moses_ini import Ini
 from mtpipe.interrupts import remove
 from mtpipe.system.description import NEURAL_RECIPES, Description, write_description
@@ -35,7 +35,7 @@ def assemble(settings: Settings, ini: Path | None, parts: Sequence[Path]) -> Non
     remove(Path(OLD_SYSTEM))
     folder.mkdir()
     for part in parts:
-        (_copy_network if part.is_dir() else _link)(part, folder / part.name)
+        (_copy_network if part.is_dir() else link_or_copy)(part, folder / part.name)
     if ini:
         write_chunks([join_lines(_final_ini(Ini.read(ini), settings))], folder / "moses.ini")
     write_description(describe(settings), folder)
@@ -43,13 +43,6 @@ def assemble(settings: Settings, ini: Path | None, parts: Sequence[Path]) -> Non
         os.rename(SYSTEM, OLD_SYSTEM)
     folder.rename(SYSTEM)
     remove(Path(OLD_SYSTEM))
-
-
-def _link(file: Path, place: Path) -> None:
-    try:
-        place.hardlink_to(file)
-    except OSError:  # some file systems have no hard links
-        shutil.copy(file, place)
 
 
 def _copy_network(network: Path, place: Path) -> None:
