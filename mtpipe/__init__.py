@@ -6,6 +6,7 @@ __version__ = "0.1.0"
 
 # Each name's module is imported on first use, so that `import mtpipe` takes no time.
 _EXPORTS = {
+    "LanguageModel": "mtpipe.lm.language_model",
     "Translator": "mtpipe.system.translator",
     "UserError": "mtpipe.errors",
     "score": "mtpipe.metrics.call",
@@ -19,6 +20,7 @@ TYPE_CHECKING = False  # importing typing would take longer than all the rest of
 if TYPE_CHECKING:  # the same names, for type checkers and editors
     from mtpipe.building.call import build as build
     from mtpipe.errors import UserError as UserError
+    from mtpipe.lm.language_model import LanguageModel as LanguageModel
     from mtpipe.metrics.call import score as score
     from mtpipe.sentalign.call import align_sentences as align_sentences
     from mtpipe.system.translator import Translator as Translator

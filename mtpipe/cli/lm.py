@@ -8,7 +8,7 @@ from mtpipe.cli.command import INPUT, Command, encoding_option, group, memory_op
 from mtpipe.cli.filtering import text_files, texts_argument
 from mtpipe.cli.paths import Output
 from mtpipe.files import TextFile, join_lines, output
-from mtpipe.lm.settings import ORDERS, LmSettings
+from mtpipe.lm.settings import FORMATS, ORDERS, LmSettings
 from mtpipe.progress import log
 
 DEFAULTS = LmSettings()
@@ -55,7 +55,18 @@ def _counts(context: click.Context, parameter: click.Parameter, value: str) -> t
     help="Drop n-grams seen this often or less: a count for each order, the last one repeating.",
 )
 @click.option(
-    "--arpa", type=Output(), default="-", help="Where to write; compressed by its suffix."
+    "--format",
+    type=click.Choice(FORMATS),
+    default=FORMATS[0],
+    help="ARPA text, or straight to one of the binaries of mt-lm compile.",
+)
+@click.option(
+    "--output",
+    "--arpa",
+    "path",
+    type=Output(),
+    default="-",
+    help="Where to write; compressed by its suffix.",
 )
 @memory_option
 @encoding_option
@@ -64,19 +75,21 @@ def train(
     texts: tuple[str, ...],
     order: int,
     prune: tuple[int, ...],
-    arpa: str,
+    format: str,
+    path: str,
     memory: int,
     encoding: str,
     threads: int,
 ) -> None:
-    """Estimate a model from tokenised text, one sentence per line, and write it as ARPA.
+    """Estimate a model from tokenised text, one sentence per line.
 
     Smoothing is interpolated modified Kneser-Ney, with the same probabilities as KenLM's lmplz.
     Without TEXT, reads stdin.
     """
-    from mtpipe.lm.train import train
+    from mtpipe.lm.writing import train
 
-    summary = train(text_files(texts, encoding), arpa, LmSettings(order, prune), memory, threads)
+    settings = LmSettings(order, prune)
+    summary = train(text_files(texts, encoding), path, settings, format, memory, threads)
     sizes = " + ".join(f"{count:,}" for count in summary.ngrams)
     spilled = f"; {summary.spilled / 2**20:,.1f} MB spilled to disk" if summary.spilled else ""
     log.info(f"{summary.sentences:,} sentences, {summary.tokens:,} words: {sizes} n-grams{spilled}")
@@ -85,16 +98,25 @@ def train(
 @main.command("compile", example="mt-lm compile lm.arpa.gz lm.bin")
 @click.argument("arpa", type=INPUT)
 @click.argument("binary", type=Output())
+@click.option(
+    "--compact",
+    is_flag=True,
+    help="Make it a sixth of the size, with scores that differ slightly. Only mtpipe reads this.",
+)
 @threads_option
-def compile_(arpa: str, binary: str, threads: int) -> None:
+def compile_(arpa: str, binary: str, compact: bool, threads: int) -> None:
     """Turn an ARPA file into a binary that loads at once.
 
-    The format is KenLM's probing binary, so Moses and the kenlm package read it too.
+    The format is KenLM's probing binary, so Moses and the kenlm package read it too. With
+    --compact, the input may also be such a binary.
     """
-    from mtpipe.lm.compile import compile_arpa
+    from mtpipe.lm.writing import compile_arpa, compile_compact
 
-    counts = compile_arpa(arpa, binary, threads)
-    log.info(f"compiled {sum(counts):,} n-grams up to order {len(counts)}")
+    if compact:
+        log.info(f"compiled into {compile_compact(arpa, binary, threads) / 1e6:,.1f} MB")
+    else:
+        counts = compile_arpa(arpa, binary, threads)
+        log.info(f"compiled {sum(counts):,} n-grams up to order {len(counts)}")
 
 
 @main.command(example="mt-lm score lm.bin < text > scores\nmt-lm score --perplexity lm.bin test.en")
@@ -107,8 +129,8 @@ def compile_(arpa: str, binary: str, threads: int) -> None:
 def score(model: str, text: str, counts: bool, whole: bool, encoding: str, threads: int) -> None:
     """Print the log10 probability of each line of tokenised text.
 
-    MODEL is an ARPA file or a KenLM binary. The end of each sentence is scored too. The
-    perplexity, with and without unknown words, goes to stderr.
+    MODEL is an ARPA file, a compact binary or any of KenLM's. The end of each sentence is scored
+    too. The perplexity, with and without unknown words, goes to stderr.
     """
     from mtpipe.lm.score import Totals, score_text
 

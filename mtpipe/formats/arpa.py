@@ -37,6 +37,7 @@ _OTHER_FORMATS = {
     ),
     (b"SRILM_BINARY",): "SRILM's binary format is not supported; convert it with ngram -write-lm",
     (b"mmap lm ",): "is a KenLM binary already; give an ARPA file",
+    (b"mtpipe compact-lm ",): "is a compact binary already; give an ARPA file",
 }
 
 

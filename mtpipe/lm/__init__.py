@@ -1,1 +1,1 @@
-"""N-gram language models: estimation, KenLM's probing format and queries."""
+"""N-gram language models: estimating, compiling and querying them."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mtpipe.errors import UserError
 
 ORDERS = range(1, 256)
+FORMATS = ("arpa", "probing", "compact")
 
 
 class LmSettings(NamedTuple):

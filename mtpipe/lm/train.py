@@ -1,4 +1,4 @@
-"""From text to an ARPA file, a partition of the vocabulary at a time.
+"""From text to n-grams with their probabilities, a partition of the vocabulary at a time.
 
 An n-gram's probability needs its left extensions, the n-grams that share its context, and its
 suffix. All of those have the same next-to-last word, so windows are partitioned by that word, and
@@ -6,17 +6,15 @@ only unigrams and discounts are global. The results are then dealt out by last w
 each n-gram to where its back-off was computed, and puts the file in lmplz's order.
 """
 
-import functools
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from mtpipe.errors import UserError
-from mtpipe.files import StrPath, TextFile, output
 from mtpipe.formats.arpa import BEGIN, END, UNKNOWN, NGrams
-from mtpipe.formats.arpa_writer import arpa_text, format_lines
 from mtpipe.jit import compiled
 from mtpipe.lm import kneser_ney
 from mtpipe.lm.counts import BEGIN_ID, END_ID, NONE, count_orders, make_windows, sorted_rows
@@ -42,25 +40,19 @@ class Summary(NamedTuple):
     spilled: int  # bytes
 
 
-def train(
-    texts: Sequence[TextFile],
-    destination: StrPath,
-    settings: LmSettings,
-    memory: int = 2 << 30,
-    threads: int = 1,
-) -> Summary:
-    thresholds, order = settings.thresholds(), settings.order
-    with output(destination) as stream, _Trainer(thresholds, memory, threads) as trainer:
-        trainer.deal(trainer.read(texts))
+@contextmanager
+def estimate(
+    blocks: Iterable[bytes], name: str, settings: LmSettings, memory: int, threads: int
+) -> Iterator["Trainer"]:
+    """A trainer that is ready to give the n-grams of a text, which comes in blocks of lines."""
+    with Trainer(settings.thresholds(), memory, threads) as trainer:
+        trainer.deal(trainer.read(blocks, name))
         trainer.count()
         trainer.estimate()
-        for piece in arpa_text(trainer.sizes, map(trainer.lines, range(1, order + 1))):
-            stream.write(piece)
-        sentences, tokens = int(trainer.raw[END_ID]), int(trainer.raw[END_ID + 1 :].sum())
-        return Summary(sentences, tokens, trainer.sizes, sum(s.spilled for s in trainer.stores))
+        yield trainer
 
 
-class _Trainer(ExitStack):
+class Trainer(ExitStack):
     """The passes, in the order in which they must run."""
 
     def __init__(self, thresholds: list[int], memory: int, threads: int) -> None:
@@ -84,19 +76,18 @@ class _Trainer(ExitStack):
             ordered_map(work, partitions, self.threads), label, "parts", len(partitions)
         )
 
-    def read(self, texts: Sequence[TextFile]) -> Partitions:
+    def read(self, blocks: Iterable[bytes], name: str) -> Partitions:
         """Number and count the words. Return the tokens, in pieces of whole sentences."""
         corpus, raw = self._store(_PARTITIONS, 1), np.zeros(0, np.int64)
-        blocks = (block for text in texts for block in text.blocks())
         for number, block in enumerate(progress(blocks, "reading", "MB")):
-            sentences = self.vocabulary.encode(plain_words(block.data))
+            sentences = self.vocabulary.encode(plain_words(block))
             tokens = np.insert(sentences.values, sentences.starts[1:], END_ID)
             raw = grown(raw, len(self.vocabulary))
             np.add.at(raw, tokens, 1)
             corpus.append(number % _PARTITIONS, _records(tokens[:, None]))
         self.words = len(self.vocabulary)
         if self.words == END_ID + 1:
-            raise UserError("has no words to train on", ", ".join(map(str, texts)))
+            raise UserError("has no words to train on", name)
         self.raw = raw[: self.words]
         return corpus
 
@@ -153,15 +144,18 @@ class _Trainer(ExitStack):
         return second_words, np.array(having), np.array(quirk) if len(last) else None
 
     def estimate(self) -> None:
-        """Fill `ngrams[n]` with words and log probabilities, and `backoffs[n]` to match."""
+        """Fill `tables[n]` with words and log probabilities, and `backoffs[n]` to match."""
         orders = range(2, self.order + 1)
-        self.ngrams = {n: self._store(len(self.windows), n + 1) for n in orders}
+        self.tables = {n: self._store(len(self.windows), n + 1) for n in orders}
         self.backoffs = {n - 1: self._store(len(self.windows), 1) for n in orders}
         self.sizes = [int(np.count_nonzero(self.kept))] + [0] * len(orders)
         for tables in self._each_partition(self._estimate, "estimating") if orders else ():
             for n, table in enumerate(tables, 2):
-                self.ngrams[n].scatter(_records(table), self.partition_of.take(table[:, n - 1]))
+                self.tables[n].scatter(_records(table), self.partition_of.take(table[:, n - 1]))
                 self.sizes[n - 1] += len(table)
+        if not self.kept.all():
+            self.vocabulary = Vocabulary(itertools.compress(self.vocabulary.words(), self.kept))
+        self.new_ids = np.cumsum(self.kept, dtype=np.int32) - 1
 
     def _estimate(self, partition: int) -> list[Array]:
         windows = _table(self.windows.take(partition))
@@ -179,22 +173,27 @@ class _Trainer(ExitStack):
             tables.append(_join(windows, counts.window[kept], n, _log(probabilities[kept])))
         return tables
 
-    def lines(self, n: int) -> Iterator[Array]:
-        yield from self._each_partition(functools.partial(self._lines, n), f"writing {n}-grams")
+    def summary(self) -> Summary:
+        sentences, tokens = int(self.raw[END_ID]), int(self.raw[END_ID + 1 :].sum())
+        return Summary(sentences, tokens, self.sizes, sum(store.spilled for store in self.stores))
 
-    def _lines(self, n: int, partition: int) -> Array:
+    def ngrams(self, n: int, convert: Callable[[NGrams], T]) -> Iterator[T]:
+        """Those of one order, in batches that threads convert. They can be had only once."""
+        yield from self._each_partition(lambda p: convert(self._ngrams(n, p)), f"writing {n}-grams")
+
+    def _ngrams(self, n: int, partition: int) -> NGrams:
         if n == 1:
             words = np.flatnonzero(self.kept & (self.partition_of == partition)).astype(np.int32)
             table = np.stack((words, _log(self.unigrams[words])), axis=1)
         else:
-            table = _table(self.ngrams[n].take(partition))
+            table = _table(self.tables[n].take(partition))
             table = table.take(sorted_rows(table, [n - 1], self.words), axis=0)
         backoffs = np.zeros(len(table) if n < self.order else 0, np.float32)
         if n < self.order:  # whatever can be followed is a context, and they come in this order
             followed = (table[:, n - 1] == BEGIN_ID) | (table[:, n - 1] > END_ID)
             backoffs[followed] = self.backoffs[n].take(partition).view(np.float32)
-        ngrams = NGrams(table[:, :n].copy(), table[:, n].copy().view(np.float32), backoffs)
-        return format_lines(ngrams, self.vocabulary.spellings)
+        words = table[:, :n].copy() if self.sizes[0] == self.words else self.new_ids[table[:, :n]]
+        return NGrams(words, table[:, n].copy().view(np.float32), backoffs)
 
 
 def _records(table: Array) -> Array:

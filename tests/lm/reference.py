@@ -86,6 +86,13 @@ def kneser_ney(text, order, thresholds):
     }
 
 
+def thinned(order, share):
+    """A model that lacks some n-grams' contexts and suffixes."""
+    rng = random.Random(order)
+    model = kneser_ney(random_text(order, 300, 30), order, [0] * order)
+    return {ngram: value for ngram, value in model.items() if not ngram[1:] or rng.random() > share}
+
+
 def _discounts(having):
     if having[1] and having[2] and having[3]:
         y = having[1] / (having[1] + 2 * having[2])

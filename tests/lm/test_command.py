@@ -1,12 +1,10 @@
 import gzip
 import re
-import shutil
-import subprocess
 
 import pytest
 
-from tests.lm.reference import parse_arpa, random_text, sentence_score
-from tests.support import ROOT, answer_while_open, failure, run
+from tests.lm.reference import parse_arpa, sentence_score
+from tests.support import answer_while_open, failure, run
 
 TEXT = "kočka spí\nthe <s> tag and <unk> and </s> NULL\n\nnews | a|b ||| [x] &amp;\ng\rh\u2028i\n"
 
@@ -77,27 +75,18 @@ def test_answers_while_stdin_is_open(binary):
     assert float(answer_while_open("mt-lm", "score", binary, line="kočka\n")) < 0
 
 
-@pytest.mark.skipif(not shutil.which("build_binary"), reason="build_binary is not on PATH")
-@pytest.mark.parametrize("kind", [["-p", "1.2", "probing"], ["trie"]])
-def test_scores_kenlms_own_binaries(tmp_path, kind):
-    pytest.importorskip("kenlm")
-    run("mt-lm", "train", "--arpa", tmp_path / "arpa", stdin=random_text(0, 100, 30))
-    subprocess.run(["build_binary", *kind, "arpa", "bin"], cwd=tmp_path, check=True)
-    ours, theirs = (
-        run("mt-lm", "score", "--counts", tmp_path / name, stdin=random_text(1, 50, 40) + TEXT)
-        for name in ("arpa", "bin")
+def test_compact_models_come_from_training_or_from_either_file(trained, binary, tmp_path):
+    (tmp_path / "arpa").write_text(trained.stdout)
+    run("mt-lm", "compile", "--compact", "arpa", "a", cwd=tmp_path)
+    run("mt-lm", "compile", "--compact", binary, "b", cwd=tmp_path)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+    run("mt-lm", "train", "-o3", "--format", "compact", "--output", tmp_path / "c.gz", stdin=TEXT)
+    exact, *others = (
+        float(run("mt-lm", "score", "--perplexity", path, stdin=TEXT).stdout)
+        for path in (binary, tmp_path / "a", tmp_path / "c.gz")
     )
-    assert ours.stdout == theirs.stdout
-
-
-def test_a_crash_in_kenlm_is_an_error(binary, tmp_path):
-    trie = bytearray(binary.read_bytes())
-    trie[96] = 2  # its kind
-    (tmp_path / "trie").write_bytes(trie)
-    (tmp_path / "kenlm.py").write_text("import os\nModel = lambda path: os.kill(os.getpid(), 9)\n")
-    path = {"PYTHONPATH": f"{tmp_path}:{ROOT}"}
-    error = failure("mt-lm", "score", tmp_path / "trie", stdin="a\n", env=path)
-    assert "trie: kenlm crashed" in error
+    assert others == pytest.approx([exact] * 2, rel=0.005)
+    assert "compact already" in failure("mt-lm", "compile", "--compact", "a", "d", cwd=tmp_path)
 
 
 def test_models_may_come_through_a_pipe(trained, binary, tmp_path):

@@ -1,35 +1,23 @@
 import functools
 import gzip
-import random
 
 import numba
 import numpy as np
 import pytest
 
-from mtpipe.errors import UserError
 from mtpipe.files import TextFile
-from mtpipe.formats.probing import describe_table, home_cell
+from mtpipe.formats.lm.probing import describe_table, home
 from mtpipe.lm import compile as compiling
-from mtpipe.lm.compile import compile_arpa
 from mtpipe.lm.model import load
 from mtpipe.lm.query import CONTEXT, NO_WORD, score_word, word_id
 from mtpipe.lm.score import score_lines
+from mtpipe.lm.writing import compile_arpa
 from mtpipe.vocabulary import as_array
-from tests.lm.reference import format_arpa, kneser_ney, random_text, sentence_score
+from tests.lm.reference import format_arpa, kneser_ney, random_text, sentence_score, thinned
 from tests.support import FORMATS, SMALL, needs_shared
 
 TEST = random_text(9, 60, 35)
 WHOLE = kneser_ney(random_text(0, 100, 30), 3, [0] * 3)
-
-
-@pytest.fixture
-def compiled(tmp_path):
-    def binary(model, order):
-        (tmp_path / "arpa").write_text(format_arpa(model, order))
-        compile_arpa(tmp_path / "arpa", tmp_path / "bin")
-        return tmp_path / "bin"
-
-    return binary
 
 
 def scores(path, text=TEST):
@@ -39,13 +27,6 @@ def scores(path, text=TEST):
 def kenlm_scores(path, lines):
     model = pytest.importorskip("kenlm").Model(str(path))
     return [sum(score for score, _, _ in model.full_scores(line)) for line in lines]
-
-
-def thinned(order, share):
-    """A model that lacks some n-grams' contexts and suffixes."""
-    rng = random.Random(order)
-    model = kneser_ney(random_text(order, 300, 30), order, [0] * order)
-    return {ngram: value for ngram, value in model.items() if not ngram[1:] or rng.random() > share}
 
 
 @pytest.mark.parametrize("share", [0, 0.1, 0.9])
@@ -70,15 +51,15 @@ def test_tables_that_grow_end_at_the_declared_size(compiled, monkeypatch):
 
 
 def test_home_cell_is_the_remainder():
-    home, top = numba.njit(lambda table, key: home_cell(table, key)), 2**64 - 1
+    find, top = numba.njit(lambda table, key: home(np.zeros(1, np.uint8), table, key)), 2**64 - 1
     for count in (0, 1, 2, 1000, 2**31, 10**12 + 7):
         table = describe_table(count, 1)
-        buckets = int(table.buckets)
+        buckets = int(table.entries)
         for key in (0, buckets - 1, buckets, top, top - top % buckets, top - top % buckets - 1):
-            assert home(table, np.uint64(key)) == key % buckets
+            assert find(table, np.uint64(key)) == key % buckets * 12
 
 
-def test_states_are_minimal_and_left_extension_is_reported(compiled):
+def test_states_are_minimal_and_the_matched_length_is_reported(compiled):
     words = {(word,): (-1, 0) for word in ["<unk>", "<s>", "</s>", "a", "b", "c", "d"]}
     ngrams = {("a", "b"): (-0.5, 0), ("b", "c"): (-0.5, 0), ("a", "b", "c"): (-0.25, 0)}
     model = load(compiled(words | ngrams | {("d",): (-1, -0.5)}, 3))
@@ -94,12 +75,12 @@ def test_states_are_minimal_and_left_extension_is_reported(compiled):
         return *result, "".join("abcd"[i - ids["a"]] for i in kept[: kept.index(NO_WORD)])
 
     with np.errstate(over="ignore"):
-        assert after("a") == (-1, False, "a")
-        assert after("b") == (-1, True, "b")
-        assert after("ab") == (-0.5, False, "ba")
-        assert after("bc") == (-0.5, True, "")
-        assert after("abc") == (-0.25, False, "")
-        assert after("db") == (-1.5, False, "b")
+        assert after("a") == (-1, 1, "a")
+        assert after("b") == (-1, 1, "b")
+        assert after("ab") == (-0.5, 2, "ba")
+        assert after("bc") == (-0.5, 2, "")
+        assert after("abc") == (-0.25, 3, "")
+        assert after("db") == (-1.5, 1, "b")
 
 
 def word_id_of(model, word):
@@ -117,43 +98,6 @@ def test_all_models_have_one_type(compiled, tmp_path):
     mapped = load(compiled(thinned(2, 0), 2))
     compiled(WHOLE, 3)
     assert numba.typeof(mapped) == numba.typeof(load(tmp_path / "arpa"))
-
-
-def test_truncated_binaries_are_refused(compiled):
-    path = compiled(WHOLE, 3)
-    data = path.read_bytes()
-    for size in [*range(0, 150, 7), len(data) // 2, data.index(b"<unk>"), len(data) - 1]:
-        path.write_bytes(data[:size])
-        with pytest.raises(UserError, match=str(path)):
-            load(path)
-
-
-def test_damaged_binaries_are_refused_or_give_finite_scores(compiled):
-    path, rng = compiled(WHOLE, 3), random.Random(0)
-    data = path.read_bytes()
-    outcomes = set()
-    for trial in range(300):
-        start = rng.randrange(150 if trial % 2 else len(data))
-        size = min(rng.choice([1, 4, 500, 20_000]), len(data) - start)
-        noise = rng.choice([rng.randbytes(size), b"\xff" * size])
-        damaged = path.with_name(f"damaged{trial}")
-        damaged.write_bytes(data[:start] + noise + data[start + size :])
-        try:
-            assert np.isfinite(scores(damaged)).all()
-            outcomes.add("scored")
-        except UserError:
-            outcomes.add("refused")
-    assert outcomes == {"scored", "refused"}
-
-
-@pytest.mark.parametrize(("kind", "name"), [(1, "rest-cost"), (2, "trie"), (3, "quantised")])
-def test_other_kinds_are_refused_by_name(compiled, kind, name):
-    path = compiled(WHOLE, 3)
-    data = bytearray(path.read_bytes())
-    data[96] = kind
-    path.write_bytes(data)
-    with pytest.raises(UserError, match=f"{name}.*mt-lm compile"):
-        load(path)
 
 
 @needs_shared

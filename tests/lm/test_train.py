@@ -7,6 +7,7 @@ import pytest
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 from mtpipe.lm import train as training
+from mtpipe.lm import writing
 from mtpipe.lm.settings import LmSettings
 from tests.lm.reference import kneser_ney, parse_arpa, random_text, word_score
 from tests.support import SMALL, needs_shared
@@ -18,7 +19,7 @@ def train(tmp_path, monkeypatch):
 
     def arpa(text, order, prune=(0,), **options):
         (tmp_path / "text").write_text(text)
-        arpa.summary = training.train(
+        arpa.summary = writing.train(
             [TextFile(tmp_path / "text")], tmp_path / "arpa", LmSettings(order, prune), **options
         )
         return (tmp_path / "arpa").read_text()

@@ -17,12 +17,11 @@ from mtpipe.decoder.records import PhrasePair, record
 from mtpipe.files import link_or_copy
 from mtpipe.formats.bilingual import MAX_TOKEN_BYTES, write_token
 from mtpipe.formats.moses_ini import Feature, Ini
-from mtpipe.formats.probing import is_binary
 from mtpipe.hashing import SEED, mix
 from mtpipe.jit import kernel
-from mtpipe.lm.compile import compile_arpa
-from mtpipe.lm.model import LanguageModel, load
+from mtpipe.lm.model import Model, is_binary, load
 from mtpipe.lm.query import CONTEXT, NO_WORD, UNKNOWN_WORD, begin_state, score_word, word_id
+from mtpipe.lm.writing import compile_arpa
 from mtpipe.ragged import Array
 
 CACHE_ROWS = 1 << 14
@@ -44,7 +43,7 @@ PLACE = record(
 
 
 class LanguageModels(NamedTuple):
-    models: tuple[LanguageModel, ...]
+    models: tuple[Model, ...]
     places: Array
     words: Array  # (word, model)
     steps: Array  # how each state came about
