@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from mtpipe.text.sentences import split_sentences
+from mtpipe.text.sentences import sentence_spans, split_sentences
 from tests.support import answer_while_open, failure, run
 
 
@@ -22,10 +22,49 @@ from tests.support import answer_while_open, failure, run
         ("zh", "你好。|再见！"),
         ("hi", "नमस्ते।|आप कैसे हैं?"),
         ("unknown", "One.|Two."),
+        ("en", "The parcel weighs approx. two kilos.|We open at 8 a.m. Tuesday."),
+        ("en", "It weighs approx. 5 kilos, see fig. 3.|500 were sold.|iPhones were not."),
+        ("en", "We close at 8 p.m.|The bar and the pool stay open."),
+        ("en", "Dr. Brown has a brown dog... and Yahoo! is his employer."),
+        ("de", "Alle Preise gelten inkl. Frühstück.|Das Zimmer kostet 80 Euro zzgl. Kurtaxe."),
+        ("de", "Er kommt evtl. Montag bzw. Dienstag.|„Gut.“|Das ist viel.|Tel. 030 123."),
+        ("nl", "Het kost 3 mln. euro.|Dhr. Jansen betaalt."),
+        ("pl", "Mieszka przy ul. Długiej.|Prof. Nowak też."),
+        ("ru", "Он живёт на ул. Ленина, т. е. рядом.|А. С. Пушкин жил там же."),
+        ("es", "Vino el Sr. García.|¿Y la Dra. Ruiz?|¡También!"),
+        ("el", "Τι κάνεις;|Καλά."),
+        ("ka", "მე მივდივარ.|ის მოდის."),
+        ("hy", "Ես գնում եմ։|Նա գալիս է։"),
+        ("ar", "وصل د. سمير صباحاً.|هل وصلت؟|نعم."),
+        ("ur", "میں جاتا ہوں۔|وہ آتا ہے۔"),
+        ("hi", "डॉ. शर्मा आए।|प्रो. वर्मा घर पर है.|वह कल आएगा."),
+        ("bn", "ডা. রহমান এলেন।|তিনি গেলেন।"),
+        ("km", "ខ្ញុំទៅ។|គាត់មក ។ល។"),
+        ("my", "သူလာတယ်၊ ငါသွားတယ်။|ကောင်းတယ်။"),
+        ("am", "እሱ መጣ።|እሷ ሄደች፡፡|ጥሩ ነው።"),
+        ("th", "ดร. สมชาย เกิด พ.ศ. 2500"),
+        ("ko", "비가 온다.|집에 간다."),
     ],
 )
 def test_boundaries(language, marked):
     assert split_sentences(marked.replace("|", " "), language) == marked.split("|")
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "気温は２３．５度です。|彼は「今日は雨だ。」と言った。|「本当？」|そうです．|ところで、npmは？",
+        "他说：“你好。”|“再见！”|真的吗?|npm.js很好。|npm也好……是的。",
+    ],
+)
+def test_boundaries_without_spaces(marked):
+    assert split_sentences(marked.replace("|", ""), "en") == marked.split("|")
+
+
+def test_spans_leave_the_text_as_it_is():
+    text = "\t One  two.\xa0\n Three.  "
+    assert [text[a:b] for a, b in sentence_spans(text, "en")] == ["One  two.", "Three."]
+    assert sentence_spans(" \n", "en") == []
 
 
 def test_only_white_space_changes():
