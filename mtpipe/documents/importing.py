@@ -24,7 +24,8 @@ from mtpipe.text.whitespace import one_line
 Row = tuple[str, ...]
 Align = Callable[[list[TextFile], Row], Iterator[Unit]]  # from two documents and their languages
 _OTHER_LANGUAGES = "in other languages"
-_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1b\ufffe\uffff]")  # which XML could not hold either
+# A terminal's colours, and the characters that XML could not hold either.
+_NOT_TEXT = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1b\ufffe\uffff]")
 
 
 class Importer:

@@ -192,8 +192,11 @@ def _segment(page: Page, run: list[tuple[int, int]]) -> Segment:
     after_link = False
     for first, last in run:
         token = page.tokens[first]
+        if token.name == "wbr" and _is_inside_word(page, first):
+            continue  # the word's translation would break elsewhere
         if token.kind is None:
-            segment.append(join_wrapped(token.text))
+            before = segment.pop() if segment and isinstance(segment[-1], str) else ""
+            segment.append(f"{before}{join_wrapped(token.text)}")
             after_link &= token.text.isspace()
             continue
         kind = token.kind
@@ -204,6 +207,12 @@ def _segment(page: Page, run: list[tuple[int, int]]) -> Segment:
         after_link = (token.kind, token.name) == (Kind.CLOSE, "a")
         segment.append(Code(kind, page.source(first, last), token.name))
     return segment
+
+
+def _is_inside_word(page: Page, number: int) -> bool:
+    """A capital that follows is a sign of a name in a program, which is copied."""
+    before, after = page.tokens[number - 1].text[-1:], page.tokens[number + 1].text[:1]
+    return before.isalpha() and after.isalpha() and not after.isupper()
 
 
 def _escaped(text: str) -> str:

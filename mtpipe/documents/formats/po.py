@@ -16,9 +16,13 @@ from mtpipe.documents.units import FUZZY, Unit, Variant
 from mtpipe.files import TextFile
 from mtpipe.progress import log
 
-_CHARSET = re.compile(rb'(?m)^"Content-Type:[^\n]*?charset=([\w-]+)')
+_CHARSET = re.compile(rb'(?m)^(?:msgstr )?"Content-Type:[^\n]*?charset=([\w-]+)')
 # Zope and Plone use keys as ids, and give the English in a comment.
 _DEFAULT = re.compile(r'(?ms)^Default: "(.*)"$')
+# The Toolkit knows only \n, \r, \t, \" and \\. We read and write the rest of C's escapes round it.
+_ESCAPE_RUN = re.compile(r"\\\\|((?:\\(?:[abfv]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}))+)")
+_ESCAPES = {code: f"\\{code:03o}" for code in range(32) if chr(code) not in "\t\n\r"}
+_ESCAPES |= str.maketrans({"\a": r"\a", "\b": r"\b", "\f": r"\f", "\v": r"\v"})
 MAX_FORMS = 12
 _RULE = re.compile(r"nplurals\s*=\s*(\d{1,9})\s*;\s*plural\s*=\s*([^;]+)")
 _PRINTF = re.compile(
@@ -35,12 +39,33 @@ def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
 
 
 def _parse_po(file: TextFile, saved: Saved) -> Any:
-    text = _CHARSET.sub(_in_utf8, saved.text.encode(), count=1)
+    text = _CHARSET.sub(_in_utf8, _unescaped(file, saved).encode(), count=1)
     try:
         return pypo.pofile.parsestring(text)
     except (ValueError, AttributeError) as error:  # the latter for a plural with no msgstr
         line = re.search(r"on line (\d+)", str(error))
         raise file.error("not valid PO; check it with msgfmt", line and int(line[1])) from None
+
+
+def _unescaped(file: TextFile, saved: Saved) -> str:
+    """The text with those escapes as characters. Numbers are bytes in the catalogue's encoding."""
+    encoding = "utf-8" if saved.encoding.startswith("utf") else saved.encoding
+
+    def characters(run: re.Match[str]) -> str:
+        if not run[1]:
+            return run[0]
+        data = run[1].encode().decode("unicode_escape").encode("latin-1")
+        return pypo.escapeforpo(data.decode(encoding))
+
+    lines = saved.lines()
+    for number, line in enumerate(lines):
+        try:
+            if "\\" in line and not line.startswith("#"):
+                lines[number] = _ESCAPE_RUN.sub(characters, line)
+        except UnicodeError:
+            cause = f"its escapes are not valid {encoding}"
+            raise file.error(f"{cause}; check the header's charset", number + 1) from None
+    return "".join(line + "\n" for line in lines)
 
 
 def _in_utf8(match: re.Match[bytes]) -> bytes:
@@ -99,7 +124,7 @@ def _forms(text: Any) -> list[str]:
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    saved = read_saved(file, data, _CHARSET)._replace(encoding="utf-8", mark=b"")  # as gettext asks
+    saved = read_saved(file, data, _CHARSET)
     catalogue = _parse_po(file, saved)
     if not (entries := [entry for entry in catalogue.units if _has_gaps(entry)]):
         return Document([], lambda _: data)
@@ -111,7 +136,9 @@ def open_document(
         for entry in entries:
             if not _fill(entry, [(text, next(texts)) for text in _sources_of(entry)], numbers):
                 log.warning("%s: left %r empty, as its placeholders changed", file, entry.getid())
-        return saved.encode(bytes(catalogue).decode())
+        lines = bytes(catalogue).decode().split("\n")
+        text = "\n".join(line if line[:1] == "#" else line.translate(_ESCAPES) for line in lines)
+        return saved._replace(encoding="utf-8", mark=b"").encode(text)  # as gettext asks
 
     return Document([[text] for entry in entries for text in _sources_of(entry)], render)
 

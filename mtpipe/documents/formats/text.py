@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import string
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -18,13 +19,44 @@ SAMPLE_LINES = 200
 _FULL = 0.7  # a line that reaches this share of the margin may have been broken to fit
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।][\s\"'’”“»«)\]」』]{0,6}$")
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}\)) ")
+_HYPHENS = "-", "\u2010", "\xad"
+_BROKEN_WORD = re.compile(r"(?<![\w-])([\w-]*\w)([-\u2010\xad])[ \t]*+\n[ \t]*+(\w[\w-]*)")
+# After these, a hyphen stands for a part that two words share, as in "pre- and post-war".
+_CONJUNCTIONS = frozenset("and or und oder bzw sowie en of och og eller ja tai és vagy".split())
 _INDENT = re.compile(r"[ \t]*")
 
 
 def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragraph]:
     groups = _paragraph_lines(file._replace(cr_ends_lines=True).lines(), settings.paragraphs)
-    texts = (one_line(join_wrapped("\n".join(group))) for group in groups)
+    texts = (one_line(_unwrapped(group, _compounds(group))) for group in groups)
     return map(Paragraph, filter(None, texts))
+
+
+def _unwrapped(lines: list[str], compounds: set[str]) -> str:
+    """One line, with the words mended that were broken at a hyphen.
+
+    The hyphen stays if it looks like a compound's own, or the word is among the `compounds`.
+    """
+
+    def mend(broken: re.Match[str]) -> str:
+        head, hyphen, tail = broken.groups()
+        if hyphen == "\xad":
+            return head + tail
+        if tail in _CONJUNCTIONS:
+            return broken[0]
+        plain = (head + tail).isalpha() and (head + tail)[1:].islower()
+        compound = head + hyphen + tail
+        return head + tail if plain and compound.lower() not in compounds else compound
+
+    broken = any(line.rstrip().endswith(_HYPHENS) for line in lines[:-1])
+    text = "\n".join(lines)
+    return join_wrapped(_BROKEN_WORD.sub(mend, text) if broken else text)
+
+
+def _compounds(lines: list[str]) -> set[str]:
+    """The words that have a hyphen in the middle of a line."""
+    words = (word for line in lines if "-" in line for word in line.split() if "-" in word)
+    return {word.strip(string.punctuation).lower() for word in words}
 
 
 def _paragraph_lines(lines: Iterable[str], layout: str) -> Iterator[list[str]]:
@@ -92,7 +124,8 @@ def open_document(
         lines = map(_wrapped, map(text_of, segments), groups)
         return saved.encode("".join(line + "\n" for own in lines for line in own))
 
-    return Document([[join_wrapped("\n".join(group))] for group in groups], render)
+    compounds = _compounds(saved.lines())
+    return Document([[_unwrapped(group, compounds)] for group in groups], render)
 
 
 def _items(lines: list[str]) -> list[list[str]]:
