@@ -12,6 +12,7 @@ _EXPORTS = {
     "score": "mtpipe.metrics.call",
     "WordAligner": "mtpipe.wordalign.aligner",
     "align_words": "mtpipe.wordalign.aligner",
+    "segment_words": "mtpipe.text.unspaced",
     "align_sentences": "mtpipe.sentalign.call",
     "build": "mtpipe.building.call",
 }
@@ -24,6 +25,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from mtpipe.metrics.call import score as score
     from mtpipe.sentalign.call import align_sentences as align_sentences
     from mtpipe.system.translator import Translator as Translator
+    from mtpipe.text.unspaced import segment_words as segment_words
     from mtpipe.wordalign.aligner import WordAligner as WordAligner
     from mtpipe.wordalign.aligner import align_words as align_words
 else:

@@ -15,25 +15,27 @@ Sample = tuple[tuple[Document, Document], list[Bead]]
 
 
 def run(bench: Bench) -> None:
-    textberg = _samples(bench.data / "sentalign-textberg-de-fr", "test*", "de", "fr")
-    novels = _samples(bench.data / "sentalign-novels-en-fr", "*", "en", "fr")
+    textberg = gold_samples(bench.data / "sentalign-textberg-de-fr", "test*", "de", "fr")
+    novels = gold_samples(bench.data / "sentalign-novels-en-fr", "*", "en", "fr")
     batches = {
         "Text+Berg test, as one batch": [textberg],
         "Text+Berg test, each alone": [[sample] for sample in textberg],
         "Novels, each alone": [[sample] for sample in novels],
         "Novels, the first 20 beads of each alone": [[_opening(sample, 20)] for sample in novels],
         "Novels, each alone, a third of the French missing": [[_cut(sample)] for sample in novels],
-        "1984": [_samples(bench.data / "sentalign-hu-en", "*", "hu", "en")],
+        "1984": [gold_samples(bench.data / "sentalign-hu-en", "*", "hu", "en")],
     }
     for name, samples in batches.items():
-        print(f"{name}: strict F1 {_f1(samples, False):.3f}; length only {_f1(samples, True):.3f}")
+        print(
+            f"{name}: strict F1 {strict_f1(samples, False):.3f}; length only {strict_f1(samples, True):.3f}"
+        )
     for name in ("docs-europarl-fr-en", "docs-bible-cs-en"):
         for share in (0, 0.2):
             precision, recall = _pair(bench, name, share)
             print(f"{name}, {share:.0%} removed: precision {precision:.3f}, recall {recall:.3f}")
 
 
-def _samples(folder: Path, pattern: str, *languages: str) -> list[Sample]:
+def gold_samples(folder: Path, pattern: str, *languages: str) -> list[Sample]:
     samples = []
     for gold in sorted(folder.glob(f"{pattern}.gold.gz")):
         files = (TextFile(gold.with_name(gold.name.replace("gold", code))) for code in languages)
@@ -43,7 +45,7 @@ def _samples(folder: Path, pattern: str, *languages: str) -> list[Sample]:
     return samples
 
 
-def _f1(batches: list[list[Sample]], length_only: bool) -> float:
+def strict_f1(batches: list[list[Sample]], length_only: bool) -> float:
     results = []
     for batch in batches:
         pairs, gold = zip(*batch)

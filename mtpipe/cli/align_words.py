@@ -8,6 +8,11 @@ from mtpipe.wordalign.settings import LINK_CHOICES, METHODS, WordAlignSettings
 
 DEFAULTS = WordAlignSettings()
 _FILE = click.Path(exists=True, dir_okay=False)
+segment_option = click.option(
+    "--segment/--no-segment",
+    default=DEFAULTS.segment,
+    help="Cut text without spaces, such as Chinese, into words. Segmented text is left as it is.",
+)
 
 
 @command(
@@ -64,6 +69,14 @@ _FILE = click.Path(exists=True, dir_okay=False)
     help="probabilities writes 0-1:0.97; scores puts the pair's score and a tab before its "
     "links; a3 is GIZA's format.",
 )
+@segment_option
+@click.option(
+    "--words",
+    nargs=2,
+    type=Output(),
+    metavar="OUT_SRC OUT_TGT",
+    help="Write the two sides here, with a space between the words that the links count.",
+)
 @click.option("-o", "--output", default="-", type=Output(), help="Write here.")
 # For shards.mk: one process only trains, and jobs with the same options only apply what it saved.
 @click.option("--only", type=click.Choice(("train", "apply")), hidden=True)
@@ -81,6 +94,8 @@ def main(
     links: str | None,
     threshold: float,
     form: str,
+    segment: bool,
+    words: tuple[str, str] | None,
     output: str,
     only: str | None,
     encoding: str,
@@ -97,12 +112,13 @@ def main(
     if start and method:
         raise click.UsageError("--continue keeps the model's own method; leave out --method")
     links = links or ("forward" if form == "a3" else DEFAULTS.links)
-    settings = WordAlignSettings(method or DEFAULTS.method, sample, links, threshold)
+    settings = WordAlignSettings(method or DEFAULTS.method, sample, links, threshold, segment)
     if form == "a3" and settings.links not in ("forward", "reverse"):
         raise click.UsageError("an A3 file holds one direction: --links forward or reverse")
 
     from mtpipe.files import TextFile, write_chunks
-    from mtpipe.formats.bitext import read_bitext
+    from mtpipe.formats.bitext import copied_to, read_bitext
+    from mtpipe.text.unspaced import cut_pairs
     from mtpipe.wordalign.aligner import Job, WordAligner
     from mtpipe.wordalign.corpus import Corpus
     from mtpipe.wordalign.dictionary import with_dictionary
@@ -111,6 +127,10 @@ def main(
     from mtpipe.wordalign.training import train
 
     blocks = read_bitext(TextFile(source, encoding), TextFile(target, encoding) if target else None)
+    if segment:
+        blocks = cut_pairs(blocks)
+    if words:
+        blocks = copied_to(words, blocks)
     if model := save if only == "apply" else model:
         aligner = WordAligner.load(model, threads)
         jobs: Iterable[Job] = map(aligner.block_job, blocks)

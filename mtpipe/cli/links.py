@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mtpipe.cli.align_words import segment_option
 from mtpipe.cli.command import INPUT, encoding_option, group
 
 if TYPE_CHECKING:
@@ -20,17 +21,18 @@ def main() -> None:
 
 
 def _corpus_arguments(function: Callable[..., Any]) -> Callable[..., Any]:
+    function = segment_option(function)
     for name in ("links", "target", "source"):
         function = click.argument(name, type=INPUT)(function)
     return function
 
 
-def _open(source: str, target: str, links: str, encoding: str) -> "LinkedCorpus":
+def _open(source: str, target: str, links: str, segment: bool, encoding: str) -> "LinkedCorpus":
     from mtpipe.files import TextFile
     from mtpipe.wordalign.linked import LinkedCorpus
 
     return LinkedCorpus(
-        TextFile(source, encoding), TextFile(target, encoding), TextFile(links, None)
+        TextFile(source, encoding), TextFile(target, encoding), TextFile(links, None), segment
     )
 
 
@@ -49,7 +51,7 @@ def _spans(context: click.Context, parameter: click.Parameter, text: str) -> lis
 @click.option("-n", "--lines", default="1", callback=_spans, help="Which pairs, counted from 1.")
 @click.option("--svg", is_flag=True, help="Write a picture instead of text.")
 @encoding_option
-def show(lines: list[range], svg: bool, **corpus: str) -> None:
+def show(lines: list[range], svg: bool, **corpus: Any) -> None:
     """Draw the links of chosen pairs as grids."""
     from mtpipe.files import write_chunks
     from mtpipe.wordalign.grid import read_grids, svg_grids, text_grid
@@ -77,7 +79,7 @@ def show(lines: list[range], svg: bool, **corpus: str) -> None:
 )
 @click.option("--json", "as_json", is_flag=True, help="Write JSON.")
 @encoding_option
-def score(gold: str, gold_base: int, first_line: int | None, as_json: bool, **corpus: str) -> None:
+def score(gold: str, gold_base: int, first_line: int | None, as_json: bool, **corpus: Any) -> None:
     """Give precision, recall and alignment error rate, in per cent.
 
     GOLD holds sure links as i-j, and possible ones as i?j or ipj.
@@ -107,7 +109,7 @@ def score(gold: str, gold_base: int, first_line: int | None, as_json: bool, **co
 )
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Most translations of a word.")
 @encoding_option
-def lexicon(form: str, min_count: int, top: int | None, **corpus: str) -> None:
+def lexicon(form: str, min_count: int, top: int | None, **corpus: Any) -> None:
     """List each source word's translations, likeliest first."""
     from mtpipe.files import join_lines, write_chunks
     from mtpipe.wordalign.lexicon import LINE_FORMATS, lexicon
@@ -120,7 +122,7 @@ def lexicon(form: str, min_count: int, top: int | None, **corpus: str) -> None:
 @main.command(example="mt-links bilingual corpus.de corpus.en corpus.links | mt-lm train -o 4")
 @_corpus_arguments
 @encoding_option
-def bilingual(**corpus: str) -> None:
+def bilingual(**corpus: Any) -> None:
     """Join each target word to its linked source words, as house_haus.
 
     This is the text of a language model that moses.ini lists with bilingual=1.

@@ -28,6 +28,9 @@ def write_token(
 
 @kernel
 def _write(out: Array, at: int, limit: int, text: Array) -> int:
-    for byte in text[: limit - at]:
+    size = min(len(text), limit - at)
+    while 0 < size < len(text) and text[size] >> 6 == 0b10:  # inside a character of UTF-8
+        size -= 1
+    for byte in text[:size]:
         at = write_byte(out, at, byte)
     return at

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from mtpipe.errors import strings
-from mtpipe.files import Block, TextFile, join_lines, parallel_blocks
+from mtpipe.files import Block, TextFile, join_lines, output, parallel_blocks
 
 _BLOCK_BYTES = 1 << 17  # small, so that threads finish a pass together
 _BARS = re.compile(rb"\|\|\|(?<![^ \t]\|\|\|)(?![^ \t])")
@@ -28,6 +28,14 @@ def _split(file: TextFile, block: Block) -> tuple[Block, ...]:
             raise file.error(f"{cause}; write 'source ||| target', or give two files", number)
         pairs.append(sides)
     return tuple(Block(b"\n".join(lines) + b"\n", block.first_line) for lines in zip(*pairs))
+
+
+def copied_to(paths: tuple[str, str], pairs: BlockPairs) -> BlockPairs:
+    with output(paths[0]) as sources, output(paths[1]) as targets:
+        for source, target in pairs:
+            sources.write(source.data)
+            targets.write(target.data)
+            yield source, target
 
 
 def from_strings(pairs: Iterable[tuple[str, str]], size: int = 1000) -> Iterator[tuple[Block, ...]]:

@@ -63,9 +63,11 @@ def shortlist(vocabulary: Vocabulary, text: Text, threads: int) -> list[str]:
     pairs = list(zip(*sides))
     # The aligner would take a stray CR for a space, and count one piece too many.
     safe = [(source.replace("\r", "\v"), target.replace("\r", "\v")) for source, target in pairs]
-    aligner = WordAligner.train(safe, threads=threads)
+    aligner = WordAligner.train(safe, segment=False, threads=threads)
     linked: dict[str, Counter[str]] = defaultdict(Counter)
-    for pair, alignment in zip(pairs, aligner.align_all(safe, threshold=LINK_THRESHOLD)):
+    for pair, alignment in zip(
+        pairs, aligner.align_all(safe, threshold=LINK_THRESHOLD, segment=False)
+    ):
         source, target = (side.split(" ") for side in pair)
         for i, j in alignment.links:
             linked[source[i]][target[j]] += 1

@@ -7,6 +7,7 @@ import numpy as np
 from anyascii import anyascii
 
 from mtpipe.ragged import Array
+from mtpipe.text.whitespace import join_sentences
 
 _MARKS = ".?!:;,"
 _CLOSERS = " \"')]>"
@@ -20,7 +21,7 @@ class Document(NamedTuple):
     times: Sequence[tuple[float, float]] = ()  # of each subtitle, in seconds
 
     def joined(self, numbers: Sequence[int]) -> str:
-        return " ".join(self.sentences[n] for n in numbers)
+        return join_sentences([self.sentences[n] for n in numbers])
 
 
 class Sentences(NamedTuple):

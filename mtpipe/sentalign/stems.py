@@ -11,14 +11,19 @@ from anyascii import anyascii
 
 from mtpipe.files import join_lines
 from mtpipe.ragged import Array, Ragged, concatenate, from_rows, offsets
+from mtpipe.text.segmenter import segment
+from mtpipe.text.unspaced import is_segmented
 from mtpipe.vocabulary import Vocabulary
 
-# Scripts without spaces are cut into characters, or short runs of them.
+# Chinese aligns better by its characters than by a dictionary's words. The other scripts without
+# spaces do not, so they are cut in this way only within the words of text that came segmented.
 _TOKEN = regex.compile(
     r"[\p{Han}\p{Hiragana}]|(?:[\p{Line_Break=SA}&&\p{L}]\p{M}*){1,2}"
     r"|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}]]+|\d+|\S",
     regex.V1,
 )
+_SYLLABIC = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]")
+_WORD = regex.compile(r"[\p{L}\p{M}]+|\d+|\S")
 _SOUNDS = str.maketrans("kzyjw", "csiiv", "`")
 _BATCH = 4096  # lines
 
@@ -31,9 +36,12 @@ class Words:
         batches = (join_lines(lines[at : at + _BATCH]) for at in range(0, len(lines), _BATCH))
         encoded = [vocabulary.encode(batch) for batch in batches]
         numbers: dict[str, int] = {}
+        spellings = [word.decode() for word in vocabulary.words()]
+        syllabic = _SYLLABIC.search("".join(spellings))
+        segmented = not syllabic or is_segmented(filter(_SYLLABIC.search, lines))
         words = from_rows(
-            [numbers.setdefault(token, len(numbers)) for token in _tokens(word.decode())]
-            for word in vocabulary.words()
+            [numbers.setdefault(token, len(numbers)) for token in _tokens(word, segmented)]
+            for word in spellings
         )
         self._tokens = [anyascii(token).lower() or token for token in numbers]
         self._lines = concatenate([_expand(batch, words) for batch in encoded])
@@ -51,10 +59,13 @@ class Words:
         return Ragged(stem_of[self._lines.values], self._lines.starts), len(numbers)
 
 
-def _tokens(word: str) -> list[str]:
+def _tokens(word: str, segmented: bool) -> list[str]:
     if word.isascii() and word.isalpha():
         return [word.lower()]
-    return _TOKEN.findall(unicodedata.normalize("NFC", word).lower())
+    word = unicodedata.normalize("NFC", word).lower()
+    if not segmented and _SYLLABIC.search(word):
+        return _WORD.findall(segment(word))
+    return _TOKEN.findall(word)
 
 
 def _expand(lines: Ragged, words: Ragged) -> Ragged:

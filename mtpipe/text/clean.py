@@ -13,6 +13,7 @@ from typing import NamedTuple
 from mtpipe.files import Block, TextFile
 from mtpipe.text.clean_settings import CleanSettings
 from mtpipe.text.escapes import unescape
+from mtpipe.text.unspaced import WordCutter
 
 KEPT = "kept"
 _IGNORED = (string.punctuation + string.whitespace).encode()
@@ -88,11 +89,13 @@ class Cleaner:
         self._counts: Counter[str] = Counter()
         self._kept_lines = array("Q")
         self._reviewed = 0
+        self._cutters = WordCutter(), WordCutter()
 
     def clean(self, blocks: Iterable[tuple[Block, ...]]) -> Iterator[Texts]:
         for source, target in blocks:
             sources, targets = source.data.split(b"\n")[:-1], target.data.split(b"\n")[:-1]
-            verdicts = [self._verdict(pair) for pair in map(_pair, sources, targets)]
+            sizes = map(_sizes, self._cutters, (source, target))
+            verdicts = [self._verdict(pair) for pair in map(_pair, sources, targets, *sizes)]
             lines = range(source.first_line, source.first_line + len(sources))
             if self._report:
                 self._kept_lines.extend(n for n, found in zip(lines, verdicts) if found == KEPT)
@@ -132,5 +135,10 @@ def _chosen(lines: list[bytes], kept: list[bool]) -> bytes:
     return b"\n".join([*itertools.compress(lines, kept), b""])
 
 
-def _pair(source: bytes, target: bytes) -> Pair:
-    return Pair(source, target, *sorted((len(source.split()), len(target.split()))))
+def _sizes(cutter: WordCutter, block: Block) -> Iterator[int]:
+    """The number of words on each line."""
+    return map(len, map(bytes.split, cutter.lines(block.data).split(b"\n")))
+
+
+def _pair(source: bytes, target: bytes, one: int, other: int) -> Pair:
+    return Pair(source, target, one, other) if one < other else Pair(source, target, other, one)

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from mtpipe.errors import UserError, strings
 from mtpipe.files import Block, StrPath, TextFile
-from mtpipe.formats.bitext import from_strings
+from mtpipe.formats.bitext import BlockPairs, from_strings
 from mtpipe.parallel import usable_cores
+from mtpipe.text.unspaced import cut_pairs
 from mtpipe.vocabulary import Vocabulary
 from mtpipe.wordalign.corpus import Corpus
 from mtpipe.wordalign.decoding import decode
@@ -57,6 +58,7 @@ class WordAligner:
         dictionary: StrPath | None = None,
         method: str = DEFAULTS.method,
         sample: int | None = DEFAULTS.sample,
+        segment: bool = DEFAULTS.segment,
         threads: int = 1,
     ) -> "WordAligner":
         """Learn from tokenised pairs, adding to what `start` knows, which stays as it is."""
@@ -64,7 +66,7 @@ class WordAligner:
         model = model._replace(vocabularies=copy.deepcopy(model.vocabularies))
         if dictionary:
             model = with_dictionary(model, TextFile(dictionary))
-        corpus = Corpus(from_strings(pairs), model.vocabularies, threads)
+        corpus = Corpus(_blocks(pairs, segment), model.vocabularies, threads)
         return cls(train(model, corpus, threads, sample), threads)
 
     @classmethod
@@ -80,16 +82,21 @@ class WordAligner:
         target: str,
         links: str = DEFAULTS.links,
         threshold: float = DEFAULTS.threshold,
+        segment: bool = DEFAULTS.segment,
     ) -> Alignment:
-        return next(self.align_all([(source, target)], links, threshold))
+        return next(self.align_all([(source, target)], links, threshold, segment))
 
     def align_all(
-        self, pairs: Pairs, links: str = DEFAULTS.links, threshold: float = DEFAULTS.threshold
+        self,
+        pairs: Pairs,
+        links: str = DEFAULTS.links,
+        threshold: float = DEFAULTS.threshold,
+        segment: bool = DEFAULTS.segment,
     ) -> Iterator[Alignment]:
         settings = WordAlignSettings(links=links, threshold=threshold)
         if fault := settings.fault():
             raise ValueError(fault)
-        for job in map(self.block_job, from_strings(pairs)):
+        for job in map(self.block_job, _blocks(pairs, segment)):
             aligned = decode(job.scorer, job.batch, settings)
             found = [(i, j) for i, j in aligned.links.values.tolist()]
             probabilities, starts = aligned.probabilities.tolist(), aligned.links.starts.tolist()
@@ -98,7 +105,7 @@ class WordAligner:
 
     def lexicon(self, pairs: Pairs, min_count: int = 1, top: int | None = None) -> Iterator[Entry]:
         """The words that are linked in these pairs, with their probabilities."""
-        corpus = Corpus(from_strings(pairs), (Vocabulary(), Vocabulary()))
+        corpus = Corpus(_blocks(pairs, DEFAULTS.segment), (Vocabulary(), Vocabulary()))
         parts = (
             Linked(
                 *job.batch, decode(job.scorer, job.batch, WordAlignSettings()).links, job.first_line
@@ -122,6 +129,10 @@ class WordAligner:
     def scorer(self, vocabularies: tuple[Vocabulary, ...], threads: int = 1) -> Scorer:
         forms = [word_forms(words.spellings) for words in vocabularies]
         return new_scorer(self._weights, forms, threads)
+
+
+def _blocks(pairs: Pairs, segment: bool) -> BlockPairs:
+    return cut_pairs(from_strings(pairs)) if segment else from_strings(pairs)
 
 
 Aligner = WordAligner  # the name under which the first release documented it
@@ -151,6 +162,9 @@ def align_words(
         dictionary=dictionary,
         method=chosen.method,
         sample=chosen.sample,
+        segment=chosen.segment,
         threads=threads or usable_cores(),
     )
-    return list(aligner.align_all(zip(sources, targets), chosen.links, chosen.threshold))
+    return list(
+        aligner.align_all(zip(sources, targets), chosen.links, chosen.threshold, chosen.segment)
+    )

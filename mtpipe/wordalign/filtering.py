@@ -13,6 +13,7 @@ from mtpipe.files import Block, StrPath
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import log
 from mtpipe.text.clean import KEPT, Cleaner
+from mtpipe.text.unspaced import cut_pairs
 from mtpipe.wordalign.aligner import WordAligner
 from mtpipe.wordalign.corpus import Corpus, joined
 from mtpipe.wordalign.decoding import scores
@@ -37,7 +38,7 @@ def drop_low_scores(
     aligner = WordAligner.load(model, threads) if model else None
     with tempfile.TemporaryFile() as sources, tempfile.TemporaryFile() as targets:
         start = untrained_model(Hyperparameters())
-        corpus = Corpus(_copied(texts, sources, targets), start.vocabularies, threads)
+        corpus = Corpus(cut_pairs(_copied(texts, sources, targets)), start.vocabularies, threads)
         if corpus.pairs < _MIN_PAIRS:
             raise UserError(
                 f"{corpus.pairs} pairs are too few to derive a cut-off; give at least {_MIN_PAIRS}"

@@ -39,6 +39,7 @@ class WordAlignSettings(NamedTuple):
     sample: int | None = None  # how many pairs to train on, if not all
     links: str = "posterior"  # how links are chosen from their probabilities: one of LINK_CHOICES
     threshold: float = THRESHOLD  # the probability that a link must exceed
+    segment: bool = True  # whether text without spaces is cut into words
 
     def fault(self) -> str | None:
         if self.method not in METHODS:

@@ -33,3 +33,10 @@ def test_decoder_spells_tokens_as_training_does(corpus, tmp_path):
     log10 = float(run("mt-lm", "score", tmp_path / "lm", stdin=TOKENS).stdout.split()[0])
     assert found.texts == [b"the house of old"]
     assert found.values[0, 0] == pytest.approx(log10 * math.log(10), abs=1e-4)
+
+
+def test_a_long_token_is_cut_between_characters(corpus):
+    for path, text in zip(corpus, ("ក" * 100 + "\n" * 2, "ab\n" + "あ" * 100 + "\n", "0-0\n\n")):
+        path.write_text(text)
+    tokens = run("mt-links", "bilingual", "--no-segment", *corpus).stdout.split()
+    assert tokens == ["ab_" + "ក" * 84, "あ" * 85]

@@ -1,6 +1,6 @@
 # Word links.
 
-aligner = $(if $(filter characters,$(PREPARE)),characters align,align-words --threshold $(LINK_THRESHOLD))
+aligner = $(if $(filter characters,$(PREPARE)),characters align,align-words --no-segment --threshold $(LINK_THRESHOLD))
 align_here = $(call mt,$(aligner)) $(threads) $(ALIGN_FLAGS) $(clean) $(save)
 align_in_jobs = $(call in_jobs,links,$(call mt,$(aligner)) --save $(job_folder)/aligner \
 	$(ALIGN_FLAGS),$(clean),$@)

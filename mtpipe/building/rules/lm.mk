@@ -21,4 +21,4 @@ model/factor-lm.arpa: $(lm_text) $(tagging) $(call stamp,factor-lm,$(FACTOR_LM_O
 		| $(train_lm) -o $(FACTOR_LM_ORDER) $(save)
 
 model/bilingual-lm.arpa: model/links $(call stamp,bilingual-lm,$(BILINGUAL_LM_ORDER))
-	$(call mt,links bilingual) $(clean) $< | $(train_lm) -o $(BILINGUAL_LM_ORDER) $(save)
+	$(call mt,links bilingual) --no-segment $(clean) $< | $(train_lm) -o $(BILINGUAL_LM_ORDER) $(save)
