@@ -26,9 +26,8 @@ def run(bench: Bench) -> None:
         "1984": [gold_samples(bench.data / "sentalign-hu-en", "*", "hu", "en")],
     }
     for name, samples in batches.items():
-        print(
-            f"{name}: strict F1 {strict_f1(samples, False):.3f}; length only {strict_f1(samples, True):.3f}"
-        )
+        ours, lengths = strict_f1(samples, False), strict_f1(samples, True)
+        print(f"{name}: strict F1 {ours:.3f}; length only {lengths:.3f}")
     for name in ("docs-europarl-fr-en", "docs-bible-cs-en"):
         for share in (0, 0.2):
             precision, recall = _pair(bench, name, share)

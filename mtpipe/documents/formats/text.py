@@ -28,8 +28,8 @@ _INDENT = re.compile(r"[ \t]*")
 
 def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragraph]:
     groups = _paragraph_lines(file._replace(cr_ends_lines=True).lines(), settings.paragraphs)
-    texts = (one_line(_unwrapped(group, _compounds(group))) for group in groups)
-    return map(Paragraph, filter(None, texts))
+    texts = (_unwrapped(group, _compounds(group)) if group[1:] else group[0] for group in groups)
+    return map(Paragraph, filter(None, map(one_line, texts)))
 
 
 def _unwrapped(lines: list[str], compounds: set[str]) -> str:
