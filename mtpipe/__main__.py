@@ -12,5 +12,6 @@ if not name.startswith("mt-") or importlib.util.find_spec(module) is None:
     sys.exit("usage: python -m mtpipe mt-COMMAND [ARGUMENT]...")
 main = importlib.import_module(module).main
 verb = [word for word in sys.argv[2:3] if word in getattr(main, "commands", ())]
-with recorded(" ".join([name, *verb])):
+command = main.commands[verb[0]] if verb else main
+with recorded(" ".join([name, *verb]), command.memory_remedy()):
     main(sys.argv[2:], prog_name=name)

@@ -6,7 +6,7 @@ from tests.support import run
 def test_a_command_records_its_usage_only_when_it_succeeds(tmp_path):
     env = {"MTPIPE_USAGE": str(tmp_path / "usage/step")}
     assert run("mt-truecase", "learn", "none", check=False, env=env).returncode == 2
-    assert not (tmp_path / "usage").exists()
+    assert not list((tmp_path / "usage/step").iterdir())
     for _ in range(2):
         run("mt-truecase", "learn", stdin="a b\n", env=env)
     [file] = (tmp_path / "usage/step").iterdir()

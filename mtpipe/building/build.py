@@ -18,10 +18,12 @@ from mtpipe.building.features import initial_ini, model_files
 from mtpipe.building.inputs import Checker, find_inputs, input_variables
 from mtpipe.building.invocation import Invocation
 from mtpipe.building.settings import Settings, held_out
+from mtpipe.errors import UserError
 from mtpipe.interrupts import STOP_SIGNALS, unfinished
 from mtpipe.neural.extra import require
 from mtpipe.progress import log
 from mtpipe.system.description import NEURAL_RECIPES
+from mtpipe.usage import killed_commands
 
 PIPELINE = Path(__file__).resolve().parent / "rules" / "pipeline.mk"
 
@@ -62,7 +64,10 @@ def build(invocation: Invocation, run: Callable[[Make], int] = run_in_foreground
     with work_folder.occupied(work):
         checker.remember()
         work_folder.save_settings(work, settings)
-        return run(Make(command, work, _environment()))
+        status = run(Make(command, work, _environment()))
+        if status > 0 and (killed := killed_commands(work / work_folder.USAGE)):
+            raise UserError(killed[0])
+        return status
 
 
 def work_path(settings: Settings) -> Path:
@@ -78,6 +83,7 @@ def _command(invocation: Invocation, inputs: dict[str, str]) -> list[str]:
     settings = invocation.settings
     variables = {
         "CHECKED": "yes",
+        "FORMAT": work_folder.FORMAT,
         "HELD": " ".join(held_out(settings)),
         "MODELS": " ".join(model_files(settings)),
         "SUM.ini": _checksum(initial_ini(settings)),

@@ -7,6 +7,7 @@ import signal
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from mtpipe.building.build import Make, work_path
@@ -39,7 +40,9 @@ def build(
     goals = [targets] if isinstance(targets, str) else targets
     options = ["-s", f"-j{jobs}"] if jobs else ["-s"]
     invocation = read_invocation([*options, *goals, *assignments])
-    run_rules(invocation, _run_logged)
+    said: list[str] = []
+    if run_rules(invocation, partial(_run_logged, said)):
+        raise UserError(_cause(said))
     return work_path(invocation.settings) / SYSTEM
 
 
@@ -53,9 +56,8 @@ def _text(value: object) -> str:
     return text.replace("$", "$$")
 
 
-def _run_logged(make: Make) -> int:
+def _run_logged(said: list[str], make: Make) -> int:
     """In a process group of its own, so that all its steps can be stopped with it."""
-    said = []
     with subprocess.Popen(
         make.command,
         cwd=make.folder,
@@ -75,9 +77,7 @@ def _run_logged(make: Make) -> int:
                 os.killpg(process.pid, signal.SIGTERM)
             process.communicate()
             raise
-    if process.returncode:
-        raise UserError(_cause(said))
-    return 0
+    return process.returncode
 
 
 def _cause(lines: list[str]) -> str:

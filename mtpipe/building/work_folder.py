@@ -12,6 +12,7 @@ from mtpipe.files import TEMPORARY_PREFIX, write_chunks
 from mtpipe.interrupts import remove
 from mtpipe.progress import log
 
+FORMAT = "2"  # part of every stamp: raise it when files made by earlier rules will not do
 TEXTS, PREPARED, CLEAN, MODEL, TEST = "texts", "prepared", "clean", "model", "test"
 SYSTEM, NEW_SYSTEM, OLD_SYSTEM = "system", "system.tmp", "system.old"
 SHARDS = "shards.tmp"
@@ -20,6 +21,10 @@ USAGE = f"{STAMPS}/usage"
 INPUTS = f"{STAMPS}/inputs.json"
 _SETTINGS = f"{STAMPS}/settings.json"
 _OVERWRITTEN = ("imported", TEXTS, "tokenized", "words", PREPARED, CLEAN, MODEL, SYSTEM, TEST)
+_OPTIONAL_MODELS = (
+    *("lm.arpa", "factor-lm.arpa", "bilingual-lm.arpa"),
+    *("phrase-table.gz", "reordering-table.gz", "reordering-table.bin"),
+)
 # What a step leaves when it is stopped: the rules' temporary names, and those of atomic_path.
 _PARTIAL = ("*.tmp", TEMPORARY_PREFIX + "*")
 
@@ -52,10 +57,20 @@ def occupied(work: Path) -> Iterator[None]:
             log.warning("waiting for another build in %s to end", work)
             fcntl.flock(lock, fcntl.LOCK_EX)
         _sweep(work)  # after SIGKILL
+        _discard_other_format(work)
         try:
             yield
         finally:
             _sweep(work)
+
+
+def _discard_other_format(work: Path) -> None:
+    """The stamps have every step run again. These are the files that no step might replace."""
+    if not (mark := work / STAMPS / f"format.{FORMAT}").exists():
+        models = [f"{MODEL}/{name}" for name in _OPTIONAL_MODELS]
+        for path in (*map(work.joinpath, (*models, USAGE)), *work.glob(f"{STAMPS}/format.*")):
+            remove(path)
+        mark.touch()
 
 
 def _sweep(work: Path) -> None:

@@ -16,10 +16,20 @@ import click
 from mtpipe import __version__
 from mtpipe.cli.paths import check_paths
 from mtpipe.errors import UserError
+from mtpipe.memory import default_budget
 from mtpipe.parallel import usable_cores
 from mtpipe.progress import log
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+# The options that lower a command's use of memory, and the settings that give them in a build.
+_SAVE_MEMORY = {
+    "--memory": "MEMORY",
+    "--sample": "ALIGN_FLAGS",
+    "--batch-tokens": "NEURAL_FLAGS",
+    "--explain": "REPORT_FLAGS",
+    "--threads": "THREADS",
+}
 
 
 class Command(click.Command):
@@ -59,8 +69,6 @@ class Command(click.Command):
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 cause += "; make room for the output, and in $TMPDIR"
             status = _fail(f"{error.filename}: {cause}" if error.filename else cause)
-        except MemoryError:
-            status = _fail("out of memory")
         except BrokenExecutor:
             status = _fail("a worker process was killed; if memory ran out, lower --threads")
         except click.Abort:
@@ -70,7 +78,19 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         check_paths(ctx)
-        return super().invoke(ctx)
+        try:
+            return super().invoke(ctx)
+        except (MemoryError, OSError) as error:
+            if isinstance(error, OSError) and error.errno != errno.ENOMEM:
+                raise
+            raise UserError(f"out of memory; {self.memory_remedy()}") from None
+
+    def memory_remedy(self) -> str:
+        own = {flag for option in self.params for flag in option.opts if not _is_switch(option)}
+        if not (flags := [flag for flag in _SAVE_MEMORY if flag in own]):
+            return "run it with more memory, or on less input"
+        settings = " or ".join(_SAVE_MEMORY[flag] for flag in flags)
+        return f"give a lower {' or '.join(flags)} (in a build, {settings})"
 
 
 class Group(Command, click.Group):
@@ -84,6 +104,10 @@ def command(example: str) -> Callable[[Callable[..., Any]], Command]:
 def group(example: str) -> Callable[[Callable[..., Any]], Group]:
     """Subcommands are added with `@main.command(example=...)`."""
     return click.group(cls=Group, example=example)
+
+
+def _is_switch(parameter: click.Parameter) -> bool:
+    return isinstance(parameter, click.Option) and parameter.is_flag
 
 
 def _fail(message: str, status: int = 1) -> int:
@@ -104,7 +128,9 @@ def _known_encoding(context: click.Context, parameter: click.Parameter, name: st
     return codecs.lookup(name).name
 
 
-def _size_in_bytes(context: click.Context, parameter: click.Parameter, size: str) -> int:
+def _size_in_bytes(context: click.Context, parameter: click.Parameter, size: str | None) -> int:
+    if size is None:
+        return default_budget()
     match = re.fullmatch(r"(\d+(?:\.\d+)?)([KMGT])B?", size.upper())
     if not match:
         raise click.BadParameter(f"{size} is not a size such as 500M or 2G")
@@ -135,7 +161,7 @@ allow_tokenizer_option: Decorator = click.option(
 )
 memory_option: Decorator = click.option(
     "--memory",
-    default="2G",
+    show_default="2G, or a quarter of the memory allowed if that is less",
     metavar="SIZE",
     callback=_size_in_bytes,
     help="Memory to work in; the rest spills to $TMPDIR. The output does not depend on it.",

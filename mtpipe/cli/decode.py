@@ -1,4 +1,5 @@
 import logging
+from pathlib import Path
 
 import click
 from click.shell_completion import CompletionItem
@@ -69,6 +70,8 @@ def main(flags: tuple[str, ...], encoding: str) -> None:
     from mtpipe.decoder.decoder import Decoder
     from mtpipe.decoder.model import load_model
     from mtpipe.decoder.run import decode_file
+    from mtpipe.system.description import check_models
 
+    check_models(Path(config.ini.file.path))
     decoder = Decoder(load_model(config, settings.threads), config, settings)
     log.info("translated %d lines", decode_file(decoder, TextFile(settings.input_file, encoding)))

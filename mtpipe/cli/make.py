@@ -13,6 +13,7 @@ TARGETS = {
     "align": "Align the words.",
     "phrases": "Build the phrase and reordering tables.",
     "lm": "Build the language models.",
+    "text-models": "Write the tables as Moses's text, and the language models as ARPA files.",
     "tune": "Tune the weights on DEV.",
     "system": "Assemble WORK/system, for mt-translate.",
     "translate": "Translate TEST.",

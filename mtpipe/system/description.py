@@ -1,4 +1,4 @@
-"""system.json: a system's languages and recipe, and how its text was prepared."""
+"""system.json: a system's languages and recipe, how its text was prepared, and its files."""
 
 import json
 import re
@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, join_lines, write_chunks
+from mtpipe.system import integrity
 
-FORMAT = 1
+FORMAT = 2
 NAME = "system.json"
 LANGUAGE_CODE = r"[A-Za-z0-9][A-Za-z0-9_-]*"
 PREPARATIONS = ("standard", "none", "characters")
 CASES = ("true", "lower", "keep")
-MAX_COMMAND = 500  # characters
 NEURAL_RECIPES = ("neural", "hybrid")
 RECIPES = ("default", "moses", "characters", *NEURAL_RECIPES)
+MAX_COMMAND = 500  # characters
 
 
 class Description(NamedTuple):
@@ -28,30 +29,60 @@ class Description(NamedTuple):
     n_best: int = 1  # that a hybrid reranks
     source_tokenizer: str = ""  # a shell command, in place of our tokeniser
     target_tokenizer: str = ""
+    format: int = FORMAT
+
+
+class _Contents(NamedTuple):
+    description: Description
+    models: integrity.Records  # which count only while moses.ini names them
+    files: integrity.Records
+
+
+def write_description(description: Description, folder: Path) -> None:
+    """Call this last, since it records the files that the folder holds."""
+    (folder / NAME).unlink(missing_ok=True)
+    models, files = integrity.record_files(folder)
+    fields = {"format": FORMAT, **description._asdict(), "models": models, "files": files}
+    write_chunks([join_lines([json.dumps(fields, indent=1)])], folder / NAME)
+
+
+def read_description(folder: Path) -> Description:
+    return _read(folder).description
 
 
 def open_system(folder: Path, allow_tokenizer: bool) -> Description:
-    """The description of a system that is about to be used."""
-    description = read_description(folder)
+    """The description of a system that is about to be used, once it has proved whole and safe."""
+    description, _, files = contents = _read(folder)
     commands = filter(None, (description.source_tokenizer, description.target_tokenizer))
     if (shown := "` and `".join(dict.fromkeys(commands))) and not allow_tokenizer:
         remedy = "if you trust that, give --allow-tokenizer (allow_tokenizer=True in Python)"
         raise UserError(f"tokenises by running `{shown}`; {remedy}", folder)
+    for name, record in files.items():
+        integrity.check_file(folder / name, record)
+    if description.format == 1 and (description.prepare, description.case) == ("standard", "true"):
+        truecaser = folder / f"truecase.{description.source}"
+        integrity.check_unrecorded_truecaser(truecaser, description.source)
+    if (folder / integrity.INI).is_file():
+        _check_models(folder / integrity.INI, contents)
     return description
 
 
-def is_legible(command: str) -> bool:
-    """Whoever is asked to allow a command must be able to see all of it."""
-    return len(command) <= MAX_COMMAND and command.isprintable()
+def check_models(ini: Path) -> None:
+    """For a moses.ini that may lie in a system's folder."""
+    if ini.is_file() and (ini.parent / NAME).is_file():
+        _check_models(ini, _read(ini.parent))
 
 
-def write_description(description: Description, folder: Path) -> None:
-    fields = {"format": FORMAT, **description._asdict()}
-    fields = {key: value for key, value in fields.items() if value != ""}
-    write_chunks([join_lines([json.dumps(fields)])], folder / NAME)
+def _check_models(ini: Path, contents: _Contents) -> None:
+    for name in integrity.named_in(ini, contents.models):
+        integrity.check_file(ini.parent / name, contents.models[name])
+    if contents.description.format == 1:
+        present = [name for name in integrity.FIRST_MODELS if (ini.parent / name).exists()]
+        for name in integrity.named_in(ini, present):
+            integrity.check_unrecorded(ini.parent / name)
 
 
-def read_description(folder: Path) -> Description:
+def _read(folder: Path) -> _Contents:
     file = TextFile(folder / NAME)
     if not Path(file.path).is_file():
         remedy = "give WORK/system from mt-make, or use mt-decode for a plain moses.ini"
@@ -60,11 +91,10 @@ def read_description(folder: Path) -> Description:
         fields = json.loads("\n".join(file.lines()))
         if fields["format"] > FORMAT:
             raise file.error(f"has format {fields['format']}, from a later release; upgrade mtpipe")
-        description = Description(
-            **{key: fields[key] for key in Description._fields if key in fields}
-        )
-        if _is_sound(description):
-            return description
+        known = {key: fields[key] for key in Description._fields if key in fields}
+        models, files = ({**fields.get(key, {})} for key in ("models", "files"))
+        if _is_sound(description := Description(**known)) and all(map(is_legible, models | files)):
+            return _Contents(description, models, files)
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
     raise file.error("is damaged; build the system again")
@@ -81,4 +111,10 @@ def _is_sound(description: Description) -> bool:
         and description.n_best in range(1, 10**4)
         and is_legible(description.source_tokenizer)
         and is_legible(description.target_tokenizer)
+        and description.format >= 1
     )
+
+
+def is_legible(text: str) -> bool:
+    """Whoever is asked to allow a command must be able to see all of it."""
+    return len(text) <= MAX_COMMAND and text.isprintable()

@@ -83,3 +83,16 @@ def test_a_system_works_when_moved_and_read_only(unbroken, tmp_path):
     output = subprocess.check_output(command, input=source, cwd=system, env=ENVIRONMENT)
     assert output == (unbroken.work / "test/output.en").read_bytes()
     assert not any(b"work" in (system / name).read_bytes() for name in ("moses.ini", "system.json"))
+
+
+def test_a_killed_step_names_the_setting_that_saves_memory(build):
+    process = build.start("align")
+    while not (notes := list(build.work.glob("stamps/usage/model/links/*.running.tmp"))):
+        assert process.poll() is None
+        time.sleep(0.002)
+    while not notes[0].read_text():
+        time.sleep(0.002)
+    os.kill(int(notes[0].name.partition(".")[0]), signal.SIGKILL)
+    message = process.communicate()[1].decode().splitlines()[-1]
+    assert process.returncode and not build.partial()
+    assert "mt-align-words was killed; if memory ran out, give a lower --sample" in message

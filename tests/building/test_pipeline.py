@@ -188,3 +188,25 @@ def test_translation_is_raw_text(built, tmp_path):
     assert "4711" in output[6]
     assert output[7] == "Date ||| [x] <s> NULL"
     assert answer_while_open("mt-translate", system, line=known + "\n") == output[0] + "\n"
+
+
+def test_a_folder_of_another_format_is_built_anew(copy):
+    for stamp in (copy / WORK / "stamps").glob("*.[0-9]*"):
+        stamp.rename(stamp.with_suffix(".1"))
+    (copy / WORK / "model/lm.arpa").write_text("stale")
+    assert planned(copy) >= TUNING | {"tokenize", "align-words", "phrases"}
+    make(copy, "texts/train.de")
+    assert not (copy / WORK / "model/lm.arpa").exists()
+
+
+def test_text_models_of_a_default_build(copy):
+    make(copy, "-j2", "text-models")
+    model = copy / WORK / "model"
+    for name in ("lm", "factor-lm", "bilingual-lm"):
+        assert (model / f"{name}.arpa").read_text().endswith("\\end\\\n")
+    phrases, reordering = (
+        gzip.decompress((model / f"{name}-table.gz").read_bytes()).splitlines()
+        for name in ("phrase", "reordering")
+    )
+    assert len(phrases) == len(reordering) > 1000
+    assert planned(copy) == set()

@@ -10,7 +10,7 @@ FIRST_FORMAT = '{"format": 1, "source": "de", "target": "en", "prepare": "none",
 
 def test_first_format_opens(tmp_path):
     (tmp_path / "system.json").write_text(FIRST_FORMAT)
-    assert read_description(tmp_path) == Description("de", "en", "none", "keep")
+    assert read_description(tmp_path) == Description("de", "en", "none", "keep", format=1)
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ def test_first_format_opens(tmp_path):
         (FIRST_FORMAT[:30], "is damaged"),
         ("[]", "is damaged"),
         (FIRST_FORMAT.replace('"keep"', "3"), "is damaged"),
-        (FIRST_FORMAT.replace("1", "2"), "from a later release"),
+        (FIRST_FORMAT.replace("1", "3"), "from a later release"),
     ],
 )
 def test_refusals(tmp_path, text, message):

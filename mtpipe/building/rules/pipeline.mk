@@ -11,7 +11,7 @@
 #
 # Keep to GNU Make 3.81, which macOS ships: a step with several outputs is a pattern rule.
 
-TARGETS = all prepare align phrases lm tune system translate score report
+TARGETS = all prepare align phrases lm text-models tune system translate score report
 .PHONY: $(TARGETS)
 all:
 
@@ -60,8 +60,8 @@ job_folder = shards.tmp/$(subst /,-,$(step))
 by_line = $(if $(and $(sharded),$(filter-out dev.%,$(@F))), \
 	$(call in_jobs,lines,$(1) <,$<,$@),$(strip $(1) $(threads)) < $< $(save))
 
-# $(call stamp,STEP,TEXT) is a file that is made anew whenever TEXT changes.
-stamp = stamps/$(1).$(firstword $(shell printf %s $(call quote,$(strip $(2))) | cksum))
+# $(call stamp,STEP,TEXT) is a file that is made anew whenever TEXT or the folder's FORMAT changes.
+stamp = stamps/$(1).$(firstword $(shell printf %s $(call quote,$(strip $(FORMAT) $(2))) | cksum))
 stamps/%:
 	@mkdir -p stamps && rm -f $(basename $@).* && touch $@
 

@@ -1,4 +1,6 @@
-# The system folder.
+# The system folder, and its models as text for other tools.
+
+text-models: $(text_tables) $(lms:.bin=.arpa)
 
 weights = $(if $(filter neural,$(RECIPE)),,model/$(if $(filter yes,$(TUNE)),tuned,moses).ini)
 system_files = $(if $(weights),$(models)) $(truecasers) $(if $(pieces),prepared/subwords.model) \
