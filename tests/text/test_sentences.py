@@ -105,3 +105,8 @@ def test_command_answers_an_open_pipe():
 
 def test_command_asks_for_the_encoding():
     assert "<stdin>:1" in failure("mt-split-sentences", stdin="Grüße.".encode("latin-1"))
+
+
+def test_lines_that_end_in_any_stop_are_not_taken_as_wrapped():
+    line = "እሱ ወደ ትምህርት ቤት ሄደ እና ከጓደኞቹ ጋር ብዙ ተጫወተ።\n"
+    assert run("mt-split-sentences", stdin=line * 3).stdout == "\n".join([line] * 3)

@@ -7,6 +7,8 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+import regex
+
 from mtpipe.documents.declared import read_saved
 from mtpipe.documents.segments import Document, Segment, text_of
 from mtpipe.documents.settings import FillSettings, ImportSettings
@@ -17,7 +19,7 @@ from mtpipe.text.whitespace import join_wrapped, one_line
 MARGINS = range(30, 133)  # the columns at which people wrap
 SAMPLE_LINES = 200
 _FULL = 0.7  # a line that reaches this share of the margin may have been broken to fit
-_SENTENCE_END = re.compile(r"[.!?…。！？؟।][\s\"'’”“»«)\]」』]{0,6}$")
+_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][\s\"'’”“»«)\]」』]{0,6}$")
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}\)) ")
 _HYPHENS = "-", "\u2010", "\xad"
 _BROKEN_WORD = re.compile(r"(?<![\w-])([\w-]*\w)([-\u2010\xad])[ \t]*+\n[ \t]*+(\w[\w-]*)")
@@ -81,7 +83,7 @@ def _paragraph_lines(lines: Iterable[str], layout: str) -> Iterator[list[str]]:
 
 
 def _may_run_on(line: str) -> bool:
-    return len(line) in MARGINS and not _SENTENCE_END.search(line)
+    return len(line) in MARGINS and not _SENTENCE_END.search(line[-7:])
 
 
 def _margin(lines: list[str]) -> int | None:
