@@ -38,8 +38,7 @@ _INITIALS = regex.compile(
 )
 _GERMAN = regex.compile(r"\d\d?|\p{Ll}+[bdfgkmnpstz]l")  # ordinals, and words cut short as in zzgl.
 # Abbreviations from Latin, which many languages share and sentencex's lists often lack.
-_LATIN = frozenset("approx aprox ca excl incl inkl ing mgr nr prof tel".split())
-_BEFORE_NUMBERS = frozenset("art cap est fig max min n no nos p pag pp s sec tab vol".split())
+_LATIN = frozenset("approx aprox av avda ca excl incl inkl ing mgr nr prof tel".split())
 _NEARBY = 1000  # characters
 
 
@@ -79,7 +78,7 @@ def _ends_sentence(candidate: regex.Match[str], start: int, language: str) -> bo
     word = _WORD_BEFORE.match(text, start, at)[0]
     if at - len(word) == start and _ITEM_NUMBER.fullmatch(word):  # 2.1. Hardware
         return False
-    if word.lower() in _BEFORE_NUMBERS and following[1][0].isdigit():
+    if len(word) <= 3 and word.isalpha() and text[end].isdigit():  # fig. 3, kl. 8
         return False
     if not _is_abbreviation(word, language):
         return True

@@ -32,6 +32,7 @@ from tests.support import answer_while_open, failure, run
         ("pl", "Mieszka przy ul. Długiej.|Prof. Nowak też."),
         ("ru", "Он живёт на ул. Ленина, т. е. рядом.|А. С. Пушкин жил там же."),
         ("es", "Vino el Sr. García.|¿Y la Dra. Ruiz?|¡También!"),
+        ("sv", "Han kom kl. 8 och gick.|500 stannade."),
         ("el", "Τι κάνεις;|Καλά."),
         ("ka", "მე მივდივარ.|ის მოდის."),
         ("hy", "Ես գնում եմ։|Նա գալիս է։"),
