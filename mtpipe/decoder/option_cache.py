@@ -146,7 +146,7 @@ class OptionCache:
     def options_of(self, option_list: int) -> list[int]:
         """Best first, in the first ranking."""
         first, count = (0, 0) if option_list == NONE else self.store.lists[option_list].item()
-        return self.store.ranked["item"][first : first + count].tolist()
+        return self.store.ranked["number"][first : first + count].tolist()
 
     def target(self, option: int) -> Target:
         if option not in self._targets:

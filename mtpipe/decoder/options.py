@@ -34,7 +34,7 @@ OPTION = record(
 )
 # The options of one source phrase. Its rankings follow one another from `first` on.
 OPTION_LIST = record(("first", "i4"), ("options", "i4"))
-RANKED = record(("score", "f4"), ("item", "u4"))
+RANKED = record(("score", "f4"), ("number", "u4"))
 SIZES = record(*((name, "i8") for name in ("options", "words", "text", "lists", "ranked")))
 
 
@@ -95,7 +95,7 @@ def add_options(
                 estimate = _draft(features, store, source, pairs, row, origin, floor)
             count = insert(ranking, count, estimate, row)
         for place in range(count):
-            row = int(np.int64(ranking[place].item))
+            row = int(np.int64(ranking[place].number))
             _draft(features, store, source, pairs, row, origin, -np.inf)
             _accept(store, pairs.entries[pairs.entry_starts[row] : pairs.entry_starts[row + 1]])
             owners[kept], rows[kept] = owner, row
@@ -213,5 +213,5 @@ def insert(ranking: Array, count: int, score: float, item: int) -> int:
             ranking[place] = ranking[place - 1]
         place -= 1
     if place < len(ranking):
-        ranking[place].score, ranking[place].item = score, item
+        ranking[place].score, ranking[place].number = score, item
     return min(count + 1, len(ranking))

@@ -117,8 +117,13 @@ def _extend(
 ) -> None:
     """Make the edge's next option into a hypothesis."""
     ranked = store.ranked[edge.next]
-    option = store.options[ranked.item]
-    new.previous, new.option, new.start, new.end = edge.previous, ranked.item, edge.start, edge.end
+    option = store.options[ranked.number]
+    new.previous, new.option, new.start, new.end = (
+        edge.previous,
+        ranked.number,
+        edge.start,
+        edge.end,
+    )
     new.gap, new.covered, new.future = edge.gap, edge.covered, edge.future
     new.gain, new.key = 0, SEED
     registry.extend(features, hypotheses, new, option, last)
