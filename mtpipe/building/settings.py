@@ -169,7 +169,7 @@ SETTINGS = {
         "yes or no; no if there is no DEV and HOLD_OUT is 0.",
         YES_OR_NO,
     ),
-    "TUNER": Setting(TuneSettings().method, "mira or mert.", _one_of(*METHODS)),
+    "TUNER": Setting(TuneSettings().method, "risk, mira or mert.", _one_of(*METHODS)),
     "SEED": Setting(TuneSettings().seed, "Seed for tuning and for a neural model.", NUMBER),
     "THREADS": Setting(
         "", "Cores for each step; all if not set.", _or_unset(_whole(range(1, 1000)))

@@ -5,8 +5,9 @@ import click
 
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
 from mtpipe.cli.paths import Output
+from mtpipe.cli.scoring import language_option
 from mtpipe.files import TextFile, join_lines, write_chunks
-from mtpipe.tuning.settings import METHODS, TuneSettings
+from mtpipe.tuning.settings import EFFORT, METHODS, TuneSettings
 
 DEFAULTS = TuneSettings()
 
@@ -27,7 +28,7 @@ DEFAULTS = TuneSettings()
     "--method",
     type=click.Choice(METHODS),
     default=DEFAULTS.method,
-    help="Batch MIRA is the steadier.",
+    help="Minimum risk, batch MIRA or MERT. The first is the steadiest.",
 )
 @click.option(
     "--rounds", type=click.IntRange(1), default=DEFAULTS.rounds, help="Stop after this many."
@@ -44,6 +45,7 @@ DEFAULTS = TuneSettings()
 @click.option(
     "--seed", type=click.IntRange(0), default=DEFAULTS.seed, help="For its random choices."
 )
+@language_option
 @click.option("--decoder-flags", default="", metavar="FLAGS", help="As for mt-decode: '-dl 4'.")
 @click.option("--curve", type=Output(), help="Write each round's dev BLEU here, as TSV.")
 @threads_option
@@ -67,8 +69,9 @@ def main(
     from mtpipe.decoder.decoder import Decoder
     from mtpipe.decoder.settings import parse_arguments
     from mtpipe.formats.moses_ini import weight_lines
+    from mtpipe.tuning.dev_set import read_dev_set
     from mtpipe.tuning.rerank import tune_lists
-    from mtpipe.tuning.tune import curve_lines, read_dev_set, tune
+    from mtpipe.tuning.tune import Tuner, curve_lines
 
     files, settings = [TextFile(path, encoding) for path in texts], TuneSettings(**chosen)
     if not ini:
@@ -79,9 +82,10 @@ def main(
         flags = parse_arguments(shlex.split(decoder_flags))
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--decoder-flags") from None
-    decoder = Decoder.load(ini, **({"threads": threads} | flags))
-    rounds, tuned = tune(decoder, dev, settings)
+    decoder = Decoder.load(ini, **({"threads": threads, "effort": EFFORT} | flags))
+    tuner = Tuner(decoder, dev, settings)
+    tuned = tuner.tune()
     if curve:
-        write_chunks([join_lines(curve_lines(rounds, tuned))], curve)
+        write_chunks([join_lines(curve_lines(tuner.rounds, tuned))], curve)
     weights = decoder.config.named(tuned.weights.tolist())
     write_chunks([join_lines(decoder.config.ini.with_weights(weights))])

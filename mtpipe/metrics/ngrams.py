@@ -3,8 +3,6 @@
 Scores that are reported come from sacrebleu; tests hold these to the same values.
 """
 
-import math
-
 import numpy as np
 
 from mtpipe.hashing import ABSENT, SEED, find, find_or_add, mix, new_index
@@ -37,17 +35,13 @@ def pairwise_bleu(sentences: Ragged) -> Array:
     return np.stack(columns, axis=1)
 
 
-@kernel
-def corpus_bleu(statistics: Array) -> float:
-    """From summed statistics, out of 100, with sacrebleu's smoothing of zero matches."""
-    if statistics[MATCHES] == 0 or statistics[TOTALS + ORDER - 1] == 0:
-        return 0.0
-    precision, floor = 1.0, 1.0
-    for n in range(ORDER):
-        floor /= 1 if statistics[MATCHES + n] else 2
-        precision *= max(statistics[MATCHES + n], floor) / statistics[TOTALS + n]
-    brevity = min(0.0, 1 - statistics[REFERENCE_LENGTH] / statistics[TOTALS])
-    return 100 * math.sqrt(math.sqrt(precision)) * math.exp(brevity)
+def corpus_bleu(sums: Array) -> Array:
+    """From summed statistics in the last axis, out of 100, with sacrebleu's smoothing of zeros."""
+    matches, totals = sums[..., MATCHES:TOTALS], sums[..., TOTALS:REFERENCE_LENGTH]
+    smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=-1))
+    precision = np.log(smoothed / np.maximum(totals, 1)).mean(axis=-1)
+    brevity = np.minimum(0, 1 - sums[..., REFERENCE_LENGTH] / np.maximum(totals[..., 0], 1))
+    return 100 * np.exp(precision + brevity) * (matches[..., 0] > 0) * (totals[..., -1] > 0)
 
 
 @compiled

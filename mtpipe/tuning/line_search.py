@@ -1,15 +1,15 @@
-"""The step along a direction that maximises BLEU, found exactly (Och 2003).
+"""The step along a direction that maximises the objective, found exactly (Och 2003).
 
 Along a direction, each candidate's score is a line. A sentence's best candidate changes only at
-the corners of their upper envelope, so BLEU is a step function with few steps. Envelopes have
+the corners of their upper envelope, so the objective is a step function. Envelopes have
 about five corners: finding each with a pass that vectorises is faster than sorting the lines.
 """
 
 import numpy as np
 
 from mtpipe.jit import compiled, kernel
-from mtpipe.metrics.ngrams import STATISTICS, corpus_bleu
 from mtpipe.ragged import Array
+from mtpipe.tuning.objective import Objective
 from mtpipe.tuning.pool import Candidates
 
 FLAT = np.float32(1e-4)  # slopes that differ by less are the same but for rounding
@@ -19,15 +19,24 @@ _LOW_HALF = 0xFFFFFFFF
 
 
 def best_step(
-    candidates: Candidates, scores: Array, slopes: Array, bounds: tuple[float, float]
+    candidates: Candidates,
+    objective: Objective,
+    scores: Array,
+    slopes: Array,
+    bounds: tuple[float, float],
 ) -> tuple[float, float]:
-    """The middle of the best interval, the nearest one in a tie, and its BLEU.
+    """The middle of the best interval, the nearest one in a tie, and its score.
 
     The bounds lie on either side of 0. A weight that changes nothing within them stays.
     """
     steps, changes, leftmost = _corners(candidates.starts, scores, slopes, bounds)
-    step, bleu = _sweep(candidates.statistics, leftmost, steps, changes, np.argsort(steps), bounds)
-    return (step if len(steps) else 0.0), bleu
+    order, statistics = np.argsort(steps), candidates.statistics
+    left, right = changes[order].T
+    sums = np.vstack((statistics[leftmost].sum(axis=0), statistics[right] - statistics[left]))
+    edges = np.concatenate(([bounds[0]], steps[order], [bounds[1]]))
+    reached = np.where(np.diff(edges) > NARROW, objective.score(sums.cumsum(axis=0)), -1)
+    middles = ((edges[:-1] + edges[1:]) / 2)[reached == reached.max()]
+    return (float(middles[abs(middles).argmin()]) if len(steps) else 0.0), float(reached.max())
 
 
 @compiled
@@ -80,31 +89,3 @@ def _next_corner(
         step = max(score - scores[i], np.float32(0)) / gain
         nearest = min(nearest, _pack(step if gain > FLAT else _NEVER, i))
     return np.int32(nearest >> 32).view(np.float32), nearest & _LOW_HALF
-
-
-@compiled
-def _sweep(
-    statistics: Array,
-    leftmost: Array,
-    steps: Array,
-    changes: Array,
-    order: Array,
-    bounds: tuple[float, float],
-) -> tuple[float, float]:
-    total = np.zeros(STATISTICS, np.int64)
-    for candidate in leftmost:
-        for i in range(STATISTICS):
-            total[i] += statistics[candidate, i]
-    best_bleu, best, left = -1.0, 0.0, bounds[0]
-    for place in range(len(order) + 1):
-        right = steps[order[place]] if place < len(order) else bounds[1]
-        if right - left > NARROW:
-            bleu, step = corpus_bleu(total), (left + right) / 2
-            if bleu > best_bleu or (bleu == best_bleu and abs(step) < abs(best)):
-                best_bleu, best = bleu, step
-        if place < len(order):
-            old, new = changes[order[place], 0], changes[order[place], 1]
-            for i in range(STATISTICS):
-                total[i] += statistics[new, i] - statistics[old, i]
-        left = right
-    return best, best_bleu

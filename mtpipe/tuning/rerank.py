@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mtpipe.decoder.translations import Translations
 from mtpipe.files import TextFile, join_lines, parallel_lines
 from mtpipe.formats.n_best import Entry, Features, read_lists
 from mtpipe.formats.rerank_weights import TOTAL, features_of
-from mtpipe.metrics.ngrams import corpus_bleu
 from mtpipe.progress import log
 from mtpipe.ragged import Array
-from mtpipe.tuning import mert, mira
+from mtpipe.tuning.objective import Bleu, Objective
+from mtpipe.tuning.optimiser import Optimiser
 from mtpipe.tuning.pool import Candidates, Pool
 from mtpipe.tuning.settings import TuneSettings
 
 MAX_GAP = 1_000_000  # sentences that a list may skip
+RUNS = 3  # of the optimiser, which is made to stay near where it starts
 MAX_COLUMNS = 1000  # to tune: every entry takes room for them all
 
 
@@ -47,26 +47,29 @@ def tune_lists(
     layout = {n: v for entries in lists for e in entries for n, v in features_of(e).items()}
     if len(flat(layout)) > MAX_COLUMNS:
         raise file.error(f"has over {MAX_COLUMNS:,} feature values; leave out the sparse ones")
-    pool = Pool([[line.encode() for line in wanted[entries[0].sentence]] for entries in lists])
-    texts = ([entry.text.encode() for entry in entries] for entries in lists)
-    values = (_values(file, entries, layout) for entries in lists)
-    pool.add([Translations(own, [], rows, []) for own, rows in zip(texts, values)])
+    objective = Bleu([[line.encode() for line in row] for row in wanted], settings.language)
+    pool = Pool(objective)
+    for entries in lists:
+        texts = [entry.text.encode() for entry in entries]
+        pool.add(entries[0].sentence, texts, _values(file, entries, layout))
     start = flat({name: [name == TOTAL] * len(row) for name, row in layout.items()})
-    weights = iter(_optimise(pool.candidates(), start, settings, threads).tolist())
+    weights = iter(_optimise(pool.candidates(), objective, start, settings, threads).tolist())
     return {name: [next(weights) for _ in row] for name, row in layout.items()}
 
 
-def _optimise(candidates: Candidates, start: Array, settings: TuneSettings, threads: int) -> Array:
-    def bleu(weights: Array) -> float:
-        return corpus_bleu(candidates.statistics[candidates.best(weights)].sum(axis=0))
+def _optimise(
+    candidates: Candidates, objective: Objective, start: Array, settings: TuneSettings, threads: int
+) -> Array:
+    def score(weights: Array) -> float:
+        return float(objective.score(candidates.best(weights).sum(axis=0)))
 
-    random, columns = np.random.default_rng(settings.seed), list(range(len(start)))
-    if settings.method == "mert":
-        found = mert.optimise(candidates, start, columns, settings.restarts, random, threads)
-    else:
-        found = mira.optimise(candidates, start, columns, random)
-    best = max((start, found), key=bleu)
-    log.info("dev BLEU %.2f by the list's own scores, %.2f reranked", bleu(start), bleu(best))
+    optimise = Optimiser(settings, objective, start, list(range(len(start))), threads)
+    found = start
+    for _ in range(RUNS):
+        found = optimise(candidates, found)
+    best = max((start, found), key=score)
+    message = "dev %s %.2f by the list's own scores, %.2f reranked"
+    log.info(message, objective.name, score(start), score(best))
     return best
 
 

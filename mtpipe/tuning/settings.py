@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
-METHODS = ("mira", "mert")
+METHODS = ("risk", "mira", "mert")
+EFFORT = 0.25  # of the search: it finds the same weights as a full one, in half the time
 
 
 class TuneSettings(NamedTuple):
-    method: str = "mira"
+    method: str = "risk"
     rounds: int = 25
-    n_best: int = 100
+    n_best: int = 50
     restarts: int = 10  # of MERT
     seed: int = 1
+    language: str | None = None  # the target's, which picks the tokeniser for BLEU

@@ -1,109 +1,111 @@
-"""The tuning loop: decode the dev set, pool the n-best lists, optimise, and again."""
+"""The tuning loop: decode the dev set, pool the n-best lists, optimise, and again.
 
+The lists say nothing of weights far from those that made them, so each round's step is bounded.
+Most rounds only bring the weights into the right region, and a sample of the dev set does for that.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.config import UNKNOWN, Config
-from mtpipe.decoder.decoder import BLOCK_BYTES
-from mtpipe.decoder.run import map_blocks
-from mtpipe.decoder.translations import Translations, Wanted
-from mtpipe.files import Block, TextFile, parallel_blocks
-from mtpipe.metrics.ngrams import corpus_bleu
 from mtpipe.progress import log
 from mtpipe.ragged import Array
-from mtpipe.tuning import mert, mira
 from mtpipe.tuning.decoding import Decoder
+from mtpipe.tuning.dev_set import DevSet
+from mtpipe.tuning.objective import Bleu
+from mtpipe.tuning.optimiser import Optimiser
 from mtpipe.tuning.pool import Pool
 from mtpipe.tuning.settings import TuneSettings
+from mtpipe.tuning.weights import distance, normalised
 
-PATIENCE, MIN_GAIN = 2, 0.1  # stop when this many rounds have added less BLEU than this
-MEAN_ALLOWANCE = 0.5  # the best round may owe this much of its BLEU to luck
+SAMPLE = 500  # lines
+LONGEST_STEP, SETTLED_STEP = 2.0, 0.5  # as `distance` measures them
+PATIENCE, MIN_GAIN = 3, 0.1  # if so many rounds add less than this, the best one stands
+WHOLE_ROUNDS = 2  # at most so many decode all of a dev set that is larger than the sample
 
 
 class Round(NamedTuple):
-    bleu: float
+    score: float  # on the sample
+    length: float  # over the references'
     weights: Array
 
 
-class DevSet(NamedTuple):
-    file: TextFile
-    blocks: list[Block]
-    references: list[list[bytes]]  # by sentence
+class Tuner:
+    def __init__(self, decoder: Decoder, dev: DevSet, settings: TuneSettings) -> None:
+        self._decoder, self._dev, self._settings = decoder, dev, settings
+        self._objective = Bleu(dev.references, settings.language)
+        self._pool, self._tunable = Pool(self._objective), decoder.config.tunable_columns()
+        self._initial = np.array(decoder.config.weights)
+        start, threads = normalised(self._initial, decoder.config), decoder.settings.threads
+        self._optimise = Optimiser(settings, self._objective, start, self._tunable, threads)
+        self._all = range(len(dev.lines))
+        self._sample = sorted(np.random.default_rng(settings.seed).permutation(self._all)[:SAMPLE])
+        self.rounds: list[Round] = []
 
+    def tune(self) -> Round:
+        """The weights to use. `rounds` then has those that led to them."""
+        weights, sampled = self._initial, len(self._all) > SAMPLE
+        if sampled:
+            log.info("scores are on a sample of %d of the %d lines", SAMPLE, len(self._all))
+        weights = self._settle(weights, self._sample, self._settings.rounds - sampled)
+        if sampled:
+            rounds = min(WHOLE_ROUNDS, self._settings.rounds - len(self.rounds))
+            weights = self._settle(weights, self._all, rounds)
+        tuned = self._round(weights, self._sample, 1)
+        if tuned.score < self.rounds[0].score and self._score(weights) < self._score(self._initial):
+            log.warning("found no better weights than the initial ones, so those are kept")
+            tuned = self.rounds[0]
+        self._log("tuned", tuned)
+        return tuned
 
-def read_dev_set(source: TextFile, references: list[TextFile]) -> DevSet:
-    dev = DevSet(source, [], [])
-    for block, *others in parallel_blocks(source, *references, size=BLOCK_BYTES):
-        dev.blocks.append(block)
-        dev.references.extend(map(list, zip(*(other.data.split(b"\n")[:-1] for other in others))))
-    if not any(block.data.strip() for block in dev.blocks):
-        raise source.error("is empty; tuning needs a dev set of some hundred sentences")
-    return dev
+    def _settle(self, weights: Array, sentences: Sequence[int], rounds: int) -> Array:
+        for _ in range(rounds):
+            self.rounds.append(self._round(weights, sentences, self._settings.n_best))
+            self._log(f"round {len(self.rounds) - 1}", self.rounds[-1])
+            weights, wanted_step = self._step(weights)
+            if wanted_step < SETTLED_STEP:
+                break
+            if sentences is self._sample and self._stalled():
+                return max(self.rounds[1:], key=lambda round_: round_.score).weights
+        return weights
 
+    def _step(self, weights: Array) -> tuple[Array, float]:
+        """The next weights, and how far the optimiser would have gone."""
+        if not self._tunable:
+            return weights, 0.0
+        config, candidates = self._decoder.config, self._pool.candidates()
+        old = normalised(weights, config)
+        new = normalised(self._optimise(candidates, old), config)
+        wanted = distance(candidates, old, new, self._tunable)
+        part = LONGEST_STEP / max(wanted, LONGEST_STEP)
+        return normalised(old + part * (new - old), config), wanted
 
-def tune(decoder: Decoder, dev: DevSet, settings: TuneSettings) -> tuple[list[Round], Round]:
-    """All rounds, and the result: the best round, which may be the first, or the mean of all."""
-    pool = Pool(dev.references)
-    history = _rounds(decoder, dev, settings, pool)
-    bleu, weights = max(history, key=lambda round_: round_.bleu)
-    if settings.method == "mira" and len(history) > 1:
-        # The mean varies less from seed to seed, and the initial weights in it hold it back.
-        scaled = [_normalised(round_.weights, decoder.config) for round_ in history]
-        mean = _normalised(np.mean(scaled, axis=0), decoder.config)
-        mean_bleu = corpus_bleu(pool.add(_decode(decoder, mean, dev, 1)))
-        log.info("mean of the rounds: dev BLEU %.2f", mean_bleu)
-        if mean_bleu >= max(bleu - MEAN_ALLOWANCE, history[0].bleu):
-            bleu, weights = mean_bleu, mean
-    log.info("tuned: dev BLEU %.2f", bleu)
-    return history, Round(bleu, weights)
+    def _stalled(self) -> bool:
+        scores = [round_.score for round_ in self.rounds]
+        return len(scores) > PATIENCE and max(scores) < max(scores[:-PATIENCE]) + MIN_GAIN
+
+    def _round(self, weights: Array, sentences: Sequence[int], size: int) -> Round:
+        best = self._decode(weights, sentences, size)
+        sums = np.sum([best[sentence] for sentence in self._sample], axis=0)
+        written, wanted = self._objective.lengths(sums)
+        return Round(float(self._objective.score(sums)), written / max(wanted, 1), weights)
+
+    def _score(self, weights: Array) -> float:
+        """On the whole dev set."""
+        best = self._decode(weights, self._all, 1)
+        return float(self._objective.score(np.sum(list(best.values()), axis=0)))
+
+    def _decode(self, weights: Array, sentences: Sequence[int], size: int) -> dict[int, Array]:
+        """Pools the lists, and returns the statistics of each sentence's best translation."""
+        lists = self._dev.translate(self._decoder.with_weights(weights.tolist()), sentences, size)
+        return {n: self._pool.add(n, own.texts, own.values) for n, own in zip(sentences, lists)}
+
+    def _log(self, title: str, round_: Round) -> None:
+        name = self._objective.name
+        log.info("%s: dev %s %.2f, length ratio %.3f", title, name, round_.score, round_.length)
 
 
 def curve_lines(rounds: list[Round], tuned: Round) -> list[str]:
     rows = [*enumerate(rounds), ("tuned", tuned)]
-    return ["round\tdev_bleu", *(f"{name}\t{round_.bleu:.2f}" for name, round_ in rows)]
-
-
-def _rounds(decoder: Decoder, dev: DevSet, settings: TuneSettings, pool: Pool) -> list[Round]:
-    config, threads = decoder.config, decoder.settings.threads
-    weights, tunable = np.array(config.weights), config.tunable_columns()
-    random = np.random.default_rng(settings.seed)
-    history: list[Round] = []
-    while True:
-        known = len(pool)
-        bleu = corpus_bleu(pool.add(_decode(decoder, weights, dev, settings.n_best)))
-        log.info("round %d: dev BLEU %.2f, %d translations pooled", len(history), bleu, len(pool))
-        history.append(Round(bleu, weights))
-        if len(history) > settings.rounds or len(pool) == known or not tunable or _stalled(history):
-            return history
-        candidates = pool.candidates()
-        if settings.method == "mert":
-            start = _normalised(max(history, key=lambda round_: round_.bleu).weights, config)
-            found = mert.optimise(candidates, start, tunable, settings.restarts, random, threads)
-        else:
-            found = mira.optimise(candidates, _normalised(weights, config), tunable, random)
-        weights = _normalised(found, config)
-
-
-def _stalled(history: list[Round]) -> bool:
-    scores = [bleu for bleu, _ in history]
-    return len(scores) > PATIENCE + 1 and max(scores) < max(scores[:-PATIENCE]) + MIN_GAIN
-
-
-def _decode(decoder: Decoder, weights: Array, dev: DevSet, size: int) -> list[Translations]:
-    decoder = decoder.with_weights(weights.tolist())
-    blocks = map_blocks(
-        lambda block: decoder.translations(block.data, Wanted(size)),
-        dev.file,
-        dev.blocks,
-        decoder.settings.threads,
-    )
-    return [sentence for block in blocks for sentence in block]
-
-
-def _normalised(weights: Array, config: Config) -> Array:
-    """Rounded as in moses.ini, and summing to 1 unless a fixed feature sets the scale."""
-    weights, tunable = weights.copy(), config.tunable_columns()
-    if len(config.tunable()) + len(config.of_kind(UNKNOWN)) >= len(config.features):
-        weights[tunable] /= np.abs(weights[tunable]).sum() or 1.0
-    return np.array([float(f"{weight:.6g}") for weight in weights])
+    return ["round\tdev_bleu", *(f"{name}\t{round_.score:.2f}" for name, round_ in rows)]

@@ -6,6 +6,7 @@ import pytest
 from mtpipe.metrics.ngrams import corpus_bleu
 from mtpipe.ragged import offsets
 from mtpipe.tuning.line_search import best_step
+from mtpipe.tuning.objective import Bleu
 from mtpipe.tuning.pool import Candidates
 
 
@@ -33,6 +34,6 @@ def test_no_step_beats_the_one_found(seed):
     )
     low, high = bounds = (-1e4, 1e4) if seed % 3 else (-0.5, 1.5)
     ends = [low, *(step for step in crossings if low < step < high), high]
-    step, bleu = best_step(Candidates(None, statistics, starts), scores, slopes, bounds)
+    step, bleu = best_step(Candidates(None, statistics, starts), Bleu([]), scores, slopes, bounds)
     assert bleu == pytest.approx(max(bleu_at((a + b) / 2) for a, b in itertools.pairwise(ends)))
     assert bleu == pytest.approx(bleu_at(step))

@@ -2,10 +2,11 @@ import random
 
 import pytest
 
+from mtpipe.tuning.settings import METHODS
 from tests.support import failure, run
 
 
-@pytest.mark.parametrize("method", ["mira", "mert"])
+@pytest.mark.parametrize("method", METHODS)
 def test_tuning_finds_the_feature_that_knows(tmp_path, method):
     choose, entries, references = random.Random(1), [], []
     for sentence in range(60):

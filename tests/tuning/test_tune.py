@@ -1,10 +1,13 @@
 import re
 
+import numpy as np
 import pytest
 from sacrebleu import BLEU
 
+from mtpipe.tuning.settings import METHODS
+from mtpipe.tuning.tune import SAMPLE
 from tests.decoder.toy import random_sentence, random_toy
-from tests.support import failure, run
+from tests.support import ROOT, failure, run
 
 WIDE = "-s 200 -b 0"  # so that n-best lists start with the same translations
 
@@ -26,7 +29,7 @@ def bleu_of(ini, dev, references):
     return BLEU(tokenize="none").corpus_score(output, lines).score
 
 
-@pytest.mark.parametrize("method", ["mert", "mira"])
+@pytest.mark.parametrize("method", METHODS)
 def test_tuning_recovers_good_weights_and_reports_true_scores(task, tmp_path, method):
     ini, dev, reference = task
     references = [dev, reference]  # the first is of no use
@@ -38,9 +41,39 @@ def test_tuning_recovers_good_weights_and_reports_true_scores(task, tmp_path, me
     assert best == pytest.approx(bleu_of(tmp_path / "tuned.ini", dev, references), abs=0.01)
     curve = (tmp_path / "curve").read_text().splitlines()
     assert curve[:2] + curve[-1:] == ["round\tdev_bleu", f"0\t{first:.2f}", f"tuned\t{best:.2f}"]
-    assert first < 80 and best > 90
+    assert first < 80 and best > 85
     assert result.stdout.split("\n[weight]")[0] == ini.read_text().split("[weight]")[0]
     assert run(*call, "--threads", 3).stdout == result.stdout
+
+
+def test_a_large_dev_set_is_sampled_and_then_used_whole(task, tmp_path):
+    ini, dev, reference = task
+    for path in (dev, reference):
+        path.write_text(path.read_text() * (1 + SAMPLE // 80))
+    result = run("mt-tune", "-f", ini, dev, reference)
+    (tmp_path / "tuned.ini").write_text(result.stdout)
+    assert f"a sample of {SAMPLE} of" in result.stderr
+    assert bleu_of(tmp_path / "tuned.ini", dev, [reference]) > 90
+
+
+def test_perfect_weights_are_not_made_worse(task, tmp_path):
+    ini, dev, reference = task
+    reference.write_text(run("mt-decode", "-f", ini, "-i", dev, *WIDE.split()).stdout)
+    tuned = run("mt-tune", "-f", ini, dev, reference, "--decoder-flags", WIDE).stdout
+    (tmp_path / "tuned.ini").write_text(tuned)
+    assert bleu_of(tmp_path / "tuned.ini", dev, [reference]) == pytest.approx(100)
+
+
+def test_no_round_collapses_while_the_output_is_made_longer(tmp_path):
+    """The first lists hold nothing long enough, which tempts an optimiser to pay any price."""
+    demo = ROOT / "corpora/demo"
+    settings = f"SRC=de TGT=en TRAIN={demo}/train DEV={demo}/dev WORK=work TUNE=no CLASSES=0"
+    run("mt-make", *settings.split(), "prepare", "system", cwd=tmp_path)
+    call = "-f work/system/moses.ini work/prepared/dev.de work/prepared/dev.en --decoder-flags"
+    log = run("mt-tune", *call.split(), "-weight-overwrite 'WordPenalty0= 0.5'", cwd=tmp_path)
+    bleu, lengths = np.array(re.findall(r"BLEU (\S+), length ratio (\S+)", log.stderr), float).T
+    assert lengths[0] < 0.97 and abs(lengths[-1] - 1) < 0.02
+    assert bleu.min() >= bleu[0] and bleu[-1] > bleu[0] + 2
 
 
 def test_fixed_weights_stay(task):

@@ -26,5 +26,5 @@ model/dev.list: model/tuned.ini model/neural.done $(call stamp,n-best,$(N_BEST))
 
 model/rerank.weights: model/dev.list
 	$(start)
-	$(call if_none,dev,echo 'Total= 1') $(call mt,tune) $(threads) --method $(TUNER) --seed $(SEED) \
+	$(call if_none,dev,echo 'Total= 1') $(call mt,tune) $(threads) $(tuner) \
 		--rerank $< prepared/dev.$(TGT) $(save)

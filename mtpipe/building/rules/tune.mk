@@ -6,7 +6,8 @@ model/moses.ini: $(call stamp,ini,$(SUM.ini))
 
 models = $(compiled_tables) $(lms) $(source_words)
 dev = prepared/dev.$(SRC) prepared/dev.$(TGT)
-tune_flags = --method $(TUNER) --seed $(SEED) $(TUNE_FLAGS)
+tuner = --method $(TUNER) --seed $(SEED) $(if $(filter standard,$(PREPARE)),-l $(TGT))
+tune_flags = $(tuner) $(TUNE_FLAGS)
 
 tune: model/tuned.ini
 model/tuned.ini: model/moses.ini $(models) $(dev) $(call stamp,tune,$(tune_flags))

@@ -1,0 +1,78 @@
+"""Minimum-risk training (Smith and Eisner 2006): the score of the expected statistics.
+
+Each candidate counts by its probability, so the score is smooth in the weights, and is climbed by
+natural-gradient steps. A prior holds the weights near the initial ones until the dev set gives
+reason to move them, and a constraint makes the translations as long as the references.
+"""
+
+import numpy as np
+
+from mtpipe.ragged import Array
+from mtpipe.tuning.objective import Objective, gradient
+from mtpipe.tuning.pool import Candidates
+from mtpipe.tuning.weights import unit
+
+STEPS = 10
+SHARPNESS = 0.7  # the mean initial weight, when scores are read as log probabilities
+PRIOR = 16.0  # its precision for a feature that never varies, in the units of `gradient`
+DAMPING = 2.4  # more makes each step shorter
+LENGTH_REACH = 0.03  # n-best lists vary so little in length that they show no larger a change
+# A length is left alone if it is off by no more than these standard errors, and this part.
+# Too short costs BLEU more than too long does.
+SHORT_ERRORS, LONG_ERRORS, MAX_LENGTH_ERROR = 0.5, 2.0, 0.015
+LENGTH_PULL = 0.7  # the part of the missing length that one step tries to make up
+MAX_WORD_BONUS = 3.0  # where length cannot be had, what is paid for a word of it at most
+_LEAST_SCORE = -30  # lower ones would make denormal numbers, which are slow
+
+
+def optimise(
+    candidates: Candidates, objective: Objective, weights: Array, initial: Array, tunable: list[int]
+) -> Array:
+    scale = SHARPNESS / unit(initial, tunable)
+    weights, initial = scale * weights, scale * initial
+    # A feature that varies more does more harm when its weight is wrong.
+    prior = PRIOR * np.diag(1 + candidates.covariance(tunable).diagonal())
+    values, statistics = candidates.values[tunable], candidates.statistics.astype(np.float32)
+    aim = _surplus_to_aim_at(candidates, objective, weights, initial)
+    pull, missing = LENGTH_PULL, 0.0
+    for _ in range(STEPS):
+        probabilities = _probabilities(candidates, weights)
+        deviations = values - candidates.by_sentence(np.add, values * probabilities)
+        weighted = deviations * probabilities
+        slopes = weighted @ statistics  # (column, statistic): of the expected statistics
+        inverse = np.linalg.inv(DAMPING * (weighted @ deviations.T) + prior)
+        uphill = slopes @ gradient(objective, probabilities @ statistics)
+        step = inverse @ (uphill - prior @ (weights - initial)[tunable])
+        # The length that counts is that of the best candidates, which the decoder will write.
+        surplus = np.subtract(*objective.lengths(candidates.best(weights))).sum()
+        if (aim - surplus) * missing < 0:  # the last step overshot
+            pull /= 2
+        missing, longer = aim - surplus, np.subtract(*objective.lengths(slopes))
+        weights[tunable] += _with_length(step, inverse, longer, pull * missing)
+    return weights / scale
+
+
+def _surplus_to_aim_at(
+    candidates: Candidates, objective: Objective, weights: Array, initial: Array
+) -> float:
+    """In words beyond the references'. The dev set is a sample, so its own ratio may be off."""
+    written, wanted = objective.lengths(candidates.best(initial))
+    size = max(wanted.sum(), 1)
+    error = np.linalg.norm(written - wanted * (written.sum() / size))
+    short, long = np.minimum(error * np.array([SHORT_ERRORS, LONG_ERRORS]), MAX_LENGTH_ERROR * size)
+    aim = np.clip(written.sum() - size, -short, long)
+    now = np.subtract(*objective.lengths(candidates.best(weights))).sum()
+    return float(np.clip(aim, now - LENGTH_REACH * size, now + LENGTH_REACH * size))
+
+
+def _probabilities(candidates: Candidates, weights: Array) -> Array:
+    scores = candidates.scores(weights)
+    odds = np.exp(np.maximum(scores - candidates.by_sentence(np.maximum, scores), _LEAST_SCORE))
+    return odds / candidates.by_sentence(np.add, odds)
+
+
+def _with_length(step: Array, inverse: Array, longer: Array, words: float) -> Array:
+    """The nearest step that adds that many words, by a Lagrange multiplier."""
+    direction = inverse @ longer
+    bonus = (words - longer @ step) / max(longer @ direction, 1e-9)
+    return step + np.clip(bonus, -MAX_WORD_BONUS, MAX_WORD_BONUS) * direction
