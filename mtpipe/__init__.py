@@ -6,6 +6,8 @@ __version__ = "0.1.0"
 
 # Each name's module is imported on first use, so that `import mtpipe` takes no time.
 _EXPORTS = {
+    "detokenize": "mtpipe.text.call",
+    "tokenize": "mtpipe.text.call",
     "LanguageModel": "mtpipe.lm.language_model",
     "Translator": "mtpipe.system.translator",
     "UserError": "mtpipe.errors",
@@ -25,6 +27,8 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from mtpipe.metrics.call import score as score
     from mtpipe.sentalign.call import align_sentences as align_sentences
     from mtpipe.system.translator import Translator as Translator
+    from mtpipe.text.call import detokenize as detokenize
+    from mtpipe.text.call import tokenize as tokenize
     from mtpipe.text.unspaced import segment_words as segment_words
     from mtpipe.wordalign.aligner import WordAligner as WordAligner
     from mtpipe.wordalign.aligner import align_words as align_words

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mtpipe.cli.command import INPUT, Decorator
+from mtpipe.text.language import base_language
 
 if TYPE_CHECKING:
     from mtpipe.files import TextFile
@@ -15,6 +16,14 @@ files_argument: Decorator = click.argument("files", metavar="[FILE]...", **_OR_S
 texts_argument: Decorator = click.argument("texts", metavar="[TEXT]...", **_OR_STDIN)
 language_option: Decorator = click.option(
     "-l", "--language", default="en", metavar="CODE", help="Such as de or pt-BR."
+)
+case_language_option: Decorator = click.option(
+    "-l",
+    "--language",
+    default="",
+    metavar="CODE",
+    callback=lambda context, parameter, code: base_language(code),
+    help="For a language whose capitals are special, such as tr.",
 )
 
 

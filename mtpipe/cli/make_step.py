@@ -49,6 +49,19 @@ def overlap(language: str, parts: tuple[str, ...]) -> None:
 
 
 @main.command(example="")
+@click.argument("text")
+def typography(text: str) -> None:
+    """Write the habits of the target language, as its raw TEXT shows them."""
+    from mtpipe.building.assembly import describe
+    from mtpipe.system.spelling import tokenizer_of
+    from mtpipe.text.habits import learn_habits
+
+    description = describe(saved_settings(Path()))
+    habits = learn_habits(TextFile(text), tokenizer_of(description, description.target).tokens)
+    write_chunks([join_lines([habits.dumps()])])
+
+
+@main.command(example="")
 def ini() -> None:
     """Write the moses.ini that the settings call for, with its initial weights."""
     from mtpipe.building.features import initial_ini

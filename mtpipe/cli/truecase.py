@@ -1,7 +1,7 @@
 import click
 
 from mtpipe.cli.command import INPUT, encoding_option, group, threads_option
-from mtpipe.cli.filtering import files_argument, run_filter, text_files
+from mtpipe.cli.filtering import case_language_option, files_argument, run_filter, text_files
 from mtpipe.progress import log
 
 
@@ -15,14 +15,15 @@ def main() -> None:
 
 @main.command(example="mt-truecase learn < tokenised.en > case.en")
 @files_argument
+@case_language_option
 @encoding_option
-def learn(files: tuple[str, ...], encoding: str) -> None:
+def learn(files: tuple[str, ...], language: str, encoding: str) -> None:
     """Count the forms that words take inside sentences, and write a model."""
     from mtpipe.files import join_lines, write_chunks
     from mtpipe.text import truecaser
     from mtpipe.text.filters import read_all
 
-    lines = list(truecaser.learn(read_all(text_files(files, encoding))))
+    lines = list(truecaser.learn(read_all(text_files(files, encoding)), language))
     write_chunks([join_lines(lines)])
     log.info("learned the case of %d words", len(lines))
 
@@ -30,22 +31,24 @@ def learn(files: tuple[str, ...], encoding: str) -> None:
 @main.command(example="mt-truecase apply case.en < tokenised.en > truecased.en")
 @click.argument("model", type=INPUT)
 @files_argument
+@case_language_option
 @encoding_option
 @threads_option
-def apply(model: str, files: tuple[str, ...], encoding: str, threads: int) -> None:
+def apply(model: str, files: tuple[str, ...], language: str, encoding: str, threads: int) -> None:
     """Recase first words, and forms that MODEL has never seen."""
     from mtpipe.files import TextFile
     from mtpipe.text.truecaser import Truecaser
 
-    run_filter(Truecaser(TextFile(model)), files, encoding, threads)
+    run_filter(Truecaser(TextFile(model), language), files, encoding, threads)
 
 
 @main.command(example="mt-truecase undo < output.en | mt-detokenize -l en")
 @files_argument
+@case_language_option
 @encoding_option
 @threads_option
-def undo(files: tuple[str, ...], encoding: str, threads: int) -> None:
+def undo(files: tuple[str, ...], language: str, encoding: str, threads: int) -> None:
     """Start each sentence with a capital."""
     from mtpipe.text.truecaser import capitalise
 
-    run_filter(capitalise, files, encoding, threads)
+    run_filter(lambda data: capitalise(data, language), files, encoding, threads)

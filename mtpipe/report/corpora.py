@@ -70,13 +70,17 @@ def _prepared_text(
         return text
     if description.prepare == "characters":
         return map(symbols.split, text)
-    from mtpipe.text.tokenizer import Tokenizer  # sacremoses is slow to import
+    from mtpipe.system.spelling import tokenizer_of
+    from mtpipe.text.language import base_language
     from mtpipe.text.truecaser import Truecaser
 
-    text = map(Tokenizer(language, description.case == "lower", plain_apostrophes=True), text)
+    text = map(
+        tokenizer_of(description, language, lowercase=description.case == "lower", normalize=True),
+        text,
+    )
     model = work / f"prepared/truecase.{language}"
     truecased = description.case == "true" and model.is_file()
-    return map(Truecaser(TextFile(model)), text) if truecased else text
+    return map(Truecaser(TextFile(model), base_language(language)), text) if truecased else text
 
 
 def _unknown(

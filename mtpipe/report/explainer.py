@@ -29,7 +29,7 @@ class Explainer:
         self._translator = Translator(system, threads, glossaries, memories, allow_tokenizer)
 
     def explain(self, lines: Sequence[str]) -> Iterator[ExplainedLine]:
-        requests = (Request([self._translator.tidy(line)]) for line in lines)
+        requests = (Request([line]) for line in lines)
         for line, result in zip(lines, self._translator.results(requests, explain=True)):
             explanations = [found.explanation for _, found in result.sentences if found.explanation]
             yield ExplainedLine(line, text_of(result.segment), explanations)

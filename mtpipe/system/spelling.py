@@ -1,46 +1,56 @@
-"""How each kind of system spells text as tokens, and tokens as text."""
+"""How each kind of system cuts raw text into tokens, and spells a token for its engine."""
 
-import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from mtpipe.characters import symbols
+from mtpipe.formats.xml_input import split
 from mtpipe.system.description import Description
-from mtpipe.system.markup.verbatim import ITEM, ITEM_LETTER
-from mtpipe.text.escapes import unescape
-from mtpipe.text.filters import Filter
+from mtpipe.text.escapes import escape, unescape
+from mtpipe.text.filters import Memo
+from mtpipe.text.normal import normal
+from mtpipe.text.protected import ITEM
 
-_LETTER = re.compile(b"(-?)%s(-?)" % ITEM_LETTER.encode())
-_APART = f" {ITEM} ".encode()
+if TYPE_CHECKING:
+    from mtpipe.text.tokenizer import Tokenizer
+
+Tokenize = Callable[[list[str]], list[list[str]]]
 
 
 class Spelling(NamedTuple):
-    clean: Callable[[str], str]  # after this, tokenising changes only the spacing
-    tokenize: Filter  # leaves each ITEM as a token of its own
-    tokenize_target: Filter
-    detokenize: Filter
-    text_of: Callable[[bytes], str]  # one token's
-
-    def locate(self, tokens: Iterable[bytes], text: str) -> Iterator[tuple[int, int]]:
-        """Where each token stands in the text."""
-        end = 0
-        for word in map(self.text_of, tokens):
-            start = end
-            while text[start : start + 1].isspace() and text[start] != word[:1]:
-                start += 1
-            end = start + len(word)
-            yield start, end
+    normal: Callable[[str], str]  # tokens are cut from the text in this form
+    tokenize: Tokenize  # leaves each ITEM as a token of its own
+    tokenize_target: Tokenize
+    encode: Callable[[str], bytes]  # a token, for the engine
+    decode: Callable[[bytes], str]
 
 
 def spelling_of(description: Description) -> Spelling:
     if description.prepare == "none":
-        return Spelling(str, lambda data: data.replace(ITEM.encode(), _APART), bytes, bytes, decode)
+        return Spelling(str, _words, _words, encode, decode)
     if description.prepare == "characters":
-        split, join = symbols.split, symbols.join
-        return Spelling(_composed, split, split, join, lambda token: join(token).decode())
-    return _standard(description)
+        composed = partial(unicodedata.normalize, "NFC")
+        spelled = Memo[str, bytes](lambda character: symbols.split(character.encode()))
+        joined = Memo[bytes, str](lambda token: symbols.join(token).decode())
+        return Spelling(composed, _characters, _characters, spelled.__getitem__, joined.__getitem__)
+    target = cache(lambda: tokenizer_of(description, description.target))
+    return Spelling(
+        normal,
+        tokenizer_of(description, description.source).tokens,
+        lambda texts: target().tokens(texts),
+        Memo[str, bytes](lambda token: encode(escape(token))).__getitem__,
+        Memo[bytes, str](lambda word: unescape(decode(word))).__getitem__,
+    )
+
+
+def tokenizer_of(description: Description, language: str, **options: bool) -> "Tokenizer":
+    from mtpipe.text.tokenizer import Tokenizer  # sacremoses is slow to import
+
+    is_source = language == description.source
+    command = description.source_tokenizer if is_source else description.target_tokenizer
+    return Tokenizer(language, command, sacremoses_only=description.format == 1, **options)
 
 
 def decode(data: bytes) -> str:
@@ -48,27 +58,13 @@ def decode(data: bytes) -> str:
     return data.decode(errors="surrogateescape")
 
 
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
 
 
-def _standard(description: Description) -> Spelling:
-    from mtpipe.text.detokenizer import Detokenizer  # sacremoses is slow to import
-    from mtpipe.text.tokenizer import Tokenizer, cleaned
+def _words(texts: list[str]) -> list[list[str]]:
+    return [list(map(decode, split(encode(text.replace(ITEM, f" {ITEM} "))))) for text in texts]
 
-    source = Tokenizer(description.source, plain_apostrophes=True)
 
-    @cache
-    def target() -> Filter:
-        return Tokenizer(description.target, description.case == "lower", plain_apostrophes=True)
-
-    def tokenize(data: bytes) -> bytes:
-        if ITEM.encode() not in data:
-            return source(data)
-        tokens = source(data.replace(ITEM.encode(), ITEM_LETTER.encode()))
-        return _LETTER.sub(rb" \1%s\2 " % _APART, tokens)
-
-    detokenize = Detokenizer(description.target)
-    return Spelling(
-        cleaned, tokenize, lambda data: target()(data), detokenize, lambda t: unescape(t.decode())
-    )
+def _characters(texts: list[str]) -> list[list[str]]:
+    return list(map(list, texts))

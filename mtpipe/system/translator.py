@@ -1,13 +1,14 @@
 """Translating with a system folder."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from mtpipe.documents.segments import LETTER, Segment, text_of
-from mtpipe.errors import BadLine, strings
+from mtpipe.errors import BadLine, UserError, strings
 from mtpipe.files import Block, TextFile, join_lines
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
@@ -16,11 +17,19 @@ from mtpipe.system.drafts import Drafter, Request
 from mtpipe.system.engines.engine import Engine, Sentence, Translation
 from mtpipe.system.engines.loading import load_engine
 from mtpipe.system.journal import digest
-from mtpipe.system.markup.verbatim import numbers_differ
-from mtpipe.system.spelling import decode
+from mtpipe.system.sentences.layers import RawTextLayer, TextLayer
 from mtpipe.system.terms import Glossary, Memory, read_pairs
-from mtpipe.text.escapes import unescape
-from mtpipe.text.whitespace import one_line
+from mtpipe.text.language import base_language
+
+R = TypeVar("R")
+
+_EXTERNAL_BATCH_BYTES = 1 << 17  # a user's tokeniser is started for each batch
+_MOST_CANDIDATES = 10_000
+
+
+class Candidate(NamedTuple):
+    text: str
+    score: float  # the model's; higher is better
 
 
 class Result(NamedTuple):
@@ -53,7 +62,19 @@ class Translator:
 
     @cached_property
     def drafter(self) -> Drafter:
-        return Drafter(self.folder, self.description, Glossary(self._terms), Memory(self._memory))
+        if self.description.prepare == "standard":
+            layer: TextLayer = RawTextLayer(
+                self.folder, self.description, self._translate_sentences
+            )
+        else:
+            layer = TextLayer(self.description)
+        glossary = Glossary(self._terms, base_language(self.description.source))
+        return Drafter(layer, glossary, Memory(self._memory))
+
+    @property
+    def _batch_bytes(self) -> int:
+        size = self.loaded().engine.batch_bytes
+        return max(size, _EXTERNAL_BATCH_BYTES) if self.description.source_tokenizer else size
 
     def loaded(self) -> "Translator":
         _ = self.drafter, self.engine
@@ -67,14 +88,24 @@ class Translator:
 
     def translate(self, texts: Iterable[str], split: bool = False) -> list[str]:
         """A translation for each text. With `split`, a text may be a paragraph."""
-        requests = (Request([text], split) for text in strings(texts, "texts"))
-        batches = list(_batches(requests, self.loaded().engine.batch_bytes))
+        requests = [Request([text], split) for text in strings(texts, "texts")]
+        return [text_of(result.segment) for result in self._map(self._translate_batch, requests)]
+
+    def n_best(self, texts: Iterable[str], n: int = 10) -> list[list[Candidate]]:
+        """For each text, up to n different translations, best first."""
+        if not 1 <= n <= _MOST_CANDIDATES:
+            raise UserError(f"n is {n}; it must be from 1 to {_MOST_CANDIDATES:,}")
+        requests = [Request([text]) for text in strings(texts, "texts")]
+        return self._map(partial(self._n_best_batch, n=n), requests)
+
+    def _map(self, work: Callable[[list[Request]], list[R]], requests: list[Request]) -> list[R]:
+        """A short call starts no threads."""
+        batches = list(_batches(requests, self._batch_bytes))
         threads = min(len(batches), self.engine.callers) or 1
-        results = ordered_map(self._translate_batch, batches, threads)
-        return [text_of(result.segment) for batch in results for result in batch]
+        return [result for batch in ordered_map(work, batches, threads) for result in batch]
 
     def results(self, requests: Iterable[Request], explain: bool = False) -> Iterator[Result]:
-        batches = _batches(requests, self.loaded().engine.batch_bytes)
+        batches = _batches(requests, self._batch_bytes)
         translate = partial(self._translate_batch, explain=explain)
         for results in ordered_map(translate, batches, self.engine.callers):
             yield from results
@@ -83,52 +114,61 @@ class Translator:
         """A line for each line, as soon as it arrives. Counts the `unknown` words."""
 
         def translate(block: Block) -> list[Result]:
-            lines = list(map(self.tidy, block.lines()))
+            lines = block.lines()
+            if self.description.prepare == "none":
+                lines = [line.strip(" \t") for line in lines]
             try:
                 return self._translate_batch([Request([line]) for line in lines])
             except BadLine as error:
                 filled = [n for n, line in enumerate(lines, block.first_line) if line]
                 raise file.error(str(error), filled[min(error.index, len(filled) - 1)]) from None
 
-        blocks = file.blocks(self.loaded().engine.batch_bytes)
+        blocks = file.blocks(self._batch_bytes)
         batches = ordered_map(translate, blocks, self.engine.callers)
         for results in progress(batches, "translating", "blocks"):
             unknown.update(word for result in results for word in result.unknown)
             yield join_lines(text_of(result.segment) for result in results)
 
-    def tidy(self, line: str) -> str:
-        """On a line of a corpus, white space means nothing, unless each character is a token."""
-        if self.description.prepare == "none":
-            return line.strip(" \t")
-        return one_line(line) if self.drafter.standard else line
+    def _translate_sentences(self, sentences: Sequence[Sentence]) -> list[Translation]:
+        return self.engine.translate(sentences) if sentences else []
 
     def _translate_batch(self, requests: Sequence[Request], explain: bool = False) -> list[Result]:
-        """Numbers are forced only where they went wrong, since phrases round them are of use."""
-        results = self._attempt(requests, False, explain)
-        again = [
-            n
-            for n, (request, result) in enumerate(zip(requests, results))
-            if self.drafter.standard
-            and numbers_differ(text_of(request.segment), text_of(result.segment))
-        ]
-        for n, result in zip(again, self._attempt([requests[n] for n in again], True, explain)):
-            results[n] = result
+        drafts = self.drafter.prepare(requests)
+        sentences = [prepared.sentence for draft in drafts for prepared in draft.prepared]
+        translate = self.engine.explain if explain and sentences else self._translate_sentences
+        results, waiting = [], iter(translate(sentences))
+        for draft in drafts:
+            own = list(islice(waiting, len(draft.prepared)))
+            pairs = list(zip(draft.prepared, own))
+            words = (prepared.forms[i] for prepared, found in pairs for i in found.unknown)
+            given = [(prepared.sentence, found) for prepared, found in pairs]
+            segment = self.drafter.restore(draft, own)
+            results.append(Result(segment, list(filter(LETTER.search, words)), given))
         return results
 
-    def _attempt(
-        self, requests: Sequence[Request], force_numbers: bool, explain: bool
-    ) -> list[Result]:
-        drafts = self.drafter.prepare(requests, force_numbers)
-        sentences = [prepared.sentence for draft in drafts for prepared in draft.prepared]
-        translate = self.engine.explain if explain else self.engine.translate
-        translations = translate(sentences) if sentences else []
-        results, waiting = [], iter(translations)
-        for draft, segment in zip(drafts, self.drafter.restore(drafts, translations)):
-            own = [(prepared, next(waiting)) for prepared in draft.prepared]
-            words = (unescape(decode(p.tokens[i])) for p, found in own for i in found.unknown)
-            pairs = [(prepared.sentence, found) for prepared, found in own]
-            results.append(Result(segment, list(filter(LETTER.search, words)), pairs))
-        return results
+    def _n_best_batch(self, requests: Sequence[Request], n: int) -> list[list[Candidate]]:
+        lists = []
+        for draft in self.drafter.prepare(requests):
+            sentences = [prepared.sentence for prepared in draft.prepared]
+            scores: dict[str, float] = {}
+            for own in _best_combinations(self.engine.n_best(sentences, n) if sentences else [], n):
+                scores.setdefault(text_of(self.drafter.restore(draft, own)), _score(own))
+            lists.append([Candidate(*pair) for pair in scores.items()])
+        return lists
+
+
+def _best_combinations(lists: list[list[Translation]], n: int) -> list[list[Translation]]:
+    """The n best ways to take one translation from each list."""
+    best: list[list[Translation]] = [[]]
+    for choices in lists:
+        # The i-th with the j-th has i * j combinations at least as good.
+        longer = [[*own, one] for i, own in enumerate(best, 1) for one in choices[: n // i]]
+        best = sorted(longer, key=_score, reverse=True)[:n]
+    return best
+
+
+def _score(translations: list[Translation]) -> float:
+    return sum([translation.score for translation in translations], 0.0)
 
 
 def _batches(requests: Iterable[Request], size: int) -> Iterator[list[Request]]:

@@ -7,14 +7,15 @@ beside those marks are deleted. Quotation marks and tags depend on the rest of t
 import re
 import unicodedata
 
+import regex
 from sacremoses import MosesDetokenizer
-from sacremoses.util import is_cjk
 
 from mtpipe.text.escapes import unescape
 from mtpipe.text.filters import CONTROLS, Memo
 from mtpipe.text.language import base_language
 from mtpipe.text.protected import is_protected, is_tag
 from mtpipe.text.quotes import QUOTES, sides_of_quotes
+from mtpipe.text.segmenter import has_unspaced
 
 _CLING = "\1"  # to any neighbour
 _KIN = "\2"  # to a neighbour with the same mark
@@ -26,9 +27,12 @@ _FORMS = {
     "@-@": f"{_CLING}-{_CLING}",
     "|": f"{_KIN}|{_KIN}",
     "#": "#" + _AMOUNT,
-    **{mark: _CLING + mark + _CLING for mark in "/_\\，。、；：！？（）「」"},
-    **{mark: _CLING + mark for mark in "…°®™²³،؛؟।"},
+    **{mark: _CLING + mark + _CLING for mark in "/_\\\u0f0b\u1361"},  # Tibetan, Ethiopic
+    **{mark: _CLING + mark for mark in "…°®™²³"},
 }
+_WIDE_MARK = regex.compile(r"(?=\p{P})[\p{ea=W}\p{ea=F}]")  # it has its space built in
+_CLOSING_MARK = regex.compile(r"(?!\p{ASCII})[\p{Term}\p{Pe}\u055d]")
+UNSPACED_LANGUAGES = ("ja", "yue", "zh")  # which set no space beside a foreign word either
 _BEFORE_NUMBER = re.compile(_AMOUNT + r" (?=\d)")
 _OPENING_TAG = re.compile(_PAIRED + r"<([\w:.-]+)")
 _CLOSING_TAG = re.compile(r"</([\w:.-]+)")
@@ -77,8 +81,14 @@ class Detokenizer:
             return _tag_form(token) if is_tag(token) else token
         if len(token) == 1 and unicodedata.category(token) == "Sc":
             return token + _AMOUNT
-        if self._language != "ko" and (is_cjk(token[0]) or is_cjk(token[-1])):
-            return _KIN * is_cjk(token[0]) + token + _KIN * is_cjk(token[-1])
+        unspaced = _CLING if self._language in UNSPACED_LANGUAGES else _KIN
+        if _WIDE_MARK.fullmatch(token):
+            opens = unicodedata.category(token) == "Ps"
+            return unspaced + token + _CLING if opens else _CLING + token + unspaced
+        if _CLOSING_MARK.fullmatch(token):
+            return _CLING + token
+        if has_unspaced(token):
+            return unspaced + token + unspaced
         spaced = self._rules.detokenize(["a", token, "a"], unescape=False)
         return _CLING * (spaced[1] != " ") + token + _CLING * (spaced[-2] != " ")
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mtpipe.errors import UserError
 from mtpipe.files import join_lines
+from mtpipe.text.protected import ITEM
 
 LANGUAGE_VARIABLE = "MTPIPE_LANGUAGE"
 BATCH_BYTES = 8 << 20  # for a corpus; the command may be slow to start
@@ -19,11 +20,12 @@ class ExternalTokenizer(NamedTuple):
     language: str
 
     def __call__(self, lines: Sequence[str]) -> list[str]:
-        """The command sees no empty lines and only plain spaces, which filters treat alike."""
-        plain = [" ".join(line.split()) for line in lines]
-        filled = [line for line in plain if line]
+        """The command sees no empty lines, only plain spaces, and no ITEM, which it might lose."""
+        plain = [[" ".join(part.split()) for part in line.split(ITEM)] for line in lines]
+        filled = [part for parts in plain for part in parts if part]
         answers = iter(self._run(filled) if filled else ())
-        return [line and " ".join(next(answers).split()) for line in plain]
+        joined = (f" {ITEM} ".join([part and next(answers) for part in parts]) for parts in plain)
+        return [" ".join(line.split()) for line in joined]
 
     def _run(self, lines: list[str]) -> list[str]:
         result = subprocess.run(

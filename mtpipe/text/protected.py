@@ -5,6 +5,7 @@ Each repeat is bounded, or stops where the next match could start, so that searc
 
 import re
 
+ITEM = "\ufffc"  # stands in a text for something that plays the part of a word
 TAG = r"</?[A-Za-z][\w:.-]*+(?: [^<>=\n]*+=[^<>\n]*+| ?/?)>"
 TEMPLATE = r"\{\{[^{}\n]*+\}\}|\{%[^{}\n]*%\}"  # {{ name }}, {% tag %}
 
@@ -14,15 +15,27 @@ _PRINTF = (
 )
 _BRACES = r"[$%]?\{[\w.\[\]]*+(?:[!:][^{}\s]*+)?\}"  # {}, {0}, {name:>4}, ${name}
 _ENTITY = r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});"
-_ADDRESS = r"\b\w[\w.+%-]{0,63}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,}"
+# Text without spaces runs right up to an address, so its letters end one, except in a URL's path.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_LETTER = rf"[^\W{_UNSPACED}]"
+_ADDRESS = (
+    rf"(?<!{_LETTER}){_LETTER}(?:{_LETTER}|[.+%-]){{0,63}}+"
+    rf"@(?:[\w-]{{1,63}}\.){{1,8}}[^\W\d_{_UNSPACED}]{{2,}}"
+)
 # A URL holds only balanced brackets, and leaves closing punctuation to the sentence.
-_URL_CHARACTER = r"""[^\s<>"()\[\]“”„«»‘’…，。、；：！？（）「」]"""
+_URL_CHARACTER = (
+    rf"""(?:[^\s<>"()\[\]“”„«»‘’…，。、；：！？（）「」।{_UNSPACED}]|(?<=[/=#])[{_UNSPACED}]++)"""
+)
 _URL = (
-    r"\b(?i:[a-z]{2,8}://|www\.|mailto:)(?=[\w/\[])"
+    rf"(?<!{_LETTER})(?i:[a-z]{{2,8}}://|www\.|mailto:)(?=[\w/\[])"
     rf"(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\)|\[{_URL_CHARACTER}*+\])+(?<![.,;:!?'])"
 )
 
 PROTECTED = re.compile("|".join([TAG, TEMPLATE, _PRINTF, _BRACES, _ENTITY, _URL, _ADDRESS]))
+_TAGS = re.compile(TAG)
+_TAG_NAME = re.compile(r"[\w:.-]+")
+_CLOSING_TAG = re.compile(r"</([\w:.-]+)")
+_TAGGED_LINE = re.compile(r"(?m)^(?=.*?</).*")
 _HINT = re.compile(r"[<{%&@]|:[\w/\[]|[wW]\.")
 
 
@@ -39,3 +52,22 @@ def is_protected(token: str) -> bool:
 def is_tag(item: str) -> bool:
     """Whether this protected item is a tag."""
     return item.startswith("<")
+
+
+def tag_name(tag: str) -> str:
+    return _TAG_NAME.findall(tag)[0].lower()
+
+
+def closed_tags(text: str) -> set[str]:
+    """The names of the tags that come in pairs. Any other, as in `rm <file>`, is like a word."""
+    return set(_CLOSING_TAG.findall(text.lower())) if "</" in text else set()
+
+
+def without_paired_tags(text: str) -> str:
+    """Lines as an engine sees them, since tags are put back by their links."""
+
+    def untagged(line: re.Match[str]) -> str:
+        names = closed_tags(line[0])
+        return _TAGS.sub(lambda tag: "" if tag_name(tag[0]) in names else tag[0], line[0])
+
+    return _TAGGED_LINE.sub(untagged, text) if "</" in text else text

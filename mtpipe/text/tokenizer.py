@@ -8,23 +8,35 @@ There we write the context into the word, as a control character, before looking
 """
 
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import regex
 from sacremoses import MosesTokenizer
 
 from mtpipe.files import join_lines
-from mtpipe.text.escapes import escape
-from mtpipe.text.filters import CONTROLS, Memo
-from mtpipe.text.language import base_language
-from mtpipe.text.protected import PROTECTED, TAG, TEMPLATE, is_protected, may_hold_protected
+from mtpipe.text.access_keys import without_keys
+from mtpipe.text.case import lower
+from mtpipe.text.escapes import escape, unescape
+from mtpipe.text.external import ExternalTokenizer
+from mtpipe.text.filters import Memo
+from mtpipe.text.language import base_language, first_subtag
+from mtpipe.text.normal import cleaned, normal
+from mtpipe.text.orthography import MOSES_LANGUAGES, QUOTATION, word_marks
+from mtpipe.text.protected import (
+    ITEM,
+    PROTECTED,
+    TAG,
+    TEMPLATE,
+    is_protected,
+    may_hold_protected,
+    without_paired_tags,
+)
+from mtpipe.text.segmenter import has_unspaced, segment
+from mtpipe.text.settings import TokenizerSettings
 
 _EDGE, _BEFORE_LOWER, _BEFORE_DIGIT, _SPACE = "\1\2\3\4"
 _NEXT_WORD = {_EDGE: "", _BEFORE_LOWER: " a", _BEFORE_DIGIT: " 0"}
-_INVISIBLE = {"\u00ad": "", "\u2060": "", "\ufeff": "", "\u200b": " "}
-_UNSEEN = str.maketrans(_INVISIBLE | dict.fromkeys(CONTROLS.decode(), ""))
 
 _MAY_HOLD_SPACES = {"<": re.compile(TAG), "{": re.compile(TEMPLATE)}
 _STOP = re.compile(r"\.(?=[^\S\n]+(\S))")
@@ -33,15 +45,15 @@ _APOSTROPHE = re.compile(r"'[^\S\n]*+(?=\n)|'[^\S\n]++(?=')")
 _CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")
 _LETTERS = re.compile(r"([^\W\d_]{2,})")
 _RUN = "xq"  # stands for any run of letters, and is no abbreviation
+_LETTER = "\u01c2"  # stands for one that sacremoses does not know; it has no case
 _DECADE = re.compile(r"\d's")
 _GRAPHEME = regex.compile(r"\X")
+_WITH_ITEM = re.compile(f"(-?){ITEM}(-?)")
 
 
-def cleaned(text: str) -> str:
-    """The characters that will be in the tokens, so that those can be found in it again."""
-    if not text.isprintable():
-        text = text.translate(_UNSEEN)
-    return unicodedata.normalize("NFC", text)
+def corpus_form(text: str) -> str:
+    """Lines of a corpus as a system will see such lines when it translates."""
+    return normal(without_keys(without_paired_tags(text)))
 
 
 class _Rules(MosesTokenizer):  # type: ignore[misc]
@@ -64,31 +76,49 @@ class _Rules(MosesTokenizer):  # type: ignore[misc]
 class Tokenizer:
     """A filter from raw lines to tokenised lines."""
 
-    def __init__(
-        self,
-        language: str,
-        lowercase: bool = False,
-        escaped: bool = True,
-        plain_apostrophes: bool = False,
-    ) -> None:
-        self._rules = _Rules(base_language(language))
-        self._lowercase = lowercase
-        self._escaped = escaped
-        self._plain_apostrophes = plain_apostrophes
+    def __init__(self, language: str | None = None, command: str = "", **options: bool) -> None:
+        """With no language, the rules are English, and unspaced scripts are cut into words.
+
+        A shell `command` takes the place of the rules.
+        """
+        self._external = ExternalTokenizer(command, language or "") if command else None
+        self._settings = settings = TokenizerSettings(**options)
+        code, extended = language or "en", not settings.sacremoses_only
+        self._language = base_language(code) if extended else "en"  # for all but the rules
+        self._rules = _Rules(self._language if extended else first_subtag(code))
+        self._general = self._language not in MOSES_LANGUAGES
+        self._segments = self._general or not language
+        self.word_marks = word_marks(self._language)
         self._words = Memo(self._tokenize_word)
         self._shapes = Memo[str, list[str]](lambda shape: self._tokenize(shape).split(_RUN))
 
     def __call__(self, data: bytes) -> bytes:
-        lines = self._mark_context(data.translate(None, CONTROLS).decode()).split("\n")[1:-1]
+        return join_lines(self._lines(data.decode()))
+
+    def tokens(self, texts: Iterable[str]) -> list[list[str]]:
+        """The tokens of each text, which must be one line, with the escapes undone."""
+        lines = self._lines("".join([text + "\n" for text in texts]))
+        return [
+            list(map(unescape, line.split())) if "&" in line else line.split() for line in lines
+        ]
+
+    def _lines(self, text: str) -> list[str]:
+        text = corpus_form(text) if self._settings.normalize else cleaned(text)
+        if self._external:
+            lines = self._external(text.split("\n")[:-1])
+            return [" ".join(map(self._finish, line.split())) for line in lines]
+        lines = self._mark_context(text).split("\n")[1:-1]
         tokens = self._words.__getitem__
-        return join_lines([" ".join(map(tokens, line.split())) for line in lines])
+        return [" ".join(map(tokens, line.split())) for line in lines]
 
     def _mark_context(self, text: str) -> str:
-        for character, replacement in _INVISIBLE.items():
-            text = text.replace(character, replacement)
         for start, pattern in _MAY_HOLD_SPACES.items():
             if start in text:
                 text = pattern.sub(lambda match: _SPACE.join(match[0].split()), text)
+        if self._segments and has_unspaced(text):
+            text = _segmented(text)
+        if self._general and ("'" in text or "’" in text):
+            text = QUOTATION.sub(r"\1 \2 \3 ", text)
         text = _STOP.sub(self._mark_stop, text)
         text = _AT_START.sub("\n" + _EDGE, "\n" + text)
         return _APOSTROPHE.sub(_mark_apostrophe, text)
@@ -99,26 +129,25 @@ class Tokenizer:
         return "." + _BEFORE_DIGIT if "0" <= match[1] <= "9" else "."
 
     def _tokenize_word(self, word: str) -> str:
-        word = unicodedata.normalize("NFC", word)
         if self._rules.alnum.issuperset(word):
-            return word.lower() if self._lowercase else word
-        if self._plain_apostrophes:
+            return self._cased(word)
+        if self._settings.plain_apostrophes:
             word = _CURLY_APOSTROPHE.sub("'", word)
         parts = _LETTERS.split(word)
-        if not self._may_stand_in(word, runs := parts[1::2]):
+        if not self._may_stand_in(word, parts[1::2], shape := _RUN.join(parts[::2])):
             return self._tokenize(word)
-        parts[::2] = self._shapes[_RUN.join(parts[::2])]
-        if self._lowercase:
-            parts[1::2] = map(str.lower, runs)
+        parts[::2] = self._shapes[shape]
+        parts[1::2] = map(self._cased, parts[1::2])
         return "".join(parts)
 
-    def _may_stand_in(self, word: str, runs: list[str]) -> bool:
+    def _may_stand_in(self, word: str, runs: list[str], shape: str) -> bool:
         """Whether the rules would treat any other runs of letters just as they treat these."""
         return (
             self._rules.letters.issuperset("".join(runs))
             and ("." not in word or self._rules.abbreviated.isdisjoint(runs))
             and not may_hold_protected(word)
             and not _DECADE.search(word)
+            and self.word_marks.findall(word) == self.word_marks.findall(shape)
         )
 
     def _tokenize(self, word: str) -> str:
@@ -130,12 +159,25 @@ class Tokenizer:
     def _split(self, before: str, word: str, after: str) -> list[str]:
         """sacremoses sees one character for each atom, and only decides where the spaces go."""
         atoms = list(self._atoms(word))
-        outline = "".join("*" if is_protected(atom) else atom[0] for atom in atoms)
+        outline = "".join(map(self._outline, atoms))
+        outline = self.word_marks.sub(lambda marks: _LETTER * len(marks[0]), outline)
         outline = outline.replace("DOTMULTI", "DOTMULTX")  # its own mark for dots
         pieces = self._rules.tokenize(before + outline + after, escape=False)
         pieces = pieces[bool(before) : len(pieces) - bool(after)]
         rest = (atom for atom in atoms if atom != " ")
         return ["".join(islice(rest, len(piece))) for piece in pieces]
+
+    def _outline(self, atom: str) -> str:
+        if is_protected(atom):
+            return "*"
+        first = atom[0]
+        if first == ITEM:  # the rules for l'x and x's need a letter
+            return _LETTER
+        if first in self._rules.alnum or self._settings.sacremoses_only:
+            return first
+        if first.isalpha() and (self._segments or not has_unspaced(first)):
+            return _LETTER
+        return "0" if first.isdecimal() else first
 
     def _atoms(self, word: str) -> Iterator[str]:
         """The parts that cannot be split: protected items, and characters with their marks."""
@@ -152,9 +194,23 @@ class Tokenizer:
             yield from grapheme if self._rules.alnum.issuperset(grapheme) else [grapheme]
 
     def _finish(self, token: str) -> str:
-        if self._lowercase and not is_protected(token):
-            token = token.lower()
-        return escape(token) if self._escaped else token
+        if is_protected(token):
+            return escape(token) if self._settings.escaped else token
+        tokens = _WITH_ITEM.sub(rf" \1 {ITEM} \2 ", self._cased(token)).split()
+        return " ".join(map(escape, tokens) if self._settings.escaped else tokens)
+
+    def _cased(self, word: str) -> str:
+        return lower(word, self._language) if self._settings.lowercase else word
+
+
+def _segmented(text: str) -> str:
+    """Protected items stay whole."""
+    parts: list[str] = []
+    start = 0
+    for match in PROTECTED.finditer(text) if may_hold_protected(text) else ():
+        parts += (segment(text[start : match.start()]), match[0])
+        start = match.end()
+    return "".join(parts) + segment(text[start:])
 
 
 def _mark_apostrophe(match: re.Match[str]) -> str:

@@ -6,8 +6,10 @@ A model is Moses's: a line for each word, its commonest form first, as in `the (
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
 
 from mtpipe.files import Block, TextFile
+from mtpipe.text.case import capitalised, has_case, lower
 from mtpipe.text.escapes import unescape
 from mtpipe.text.filters import Memo
 from mtpipe.text.protected import is_protected
@@ -28,7 +30,7 @@ _STARTS = _first_words(rf"(?<=\.) |(?<=[?!]) (?!{_QUOTES})|(?<=:) (?={_QUOTES})"
 _MODEL_LINE = re.compile(r"\S+ \([\d.]+/[\d.]+\)(?: \S+ \([\d.]+\))* *", re.ASCII)
 
 
-def learn(blocks: Iterable[Block]) -> Iterator[str]:
+def learn(blocks: Iterable[Block], language: str = "") -> Iterator[str]:
     """The lines of a model, from tokenised text."""
     counts: Counter[bytes] = Counter()
     for block in blocks:
@@ -36,7 +38,7 @@ def learn(blocks: Iterable[Block]) -> Iterator[str]:
     forms = defaultdict(list)
     for spelling, count in counts.items():
         if _has_case(form := spelling.decode()):
-            forms[form.lower()].append((count, form))
+            forms[lower(form, language)].append((count, form))
     for word in sorted(forms):
         (most, best), *others = sorted(forms[word], reverse=True)  # lower case wins a tie
         total = most + sum(count for count, _ in others)
@@ -46,21 +48,24 @@ def learn(blocks: Iterable[Block]) -> Iterator[str]:
 class Truecaser:
     """A filter that gives the usual case to first words, and to forms never seen before."""
 
-    def __init__(self, model: TextFile) -> None:
+    def __init__(self, model: TextFile, language: str = "") -> None:
+        self._language = language
         self._best: dict[str, bytes] = {}
         self.usual = Memo(self._usual).__getitem__
         self._known: set[bytes] = set()
         for number, line in enumerate(model.lines(), 1):
             if _MODEL_LINE.fullmatch(line):
                 forms = line.encode().split()[::2]
-                self._best[forms[0].decode().lower()] = forms[0]
+                self._best[word := lower(forms[0].decode(), language)] = forms[0]
+                if "ß" in word:  # its capital is SS
+                    self._best.setdefault(word.replace("ß", "ss").upper(), forms[0])
                 self._known.update(forms)
             elif line.strip():
                 raise model.error("not a truecasing model; make one with mt-truecase learn", number)
-        self._inner_words = Memo(self._usual_if_unseen)
+        self.inner = Memo(self._usual_if_unseen).__getitem__
 
     def __call__(self, data: bytes) -> bytes:
-        inner = self._inner_words.__getitem__
+        inner = self.inner
         data = b"\n".join([b" ".join(map(inner, line.split())) for line in data.split(b"\n")])
         return _change_first_words(_MAY_START, self.usual, data)
 
@@ -69,12 +74,19 @@ class Truecaser:
 
     def _usual(self, word: bytes) -> bytes:
         form = word.decode()
-        return self._best.get(form.lower(), word) if _has_case(form) else word
+        if not _has_case(form):
+            return word
+        return self._best.get(lower(form, self._language)) or self._best.get(form, word)
 
 
-def capitalise(data: bytes) -> bytes:
+def capitalise(data: bytes, language: str = "") -> bytes:
     """A filter that starts each sentence of tokenised text with a capital."""
-    return _change_first_words(_STARTS, _capitalised.__getitem__, data)
+    return _change_first_words(_STARTS, partial(_with_capital, language), data)
+
+
+@lru_cache(1 << 16)
+def _with_capital(language: str, word: bytes) -> bytes:
+    return capitalised(form, language).encode() if _has_case(form := word.decode()) else word
 
 
 def _change_first_words(
@@ -85,16 +97,6 @@ def _change_first_words(
     return b"".join(parts)[1:]
 
 
-def _with_capital(word: bytes) -> bytes:
-    form = word.decode()
-    if not _has_case(form) or form[1:2].isupper():  # iPhone
-        return word
-    return (form[0].title() + form[1:]).encode()
-
-
-_capitalised = Memo(_with_capital)
-
-
 def _has_case(form: str) -> bool:
     token = unescape(form)
-    return token.lower() != token.upper() and not is_protected(token)
+    return has_case(token) and not is_protected(token)

@@ -234,10 +234,10 @@ def test_template_is_filled_in(translate, language, forms):
     assert output.endswith(TEMPLATE[TEMPLATE.index('msgid "Katze"') :])
 
 
-def test_columns_stay_only_in_a_catalogue(translate):
+def test_columns_of_spaces_stay_only_in_a_catalogue(translate):
     entry = r'msgid "  -o    der Hund:\t%s"' + '\nmsgstr ""\n'
     assert translate("po", entry).endswith(r'msgstr "  -o    the dog:\t%s"' + "\n")
-    assert translate("text", "der\tHund    läuft") == "the dog runs"
+    assert translate("text", "der\tein Hund    läuft") == "the\ta dog runs"
 
 
 @needs_shared

@@ -54,9 +54,9 @@ def given(folder, text, name="terms.tsv"):
         ("ein|der und Hund|Katze", "ein|der and dog|Cat"),
         ("2 Hunde", "2 dogs"),
         ("der 90er mit 2 Hunde", "the 1990s with 2 dogs"),
-        ("der 16. Hund mit 12 h 30", "the 16 dog with 12 h 30"),
+        ("der 16. Hund mit 12 h 30", "the sixteenth dog with 12 h 30"),
         ("Artikel 7", "Article 7"),
-        ("Hund 10 : 30 und 1\xa0000,5", "Dog 10: 30 and 1\xa0000,5"),
+        ("Hund 10 : 30 und 1\xa0000,5", "Dog 10 : 30 and 1,000.5"),
         ("Der <b>eben</b> Hund", "The <b>dog</b>"),
         ("1 + 2", "1 + 2"),
         ("1. Der Hund\n(a) Der Hund\n♪ Der Hund", "1. The dog\n(a) The dog\n♪ The dog"),
@@ -82,7 +82,7 @@ def test_what_follows_the_source(plain, source, target):
         ("\x1b[2Kder Hund", "\x1b[2Kdog the"),
         ("der [rote Hund](der/Hund.md) ![ein](a.png)", "![a](a.png) [dog red](der/Hund.md) the"),
         ("der <0>rote</0> <a %(x)s>Hund</a>", "<a %(x)s>dog</a> <0>red</0> the"),
-        ("der Hund mit 3,5 % und 7%", "7% and 3,5 % with dog the"),
+        ("der Hund mit 3,5 % und 7%", "7% and 3.5 % with dog the"),
         ("%s und {a} sieht {b} %d", "%s {b} sees {a} and %d"),
     ],
 )
@@ -91,7 +91,7 @@ def test_tags_follow_their_words(system, source, target):
 
 
 def test_items_come_out_once_and_tags_balanced_whatever_the_engine_does(system, tmp_path):
-    items = ["%s", "%d", "{x}", "%(n)s", "http://a.org/b", "me@a.org", "1.234,5", "77", "10:30"]
+    items = ["%s", "%d", "{x}", "%(n)s", "http://a.org/b", "me@a.org", "1.2.3", "77", "10:30"]
     glossaries = given(tmp_path, "rote Katze\tRed Panda\n")
     made, rng = translator(system, careless(1), glossaries=glossaries), random.Random(2)
     for _ in range(300):
@@ -116,7 +116,7 @@ def test_any_text_is_taken(plain):
     for split in (False, True):
         for text, output in zip(texts, plain.translate(texts, split), strict=True):
             assert [output.count(s) for s in ("\n", "<b>")] == [
-                text.replace("\x01", "").count(s) for s in ("\n", "<b>")
+                text.count(s) for s in ("\n", "<b>")
             ]
 
 
@@ -183,6 +183,16 @@ def test_python_interface(system, tmp_path):
         loaded.translate("Hund")
     with pytest.raises(TypeError, match=r"texts\[1\] is float"):
         loaded.translate(["a", float("nan"), "b"])
+
+
+def test_n_best(tmp_path):
+    system = write_system(tmp_path / "system")
+    with open(system / "table", "a") as table:
+        table.write("Hund ||| hound ||| 0.1 ||| 0-0\n")
+    [found, empty] = mtpipe.load(system, threads=1).n_best(["Der <b>Hund</b>.\nHund", ""], 3)
+    assert [text for text, _ in found][0] == "The <b>dog</b>.\nDog" and len(found) == 3
+    assert {text for text, _ in found[1:]} == {"The <b>hound</b>.\nDog", "The <b>dog</b>.\nHound"}
+    assert found[0].score > found[1].score and empty == [("", 0)]
 
 
 def test_importing_the_package_loads_nothing():

@@ -3,6 +3,7 @@
 import json
 import random
 
+from mtpipe.system.description import Description, write_description
 from mtpipe.system.engines.engine import Translation
 from mtpipe.system.translator import Translator
 
@@ -45,8 +46,8 @@ class WordForWord:
 
     batch_bytes, callers = 100, 1
 
-    def __init__(self, order=lambda pairs: pairs):
-        self.order = order
+    def __init__(self, order=lambda pairs: pairs, words=WORDS):
+        self.order, self.words = order, words
 
     def translate(self, sentences):
         return list(map(self.translation, sentences))
@@ -54,11 +55,11 @@ class WordForWord:
     def translation(self, sentence):
         sources = [word.decode() for word in sentence.words]
         pairs = [
-            (i, own) for i, word in enumerate(sources) for own in WORDS.get(word, word).split()
+            (i, own) for i, word in enumerate(sources) for own in self.words.get(word, word).split()
         ]
         pairs = self.order(pairs)
         links = [(i, j) for j, (i, _) in enumerate(pairs) if sentence.linked and i is not None]
-        unknown = [i for i, word in enumerate(sources) if word not in WORDS]
+        unknown = [i for i, word in enumerate(sources) if word not in self.words]
         return Translation([word.encode() for _, word in pairs], links, unknown)
 
 
@@ -81,3 +82,12 @@ def translator(folder, engine=None, **given):
     made = Translator(folder, **given)
     made.engine = engine or WordForWord()
     return made
+
+
+def dictionary_system(folder, source, target, words, order=lambda pairs: pairs, **description):
+    """A translator between any languages, word for word."""
+    folder.mkdir()
+    (folder / f"truecase.{source}").write_text("".join(f"{w} (1/1)\n" for w in words), "utf-8")
+    fields = {"prepare": "standard", "case": "true"} | description
+    write_description(Description(source, target, **fields), folder)
+    return translator(folder, WordForWord(order, words))

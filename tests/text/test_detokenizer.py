@@ -36,3 +36,27 @@ def test_lines_do_not_cling_to_each_other():
 def test_other_moses_conventions():
     assert Detokenizer("en")(b"well @-@ known &bra; x &ket;\n") == b"well-known [x]\n"
     assert Detokenizer("en", escaped=False)(b"&amp; .\n") == b"&amp;.\n"
+
+
+@pytest.mark.parametrize(
+    "language, raw",
+    [
+        ("sw", "Ng'ombe wa ng'ambo, 'sawa' kabisa."),
+        ("tr", "İstanbul'da Ali'nin evi."),
+        ("bzd", "Ìs ie' dör?"),
+        ("hch", "ik+ wa+ka"),
+        ("am", "ሰላም ነው።"),
+        ("hy", "Ինչպե՞ս ես։"),
+        ("he", 'בית־ספר של צה״ל וצה"ל.'),
+        ("ca", "El col·legi és nou."),
+        ("ar", "١٢٫٥"),
+        ("fi", "Hän asuu USA:ssa ja on EU:n virkamies."),
+        ("sv", "Det är EU:s regler."),
+        ("uk", "Це сім'я і м’ясо."),
+        ("en", "The sign says 서울 시청 앞 in Korean."),
+        ("ja", "私はCOVID-19の「ニュース」を見た。"),
+        ("th", "ภาษาไทยง่าย"),
+    ],
+)
+def test_no_language_has_its_words_broken(language, raw):
+    test_round_trip(language, raw)

@@ -7,6 +7,7 @@ from itertools import islice
 import pytest
 from sacremoses import MosesTokenizer
 
+import mtpipe
 from mtpipe.files import join_lines
 from mtpipe.text.protected import PROTECTED
 from mtpipe.text.tokenizer import Tokenizer
@@ -92,3 +93,42 @@ def test_repeats_take_linear_time(unit):
     tokens = tokenizer(join_lines([unit * 16_000])).decode()
     assert time.process_time() - start < 3
     assert "".join(tokens.split()) == unit.replace(" ", "") * 16_000
+
+
+@pytest.mark.parametrize(
+    "language, raw, expected",
+    [
+        ("zh", "病毒是www.a.org/病毒，对。", "病毒 是 www.a.org/病毒 ， 对 。"),
+        (None, "I don't know 冠状病毒", "I don &apos;t know 冠状 病毒"),
+        ("eng", "don't", "don &apos;t"),
+        ("fi", "EU:n Huom:Tämä", "EU:n Huom : Tämä"),
+        ("sw", "ng'ombe 'sawa'", "ng&apos;ombe &apos; sawa &apos;"),
+    ],
+)
+def test_languages(language, raw, expected):
+    assert tokenize([raw], language) == [expected]
+
+
+def test_systems_of_the_first_format_get_the_tokens_that_they_were_trained_on():
+    lines = ["Ng'ombe EU:n 冠状病毒 서울 ik+"]
+    for language in ("sw", "fi", "zh"):
+        assert tokenize(lines, language, sacremoses_only=True) == by_sacremoses(lines, language)
+
+
+def test_normal_form():
+    raw = ["S_chließen", "„ﬁx“ <b>ａ‑b</b> <file>\u200e", "max_size R&D", "開く(_O)..."]
+    assert tokenize(raw, None, normalize=True, escaped=False) == [
+        *("Schließen", '" fix " a-b <file>', "max _ size R & D", "開く ...")
+    ]
+
+
+def test_case_follows_the_language():
+    assert tokenize(["IŞIK İÇİN."], "tr", lowercase=True) == ["ışık için ."]
+
+
+def test_python_calls():
+    tokens = mtpipe.tokenize(["Don't <a href='x'>go</a>,\nR&D!", ""], "en")
+    assert tokens == [["Don", "'t", "<a href='x'>", "go", "</a>", ",", "R", "&", "D", "!"], []]
+    assert mtpipe.detokenize([["Don", "'t", "go", "!"], []]) == ["Don't go!", ""]
+    with pytest.raises(TypeError, match=r"texts\[1\]"):
+        mtpipe.tokenize(["a", None])

@@ -10,7 +10,7 @@ read = cat $< $(save)
 else ifeq ($(PREPARE),characters)
 read = $(call mt,characters split) $< $(save)
 else
-read = $(call by_line,$(call mt,tokenize) -l $(language) --plain-apostrophes \
+read = $(call by_line,$(call mt,tokenize) -l $(language) --normalize \
 	$(TOKENIZE.$(language)) $(if $(filter lower,$(CASE)),--lowercase))
 endif
 
@@ -24,21 +24,26 @@ truecasers = prepared/truecase.$(SRC)
 
 $(addprefix $(cased)/,$(texts)): $(cased)/%: tokenized/%
 	$(start)
-	$(call mt,truecase apply) $(threads) prepared/truecase.$(language) $< $(save)
+	$(call mt,truecase apply) -l $(language) $(threads) prepared/truecase.$(language) $< $(save)
 $(addprefix $(cased)/,$(filter %.$(SRC),$(texts))): prepared/truecase.$(SRC)
 $(addprefix $(cased)/,$(filter %.$(TGT),$(texts))): prepared/truecase.$(TGT)
 
 prepared/truecase.$(SRC) prepared/truecase.$(TGT): prepared/truecase.%: tokenized/train.%
 	$(start)
-	$(call mt,truecase learn) $< $(save)
+	$(call mt,truecase learn) -l $* $< $(save)
 else
 read_into = $(cased)
 endif
 
 $(addprefix $(read_into)/,$(texts)): $(read_into)/%: texts/% \
-		$(call stamp,prepare,$(PREPARE) $(CASE) $(pieces) $(SRC_TOKENIZER:%=s%) $(TGT_TOKENIZER))
+		$(call stamp,prepare,normalize $(PREPARE) $(CASE) $(pieces) $(SRC_TOKENIZER:%=s%) $(TGT_TOKENIZER))
 	$(start)
 	$(read)
+
+# How the target language spaces its marks and writes its quotations.
+typography = $(if $(filter standard,$(PREPARE)),prepared/typography.$(TGT))
+prepared/typography.$(TGT): texts/train.$(TGT) prepared/train.$(TGT)
+	$(call mt,make-step typography) $< $(save)
 
 # Pieces of words for a phrase-based model. A neural model makes its own.
 ifneq ($(pieces),)

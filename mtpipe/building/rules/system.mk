@@ -3,7 +3,7 @@
 text-models: $(text_tables) $(lms:.bin=.arpa)
 
 weights = $(if $(filter neural,$(RECIPE)),,model/$(if $(filter yes,$(TUNE)),tuned,moses).ini)
-system_files = $(if $(weights),$(models)) $(truecasers) $(if $(pieces),prepared/subwords.model) \
+system_files = $(if $(weights),$(models)) $(truecasers) $(typography) $(if $(pieces),prepared/subwords.model) \
 	$(if $(filter moses,$(RECIPE)),$(text_tables)) $(if $(filter hybrid,$(RECIPE)),model/rerank.weights)
 networks = $(if $(neural),neural) $(if $(filter neural-transformer,$(RECIPE)-$(ARCHITECTURE)),exported)
 

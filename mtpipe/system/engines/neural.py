@@ -8,9 +8,10 @@ from mtpipe.neural.loading import load_translator
 from mtpipe.neural.output import BLOCK_BYTES
 from mtpipe.neural.settings import Search
 from mtpipe.neural.vocabulary import UNKNOWN
-from mtpipe.system.engines.engine import Forced, Sentence, Translation, distinct
+from mtpipe.system.engines.engine import Sentence, Translation, distinct
 from mtpipe.system.engines.explanation import Attention, Explanation, Shown
-from mtpipe.system.items import linked_tokens, settled
+from mtpipe.system.sentences.items import Item, linked_tokens, settled
+from mtpipe.system.spelling import decode, encode
 from mtpipe.text.filters import Memo
 
 _SEARCH = Search()
@@ -84,9 +85,9 @@ class NeuralEngine:
             return translation
         # Punctuation attends almost anywhere, and would draw the copies after it.
         links = [(i, j) for i, j in translation.links if written[j].strip(b".,:;!?")]
-        translation = translation._replace(links=links)
-        copies = sentence._replace(forced=[Forced(i, i + 1, [sentence.words[i]]) for i in unknown])
-        tokens = settled(copies, linked_tokens(copies, translation), ())
-        words = [t.word if t.item is None else sentence.words[unknown[t.item]] for t in tokens]
+        source = list(map(decode, sentence.words))
+        tokens = linked_tokens(list(map(decode, written)), links, len(source))
+        tokens = settled([Item(i, i + 1, [source[i]]) for i in unknown], tokens, source)
+        words = [encode(token.text) for token in tokens]
         links = [(i, j) for j, token in enumerate(tokens) for i in token.sources]
         return Translation(words, links, unknown, translation.score)

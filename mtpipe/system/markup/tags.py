@@ -12,9 +12,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mtpipe.documents.segments import Code, Kind, Segment
-from mtpipe.system.markup.passages import Passage
-
-Range = tuple[int, int]  # of characters in the source passage
+from mtpipe.system.markup.passages import Tag
+from mtpipe.text.normal import Range
 
 
 class Word(NamedTuple):
@@ -34,13 +33,18 @@ class _Element:
     after: bool = False  # if it holds no words: whether it clings to the word before
 
 
-def with_tags(passage: Passage, words: list[Word]) -> Segment:
-    root = _tree(passage)
+def places(text: str, tags: Sequence[Tag], words: list[Word]) -> Iterator[tuple[int, bool, Code]]:
+    """Each code, with the word that it precedes and whether it clings to the one before that."""
+    root = _tree(text, tags)
     root.words = range(len(words))
-    _place_children(root, passage.text, words)
+    _place_children(root, text, words)
+    return _in_order(root)
+
+
+def with_tags(text: str, tags: Sequence[Tag], words: list[Word]) -> Segment:
     closing: dict[int, Segment] = defaultdict(list)  # by the next word, before its gap
     opening: dict[int, Segment] = defaultdict(list)
-    for position, clings, piece in _in_order(root):
+    for position, clings, piece in places(text, tags, words):
         (closing if clings and position not in opening else opening)[position].append(piece)
     pieces: Segment = []
     for position, word in enumerate(words):
@@ -48,16 +52,16 @@ def with_tags(passage: Passage, words: list[Word]) -> Segment:
     return pieces + closing[len(words)] + opening[len(words)]
 
 
-def _tree(passage: Passage) -> _Element:
-    stack = [_Element([], 0, len(passage.text))]
-    for offset, code in passage.tags:
-        offset = min(offset, len(passage.text))
-        if code.kind is Kind.CLOSE:
+def _tree(text: str, tags: Sequence[Tag]) -> _Element:
+    stack = [_Element([], 0, len(text))]
+    for offset, code, kind in tags:
+        offset = min(offset, len(text))
+        if kind is Kind.CLOSE:
             stack[-1].codes.append(code)
             stack.pop().end = offset
         else:
             stack[-1].children.append(element := _Element([code], offset, offset))
-            if code.kind is Kind.OPEN:
+            if kind is Kind.OPEN:
                 stack.append(element)
     return stack[0]
 
@@ -110,7 +114,9 @@ def _place_beside(
 ) -> None:
     """For a lone tag, or a pair whose words have no translation: find the nearest that have."""
     at = element.start
-    element.after = after = at > 0 and text[at - 1] != " " and not text[at : at + 1].isalnum()
+    element.after = after = (
+        at > 0 and not text[at - 1].isspace() and not text[at : at + 1].isalnum()
+    )
     distances = (
         (abs(end - at), -position) if after else (abs(start - element.end), position)
         for position in _near(element, parent, words)
@@ -127,7 +133,6 @@ def _place_beside(
 
 
 def _in_order(element: _Element) -> Iterator[tuple[int, bool, Code]]:
-    """Each code, with the word that it precedes and whether it clings to the one before that."""
     words, opens, closes = element.words, element.codes[:1], element.codes[1:]
     yield from ((words.start, element.after and not words, code) for code in opens)
     for child in sorted(element.children, key=_order):

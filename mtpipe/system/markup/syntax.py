@@ -1,0 +1,71 @@
+"""The markup that people write inside strings: tags, placeholders, emphasis, links and layout.
+
+Only what has a grammar of its own belongs here, because it may hold spaces or touch a word. Any
+other run of symbols needs no rule: chunks.py carries whatever is not a word.
+"""
+
+import re
+from collections.abc import Iterator
+
+from mtpipe.documents.segments import Kind
+from mtpipe.system.markup.icu_messages import frames
+from mtpipe.system.markup.literals import Literal, Span, leftmost_longest
+from mtpipe.text.protected import ITEM, PROTECTED, TAG, closed_tags, tag_name
+
+_BLOCKS = frozenset("br p div ol ul li dl dt dd h1 h2 h3 h4 h5 h6 hr table tr td th".split())
+_SYNTAX = re.compile(
+    # With what only catalogues have: <0> for a component, and <a %(attributes)s>.
+    rf"(?P<tag>{TAG}|</?\d{{1,3}}/?>|<[a-z]+ [%{{][^<>\n]*+>)"
+    r"|(?P<colour>(?:\x1b\[[\d;?]*+[A-Za-z])++)"
+    r"|(?P<BREAK>\n|\t[ \t]*+|(?:\\[nN])++|\|++)"
+    # Links in Markdown and reStructuredText.
+    r"|(?P<OPEN>!?\[(?=[^\[\]\n]{1,300}+\]\([^\s()\[]*+\))|`(?=\w[^`<\n]{0,300} <[^`\s]++`_))"
+    r"|(?P<CLOSE>\]\([^\s()\[]*+\)| <[^`\s<]++`__?)"
+    rf"|(?P<WORD>{PROTECTED.pattern}|{ITEM}|\{{ *[$-][\w.-]+ *\}}|\{{\w+, *\w+(?:,[^{{}}]*+)?\}}"
+    r"|``?[^`'\n]{1,200}+``?|`[^`'\s]{1,200}+'|<!--[^<>\n]*-->|\[\d{1,4}\])"
+    r"|(?P<emphasis>(?<![\w*])(?P<mark>\*{1,3}|_|~~)(?=[^\W_])"
+    r"(?=[^*_~\n]{1,300}+(?<=\S)(?P<end>(?P=mark))(?![\w*])))"
+)
+_COLUMNS = re.compile(r" {3,}")
+_RESET = re.compile(r"\[(?:0*|2\d|[34]9|39;49(?:;00)?)m(?:\x1b\[K)?$")
+# The number of an item in a list: 6.1., (a) or 1., but no date. Or a speaker's dash.
+LIST_MARKER = re.compile(
+    r"(?m)^[ \t]*+(?:(?:[-–—&#]{1,6}|\w{1,3}(?:\.\d{1,3})+\.|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)"
+    r"|\d\d?\.(?! \w+ \d{4}))(?=\s)|-(?=[A-Z][a-z ']))"
+)
+_CHOICES = re.compile(r"(?<![^\s(\[<{])\w{1,3}(?:\|\w{1,3})++(?![^\s)\]>}.,?])|[A-Z]:\\\S*\w")
+
+
+def markup(text: str, columns: bool) -> list[Span]:
+    """In order, and never overlapping. With `columns`, runs of spaces are layout."""
+    layout = [*frames(text), *(marker.span() for marker in LIST_MARKER.finditer(text))]
+    layout += [gap.span() for gap in _COLUMNS.finditer(text)] if columns else []
+    spans = [Span(a, b, Literal(Kind.BREAK, text[a:b])) for a, b in layout]
+    spans += [Span(*code.span(), Literal(Kind.WORD, code[0])) for code in _CHOICES.finditer(text)]
+    spans = leftmost_longest(spans)
+    closed, starts = closed_tags(text), [0, *(span.end for span in spans)]
+    for start, end in zip(starts, [*(span.start for span in spans), len(text)]):
+        for match in _SYNTAX.finditer(text, start, end):
+            spans += _spans(match, closed)
+    return leftmost_longest(spans)
+
+
+def _spans(match: re.Match[str], closed: set[str]) -> Iterator[Span]:
+    group, text = match.lastgroup or "", match[0]
+    if group == "emphasis":
+        yield Span(*match.span(), Literal(Kind.OPEN, text, text))
+        yield Span(*match.span("end"), Literal(Kind.CLOSE, text, text))
+    elif group == "tag":
+        yield Span(*match.span(), Literal(_tag_kind(text, closed), text, "<" + tag_name(text)))
+    elif group == "colour":
+        yield Span(*match.span(), Literal(Kind.CLOSE if _RESET.search(text) else Kind.OPEN, text))
+    else:
+        yield Span(*match.span(), Literal(Kind[group], text, "link"))
+
+
+def _tag_kind(tag: str, closed: set[str]) -> Kind:
+    if tag_name(tag) in _BLOCKS:
+        return Kind.BREAK
+    if tag[1] == "/":
+        return Kind.CLOSE
+    return Kind.OPEN if tag[-2] != "/" and tag_name(tag) in closed else Kind.WORD

@@ -1,0 +1,1 @@
+"""One raw sentence: read as an engine takes it, and written from what the engine gives."""

@@ -1,0 +1,72 @@
+"""Words that come through from the source: unknown ones, names, and the mark at the end."""
+
+from collections.abc import Callable
+from itertools import count, takewhile
+
+import regex
+
+from mtpipe.documents.segments import LETTER
+from mtpipe.system.sentences.items import Item, Token, is_punctuation
+from mtpipe.system.sentences.records import Prepared, Style
+from mtpipe.text.typography import Typography
+
+_COLONS = (":", "：")
+_OPEN_END = regex.compile(r"[:：…]|\.\.++")
+_ENDING = regex.compile(r"(?![?？؟])[\p{Term}…]++")
+_WITHOUT_STOPS = regex.compile(r"[\p{Thai}\p{Lao}]")
+
+
+def keep_unknown(tokens: list[Token], prepared: Prepared, unknown: set[int]) -> list[Token]:
+    """A copied word has its own bytes again, and copied neighbours stay together and in order."""
+    copies: dict[int, Token] = {}
+    for token in tokens:
+        for i in unknown.intersection(token.sources).difference(copies):
+            if not token.kept and token.text == prepared.seen[i] and LETTER.search(token.text):
+                token.text, token.sources, token.kept = prepared.raw(i) or token.text, [i], True
+                copies[i] = token
+    gathered = []
+    for token in tokens:
+        i = token.sources[0] if token.kept else -1
+        if copies.get(i) is not token:
+            gathered.append(token)
+        elif i - 1 not in copies:
+            gathered += [copies[own] for own in takewhile(copies.__contains__, count(i))]
+    return gathered
+
+
+def lost_names(tokens: list[Token], prepared: Prepared, alone: Callable[[str], str]) -> list[Item]:
+    """A name is a word with a capital that the engine, given it `alone`, copies or drops."""
+    forms, seen = prepared.forms, prepared.seen
+    lowered = all(word.lower() == word for word in seen) and prepared.style is Style.SENTENCE
+    capitals = [i for i, word in enumerate(forms if lowered else seen) if word[0].isupper()]
+    if not capitals:
+        return []
+    words = (token for token in tokens if token.code or not is_punctuation(token.text))
+    translated = {i for token in words for i in token.sources}
+    return [
+        Item(i, i + 1, [forms[i]])
+        for i in capitals
+        if i not in translated and len(seen[i]) > 1 and (i > 0 or not lowered)
+        if not any(seen[i].lower() in token.text.lower() for token in tokens)
+        if alone(seen[i]) in (seen[i], "")
+    ]
+
+
+def keep_ending(tokens: list[Token], prepared: Prepared, typography: Typography) -> list[Token]:
+    """A heading gains no full stop, and a label keeps its colon or its dots."""
+    last, at = prepared.forms[-1], len(prepared.forms) - 1
+    if prepared.items and prepared.items[-1].end > at or last[-1].isalnum():
+        return tokens if _WITHOUT_STOPS.search(prepared.text) else _without_ending(tokens)
+    if not _OPEN_END.fullmatch(last):
+        return tokens
+    colons = [token.text for token in tokens if at in token.sources and token.text in _COLONS]
+    mark = colons[0] if colons and last in _COLONS else typography.mark(last)
+    rest = [token for token in tokens if at not in token.sources or not is_punctuation(token.text)]
+    return [*_without_ending(rest), Token(mark, [at])]
+
+
+def _without_ending(tokens: list[Token]) -> list[Token]:
+    """A question mark stays, since the word order may have been all that marked the question."""
+    while tokens[1:] and not tokens[-1].kept and _ENDING.fullmatch(tokens[-1].text):
+        tokens.pop()
+    return tokens

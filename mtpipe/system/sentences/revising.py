@@ -1,0 +1,70 @@
+"""Mending what a model of words gets wrong in raw text, step by step."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from mtpipe.documents.segments import LETTER
+from mtpipe.system.sentences.casing import Casing
+from mtpipe.system.sentences.copies import keep_ending, keep_unknown, lost_names
+from mtpipe.system.sentences.items import Token, settled
+from mtpipe.system.sentences.locales import conventions
+from mtpipe.system.sentences.numbers import with_numbers
+from mtpipe.system.sentences.quotations import paired
+from mtpipe.system.sentences.records import Prepared
+from mtpipe.system.sentences.units import Units
+from mtpipe.text.filters import Memo
+from mtpipe.text.protected import is_protected
+from mtpipe.text.typography import Typography
+
+_has_digit = Memo[str, bool](lambda word: any(map(str.isdecimal, word)))
+_protected = Memo(is_protected)
+
+
+class Reviser:
+    def __init__(
+        self,
+        languages: tuple[str, str],
+        casing: Casing | None,
+        typography: Typography,
+        alone: Callable[[str], str],
+    ) -> None:
+        self._languages, self._casing = languages, casing
+        self._typography, self._alone = typography, alone
+
+    def revised(self, tokens: list[Token], prepared: Prepared, unknown: set[int]) -> list[Token]:
+        if not any(token.kept or token.text[:1].isalnum() for token in tokens):
+            tokens, unknown = _copy(prepared), set(range(len(prepared.seen)))  # better than a hole
+        tokens = [t for t in tokens if t.kept or not _protected[t.text] or t.text in prepared.seen]
+        if unknown:
+            tokens = keep_unknown(tokens, prepared, unknown)
+        tokens = self._with_quantities(tokens, prepared)
+        if names := lost_names(tokens, prepared, self._alone):
+            tokens = settled(names, tokens, prepared.seen)
+        tokens = paired(tokens, prepared, self._typography)
+        tokens = keep_ending(tokens, prepared, self._typography)
+        if self._casing:
+            self._casing.restore(tokens, prepared)
+        return tokens
+
+    def _with_quantities(self, tokens: list[Token], prepared: Prepared) -> list[Token]:
+        positions = [i for i, word in enumerate(prepared.seen) if _has_digit[word]]
+        if not positions:
+            return tokens
+        kept = {i for token in tokens if token.kept for i in token.sources}
+        tokens = with_numbers(
+            tokens, prepared.seen, [i for i in positions if i not in kept], self._alone
+        )
+        for at in positions:
+            if not LETTER.search(prepared.seen[at]) and self._units:
+                self._units.keep(tokens, prepared.seen, at)
+        return tokens
+
+    @cached_property
+    def _units(self) -> Units | None:
+        source, target = map(conventions, self._languages)
+        return Units(source, target) if source and target else None
+
+
+def _copy(prepared: Prepared) -> list[Token]:
+    tokens = [Token(word, [i]) for i, word in enumerate(prepared.seen)]
+    return settled(prepared.items, tokens, prepared.seen)

@@ -1,0 +1,99 @@
+"""The white space between the tokens of a translation.
+
+Neighbours that are copied keep the bytes that were between them. The rest is spaced as the target
+language is.
+"""
+
+from mtpipe.system.sentences.items import Token
+from mtpipe.system.sentences.records import Prepared
+from mtpipe.text.case import has_case
+from mtpipe.text.quotes import sides_of_quotes
+from mtpipe.text.segmenter import has_unspaced
+from mtpipe.text.typography import CLOSING, OPENING, Typography
+
+_JOINERS = ("-", "/")  # each is written both with spaces and without
+_SPACED_IN_FRENCH = frozenset(":;?!%")  # with a space of any kind
+
+
+class Spacer:
+    def __init__(self, source: Typography, target: Typography) -> None:
+        self._source, self._target = source, target
+
+    def gaps(self, tokens: list[Token], prepared: Prepared) -> list[str]:
+        """The gap before each token."""
+        texts = [token.text if token.code is None else _spaced_like(token) for token in tokens]
+        gaps = ["", *map(self._target.gap, texts, texts[1:])]
+        if "'" in texts:
+            self._space_apostrophes(texts, gaps)
+        copies = _copies(tokens, prepared)
+        for j in {j + side for j in copies for side in (0, 1)} - {0, len(tokens)}:
+            if texts[j - 1] != OPENING and texts[j] != CLOSING:
+                copied = j - 1 in copies, j in copies
+                gap = self._from_source(tokens[j - 1], tokens[j], copied, prepared)
+                gaps[j] = gaps[j] if gap is None else gap
+        return gaps
+
+    def _space_apostrophes(self, texts: list[str], gaps: list[str]) -> None:
+        words = ['"' if text in (OPENING, CLOSING) else text for text in texts]
+        for j, (left, right) in sides_of_quotes(words, self._target.language).items():
+            if texts[j] == "'":
+                gaps[j] = " " * (j > 0 and not left)
+                if j + 1 < len(gaps):
+                    gaps[j + 1] = "" if right else self._target.gap("a", texts[j + 1])
+
+    def _from_source(
+        self, left: Token, right: Token, copied: tuple[bool, bool], prepared: Prepared
+    ) -> str | None:
+        """The source's gap, if it holds for these two."""
+        if left.sources and right.sources and left.sources[-1] + 1 == right.sources[0]:
+            gap = prepared.gap_before(right.sources[0])
+            if all(copied) and not gap.strip():
+                return None if self._is_source_habit(left, right, gap) else gap
+            if _binds(left, right, gap, prepared):
+                return gap
+        for side, (token, other) in enumerate([(left, right), (right, left)]):
+            if copied[side] and token.text in _JOINERS and _is_wordlike(other):
+                if 0 < (at := token.sources[0] + 1 - side) < len(prepared.seen):
+                    return " " * bool(prepared.gap_before(at))
+        return None
+
+    def _is_source_habit(self, left: Token, right: Token, gap: str) -> bool:
+        """As is the space that French sets before a colon. The target has habits of its own."""
+        if left.text in _JOINERS or right.text in _JOINERS:
+            return False
+        if _is_wordlike(left) and _is_wordlike(right):
+            return False
+        texts = (
+            token.text if token.code is None else _spaced_like(token) for token in (left, right)
+        )
+        usual = self._source.gap(*texts)
+        return gap == usual or (len(gap) == len(usual) and right.text in _SPACED_IN_FRENCH)
+
+
+def _copies(tokens: list[Token], prepared: Prepared) -> set[int]:
+    forms, seen = prepared.forms, prepared.seen
+    same = {
+        j
+        for j, token in enumerate(tokens)
+        for i in token.sources
+        if token.kept or token.text == forms[i] or token.text == seen[i]
+    }
+    return {j for j in same if not tokens[j].term}
+
+
+def _binds(left: Token, right: Token, gap: str, prepared: Prepared) -> bool:
+    """A gap beside a translated word holds if it ties a unit to its number, or an item to it."""
+    if not (_is_wordlike(left) and _is_wordlike(right)):
+        return False
+    if gap in ("\xa0", "\u202f"):
+        return not has_unspaced(right.text)
+    words = [prepared.forms[token.sources[0]] for token in (left, right) if token.code is None]
+    return gap == "" and len(words) == 1 and words[0].isalpha() and has_case(words[0])
+
+
+def _is_wordlike(token: Token) -> bool:
+    return token.code is not None or any(map(str.isalnum, token.text))
+
+
+def _spaced_like(item: Token) -> str:
+    return "0" if item.text[:1].isdecimal() else "a"
