@@ -72,6 +72,12 @@ def _threshold(context: click.Context, parameter: click.Parameter, text: str | N
     help="Keep only pairs whose -log p in Fisher's exact test is above this number. "
     "a+e just drops, and a-e just keeps, pairs whose phrases are seen only once.",
 )
+@click.option(
+    "--compact",
+    is_flag=True,
+    help="Write one small binary, phrase-table.bin, which serves mt-decode as both tables. "
+    "It holds the text itself, and extracts the pairs of rare phrases when they are needed.",
+)
 # For shards.mk; mtpipe.phrases.shards describes the steps.
 @click.option("--save-index", is_flag=True, hidden=True)
 @click.option("--job", type=(str, int, int, Path), hidden=True)
@@ -94,20 +100,25 @@ def main(
     sentence pair, as mt-align-words writes them.
     """
     from mtpipe.phrases import shards
-    from mtpipe.phrases.build import build_tables
+    from mtpipe.phrases.build import Builder, index_corpus
     from mtpipe.phrases.corpus import read_corpus
+    from mtpipe.tables.compact.build import CompactBuilder
 
     settings = PhraseSettings(**options)
+    kind = CompactBuilder if settings.compact else Builder
     if job:
-        return shards.run(shards.Job(*job), output, settings)
+        return shards.run(shards.Job(*job), output, settings, kind)
     files = TextFile(source, encoding), TextFile(target, encoding), TextFile(links, None)
     if save_index:
         return shards.save_index(files, output, settings)
     corpus = read_corpus(*files)
-    pairs, written, spilled = build_tables(corpus, output, settings)
+    pairs, written, spilled = kind(index_corpus(corpus, settings), settings).build(output)
     summary = f"{pairs:,} phrase pairs from {corpus.sentences:,} sentence pairs"
-    if written < pairs:
+    if settings.compact:
+        summary += f"; {written:,} are stored"
+    elif written < pairs:
         summary += f"; {written:,} left after pruning"
     if spilled:
         summary += f"; spilled {spilled / 2**20:,.0f} MB"
-    (log.info if written else log.warning)("%s", summary)
+    empty = not written if settings.significance else not pairs
+    (log.warning if empty else log.info)("%s", summary)

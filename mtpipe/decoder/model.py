@@ -9,9 +9,8 @@ from mtpipe.decoder.features.registry import KINDS
 from mtpipe.files import atomic_path, join_lines, write_chunks
 from mtpipe.formats.moses_ini import Feature
 from mtpipe.progress import log
-from mtpipe.tables import stored
-from mtpipe.tables.stored import TableFile
-from mtpipe.tables.table import Table
+from mtpipe.tables import opening
+from mtpipe.tables.table import Table, TableFile
 
 _TABLE_NAMES = {TABLE: "phrase-table{}.bin", REORDERING: "reordering-table{}.bin"}
 
@@ -49,14 +48,16 @@ def _check_targets(config: Config, feature: Feature, found: Table) -> None:
 def compile_model(config: Config, folder: Path, threads: int) -> None:
     """Write the binaries, and then a moses.ini that names them."""
     files, names = _files(config), {}
+    compiled: dict[Path, str] = {}
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as unfinished:  # nothing is replaced unless everything compiles
         new_ini = unfinished.enter_context(atomic_path(folder / "moses.ini"))
-        for feature, kind, path in files:
+        for feature, kind, path in sorted(files, key=lambda file: file.feature.kind == REORDERING):
             number = config.of_kind(feature.kind).index(feature) + 1
-            names[feature.name] = kind.compiled_name.format(f".{number}" if number > 1 else "")
-            binary = unfinished.enter_context(atomic_path(folder / names[feature.name]))
-            kind.compile(path, binary, threads)
+            name = kind.compiled_name.format(f".{number}" if number > 1 else "")
+            names[feature.name] = compiled.setdefault(path, name)  # two features may share a file
+            if names[feature.name] == name:
+                kind.compile(path, unfinished.enter_context(atomic_path(folder / name)), threads)
         write_chunks([join_lines(config.ini.with_paths(names))], new_ini)
 
 
@@ -68,12 +69,16 @@ def _files(config: Config) -> list[_File]:
 
 def _table_kind(config: Config, feature: Feature) -> FileKind | None:
     def file(path: Path) -> TableFile:
-        return TableFile(path, len(config.columns[feature.name]), feature.kind == TABLE)
+        both = all(
+            any(path.samefile(config.ini.locate(f)) for f in config.of_kind(kind))
+            for kind in _TABLE_NAMES
+        )
+        return TableFile(path, len(config.columns[feature.name]), feature.kind == TABLE, both)
 
     if feature.kind not in _TABLE_NAMES:
         return None
     return FileKind(
         _TABLE_NAMES[feature.kind],
-        lambda path, threads: stored.load(file(path), threads),
-        lambda source, target, threads: stored.save(file(source), target, threads),
+        lambda path, threads: opening.load(file(path), threads),
+        lambda source, target, threads: opening.save(file(source), target, threads),
     )

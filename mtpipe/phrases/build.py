@@ -4,6 +4,7 @@ Occurrences are sorted by target phrase and counted, which gives the distinct pa
 pairs are sorted by source phrase, which gives c(f) and the order of the lines.
 """
 
+import shutil
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from io import BytesIO
@@ -17,15 +18,17 @@ from mtpipe.files import atomic_path
 from mtpipe.parallel import ordered_map
 from mtpipe.phrases import reordering, smoothing
 from mtpipe.phrases.concordance import Concordance, concordance
-from mtpipe.phrases.corpus import Batch, Corpus
+from mtpipe.phrases.corpus import Batch, Corpus, by_frequency
 from mtpipe.phrases.counting import PAIR, count_pairs
 from mtpipe.phrases.extraction import OCCURRENCE, batch_alignment, extract
 from mtpipe.phrases.lexicon import set_weights
 from mtpipe.phrases.ordering import Ranges
 from mtpipe.phrases.pruning import best_rows
+from mtpipe.phrases.reordering import REORDERING_SCORES
 from mtpipe.phrases.scoring import Rows, score_pairs
-from mtpipe.phrases.settings import PhraseSettings
+from mtpipe.phrases.settings import TEXT_TABLES, PhraseSettings
 from mtpipe.phrases.significance import Significance
+from mtpipe.phrases.smoothing import Smoothing
 from mtpipe.phrases.writer import table_lines
 from mtpipe.progress import progress
 from mtpipe.ragged import Array, frozen
@@ -35,9 +38,9 @@ T = TypeVar("T")
 R = TypeVar("R")
 Take = Callable[[int], Array]  # the records of a range
 
-TABLES = ("phrase-table.gz", "reordering-table.gz")
 _PYTHON_BYTES = 200 << 20  # with Numba and the vocabularies
 _BYTES_PER_TOKEN = 4000  # what a thread needs, and has waiting, for each word in a range
+_NO_TARGETS = np.zeros(0, np.uint64)
 
 
 class Summary(NamedTuple):
@@ -52,48 +55,65 @@ class Index(NamedTuple):
     corpus: Corpus
     sources: Ranges
     targets: Ranges
-    concordances: list[Concordance]  # of both sides, for significance pruning
+    concordances: list[Concordance]  # of the source, and of the target, as far as they are needed
 
 
 def index_corpus(corpus: Corpus, settings: PhraseSettings) -> Index:
     settings.check()
+    if settings.compact:
+        corpus = Corpus(by_frequency(corpus.source), by_frequency(corpus.target), corpus.batches)
     set_weights(corpus)
     corpus = frozen(corpus)
-    sides = [corpus.source, corpus.target] if settings.significance else []
+    sides = (
+        [corpus.source, corpus.target]
+        if settings.significance
+        else [corpus.source] * settings.compact
+    )
     concordances = [frozen(concordance(side, settings.max_length)) for side in sides]
     return Index(corpus, Ranges(corpus.source), Ranges(corpus.target), concordances)
 
 
-def build_tables(corpus: Corpus, folder: Path, settings: PhraseSettings) -> Summary:
-    folder.mkdir(parents=True, exist_ok=True)
-    builder = Builder(index_corpus(corpus, settings), settings)
-    with Partitions(len(builder.sources), PAIR, builder.room * 2 // 3) as pairs:
-        with Partitions(len(builder.targets), OCCURRENCE, builder.room // 3) as occurrences:
-            builder.extract(corpus.batches, occurrences)
-            having = builder.count(occurrences.take, range(len(occurrences)), pairs)
-        written = builder.write(pairs.take, range(len(pairs)), having, folder)
-    return Summary(int(having.sum()), written, occurrences.spilled + pairs.spilled)
+class Counts(NamedTuple):
+    """What counting learns beside the pairs."""
+
+    having: Array  # the counts of counts
+    targets: Array  # whatever the kind of table keeps about target phrases
+
+
+def add_counts(parts: Sequence[Counts]) -> Counts:
+    having = sum((part.having for part in parts), smoothing.counts_of_counts(np.zeros(0, int)))
+    return Counts(having, np.concatenate([_NO_TARGETS, *(part.targets for part in parts)]))
 
 
 class Builder:
-    """The three passes. Each can be run on any part of its input."""
+    """The three passes, which end in Moses's text. Each can be run on any part of its input."""
 
     def __init__(self, index: Index, settings: PhraseSettings) -> None:
         corpus, self.sources, self.targets, concordances = index
         self.corpus, self.settings = corpus, settings
-        self.orient = reordering.MODELS.get(settings.reordering)
+        self.reordering_scores = 0 if settings.reordering == "none" else REORDERING_SCORES
+        self._names = TEXT_TABLES if self.reordering_scores else TEXT_TABLES[:1]
         # Threads get up to half of the memory, but two always run if they are asked for.
         per_thread = _BYTES_PER_TOKEN * len(corpus.target.tokens) // len(self.targets)
         self.threads = min(settings.threads, max(2, settings.memory // 2 // per_thread))
         nbytes = _PYTHON_BYTES + corpus.nbytes + self.threads * per_thread
+        nbytes += sum(c.positions.nbytes + c.sentences.nbytes for c in concordances)
         self.significance = None
         if settings.significance:
             self.significance = Significance(
                 concordances[0], concordances[1], settings.significance
             )
-            nbytes += self.significance.nbytes
         # Spilling costs little, so leave a margin for heavy ranges and for the allocator.
         self.room = max(0, settings.memory - nbytes) * 2 // 3
+
+    def build(self, folder: Path) -> Summary:
+        folder.mkdir(parents=True, exist_ok=True)
+        with Partitions(len(self.sources), PAIR, self.room * 2 // 3) as pairs:
+            with Partitions(len(self.targets), OCCURRENCE, self.room // 3) as occurrences:
+                self.extract(self.corpus.batches, occurrences)
+                counts = self.count(occurrences.take, range(len(occurrences)), pairs)
+            written = self.write(pairs.take, range(len(pairs)), counts, folder)
+        return Summary(int(counts.having.sum()), written, occurrences.spilled + pairs.spilled)
 
     def extract(self, batches: list[Batch], occurrences: Partitions) -> None:
         """Deal the occurrences by target phrase. Their order within a range does not matter."""
@@ -101,8 +121,8 @@ class Builder:
         def extract_batch(batch: Batch) -> None:
             alignment = batch_alignment(self.corpus, batch)
             for found in extract(alignment, self.settings.max_length):
-                if self.orient:
-                    self.orient(alignment, found)
+                if self.reordering_scores:
+                    reordering.orient_all(alignment, found, self.settings.reordering == "hier")
                 found["source"] += batch.source.start
                 found["target"] += batch.target.start
                 occurrences.scatter(
@@ -112,58 +132,81 @@ class Builder:
         for _ in self._map(extract_batch, batches, "extracting"):
             pass
 
-    def count(self, occurrences: Take, numbers: range, pairs: Partitions) -> Array:
-        """Deal the pairs by source phrase, in order of target. Returns the counts of counts."""
+    def count(self, occurrences: Take, numbers: range, pairs: Partitions) -> Counts:
+        """Deal the pairs by source phrase, in order of target."""
 
-        def count_range(number: int) -> tuple[Array, Array]:
+        def count_range(number: int) -> tuple[Array, Array, Counts]:
             found = count_pairs(self.corpus, occurrences(number))
             if self.significance:
                 self.significance.count_targets(found)
-            return found, self.sources.find(found["source"], found["source_length"])
+            having = smoothing.counts_of_counts(found["count"])
+            found, targets = self.select(found)
+            ranges = self.sources.find(found["source"], found["source_length"])
+            return found, ranges, Counts(having, targets)
 
-        having = smoothing.counts_of_counts(np.zeros(0, np.uint32))
-        for found, ranges in self._map(count_range, numbers, "counting"):
+        parts = []
+        for found, ranges, counts in self._map(count_range, numbers, "counting"):
             pairs.scatter(found, ranges)
-            having += smoothing.counts_of_counts(found["count"])
-        return having
+            parts.append(counts)
+        return add_counts(parts)
 
-    def write(self, pairs: Take, numbers: range, having: Array, folder: Path) -> int:
-        """Score, prune and write the pairs. Returns the number of lines."""
-        smooth = smoothing.METHODS[self.settings.smoothing](having)
+    def select(self, pairs: Array) -> tuple[Array, Array]:
+        """The counted pairs that go on to be scored, and `Counts.targets` for them all."""
+        return pairs, _NO_TARGETS
 
-        def write_range(number: int) -> tuple[int, list[bytes]]:
-            rows = self._prune(score_pairs(self.corpus, pairs(number), smooth))
-            return len(rows.pairs), self._compress(rows)
+    def score(
+        self, pairs: Take, numbers: range, method: Smoothing, encode: Callable[[Rows, Array], R]
+    ) -> Iterable[R]:
+        """Score and prune each range, and encode its rows and their reordering scores."""
 
-        lines = 0
-        with ExitStack() as stack:
-            names = TABLES if self.orient else TABLES[:1]
-            paths = [stack.enter_context(atomic_path(folder / name)) for name in names]
-            files = [stack.enter_context(open(path, "wb")) for path in paths]
-            for count, members in self._map(write_range, numbers, "writing"):
-                lines += count
-                for file, member in zip(files, members):
-                    file.write(member)
-        return lines
+        def score_range(number: int) -> R:
+            rows = self.prune(score_pairs(self.corpus, pairs(number), method))
+            return encode(rows, reordering.probabilities(rows.pairs, self.reordering_scores))
 
-    def _prune(self, rows: Rows) -> Rows:
+        return self._map(score_range, numbers, "writing")
+
+    def prune(self, rows: Rows) -> Rows:
         if self.settings.top:
             rows = rows.take(best_rows(rows.sources, rows.scores, self.settings.top))
         if self.significance:
             rows = rows.take(self.significance.significant_rows(rows))
         return rows
 
-    def _compress(self, rows: Rows) -> list[bytes]:
-        """A gzip member for each table."""
-        scores = np.empty((len(rows.pairs), 0))
-        if self.orient:
-            scores = reordering.probabilities(rows.pairs["orientations"])
+    def estimate(self, counts: Counts) -> Smoothing:
+        return smoothing.METHODS[self.settings.smoothing](counts.having)
+
+    def write(self, pairs: Take, numbers: range, counts: Counts, folder: Path) -> int:
+        """Returns the number of pairs that were written."""
+        lines = 0
+        with ExitStack() as stack:
+            paths = [stack.enter_context(atomic_path(folder / name)) for name in self._names]
+            files = [stack.enter_context(open(path, "wb")) for path in paths]
+            for size, members in self.score(pairs, numbers, self.estimate(counts), self._compress):
+                lines += size
+                for file, member in zip(files, members):
+                    file.write(member)
+        return lines
+
+    def write_part(self, pairs: Take, numbers: range, counts: Counts, folder: Path) -> None:
+        """Write some of the ranges, in a folder of their own, for `join`."""
+        self.write(pairs, numbers, counts, folder)
+
+    def join(self, parts: list[Path], counts: Counts, folder: Path) -> None:
+        """Gzip files are joined end to end."""
+        for name in self._names:
+            with atomic_path(folder / name) as path, open(path, "wb") as whole:
+                for part in parts:
+                    with open(part / name, "rb") as file:
+                        shutil.copyfileobj(file, whole, 1 << 20)
+
+    def _compress(self, rows: Rows, orientations: Array) -> tuple[int, list[bytes]]:
+        """The number of lines, and a gzip member for each table."""
         members = BytesIO(), BytesIO()
         with GzipWriter(members[0]) as phrases, GzipWriter(members[1]) as orders:
-            for phrase_lines, order_lines in table_lines(self.corpus, rows, scores):
+            for phrase_lines, order_lines in table_lines(self.corpus, rows, orientations):
                 phrases.write(phrase_lines)
                 orders.write(order_lines)
-        return [member.getvalue() for member in members]
+        return len(rows.pairs), [member.getvalue() for member in members]
 
     def _map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> Iterable[R]:
         results = ordered_map(function, items, self.threads)

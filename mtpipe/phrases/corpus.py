@@ -110,6 +110,20 @@ def read_corpus(
     return corpus
 
 
+def by_frequency(side: Side) -> Side:
+    """Number the words anew, in place: the barrier is 0, and common words come next."""
+    parts = [side.tokens["word"][at : at + _STEP] for at in range(0, len(side.tokens), _STEP)]
+    counts = np.zeros(side.spellings.rows, np.int64)
+    for part in parts:
+        np.add.at(counts, part, 1)
+    counts[side.barrier] = len(side.tokens) + 1
+    order = np.argsort(-counts, kind="stable")
+    numbers = np.argsort(order).astype(np.int32)
+    for part in parts:
+        part[:] = numbers[part]
+    return side._replace(spellings=side.spellings.take(order), barrier=0)
+
+
 def _contents(store: IO[bytes], dtype: DTypeLike) -> Array:
     if isinstance(store, BytesIO):
         return np.frombuffer(store.getbuffer(), dtype)

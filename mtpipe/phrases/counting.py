@@ -11,7 +11,7 @@ from mtpipe.hashing import EMPTY, SEED, find_or_add, find_slot, mix, new_index
 from mtpipe.jit import compiled, kernel, lowest_bit, prefetch
 from mtpipe.phrases.corpus import Corpus, links_within
 from mtpipe.phrases.ordering import AHEAD, sort_phrases
-from mtpipe.phrases.reordering import ORIENTATIONS
+from mtpipe.phrases.reordering import ORIENTATIONS, REORDERING_SCORES
 from mtpipe.ragged import Array
 
 PAIR = np.dtype(
@@ -28,7 +28,7 @@ PAIR = np.dtype(
             ("target_count", "u4"),  # c(e)
             ("target_pairs", "u4"),  # distinct pairs with this target phrase
             ("target_sentences", "u4"),  # set only for significance pruning
-            ("orientations", "u4", 2 * ORIENTATIONS),
+            ("orientations", "u4", REORDERING_SCORES),
         ],
     )
 )

@@ -64,13 +64,13 @@ def _extract(alignment: Alignment, max_length: int, target: int, out: Array) -> 
     """Go on from a target word until `out` is full. Returns the next word and the size."""
     size = 0
     while target < len(alignment.target_barriers) and size + max_length**3 <= len(out):
-        size = _extract_from(alignment, max_length, target, out, size)
+        size = extract_from(alignment, max_length, target, out, size)
         target += 1
     return target, size
 
 
 @kernel
-def _extract_from(alignment: Alignment, max_length: int, target: int, out: Array, size: int) -> int:
+def extract_from(alignment: Alignment, max_length: int, target: int, out: Array, size: int) -> int:
     """The pairs whose target phrase starts at this word."""
     sources, starts = alignment.sources
     first, last = len(alignment.source_barriers), -1  # the linked source words

@@ -1,10 +1,8 @@
 """Lexicalised reordering (Koehn et al. 2005): how a phrase pair lies towards its neighbours.
 
-A model is a function in `MODELS` that sets the two orientations of each occurrence. Counting,
-scoring and writing are the same for all.
+Moses's wbe-msd judges by the links of the target words on either side of the phrase. Its hier-msd
+(Galley and Manning 2008) also accepts a neighbour that is a block of any size.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 
@@ -14,23 +12,44 @@ from mtpipe.ragged import Array
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 ORIENTATIONS = 3
+REORDERING_SCORES = 2 * ORIENTATIONS
 _SMOOTHING = 0.5
 
 
-def probabilities(counts: Array) -> Array:
-    """From a row of counts per pair: the three orientations to the previous phrase, then next."""
-    triples = counts.reshape(-1, ORIENTATIONS) + _SMOOTHING
-    totals = triples[:, MONOTONE] + triples[:, SWAP] + triples[:, DISCONTINUOUS]
-    return (triples / totals[:, None]).reshape(counts.shape)
+@compiled
+def probabilities(pairs: Array, columns: int) -> Array:
+    """A row for each pair. There are `REORDERING_SCORES` columns, or none."""
+    out = np.empty((len(pairs), columns))
+    for row, pair in enumerate(pairs):
+        score_orientations(pair, out[row])
+    return out
+
+
+@kernel
+def score_orientations(pair: np.record, out: Array) -> None:
+    """The three orientations to the previous phrase, and then those to the next."""
+    total = pair.count + ORIENTATIONS * _SMOOTHING
+    for i in range(len(out)):
+        out[i] = (pair.orientations[i] + _SMOOTHING) / total
 
 
 @compiled
-def word_based(alignment: Alignment, occurrences: Array) -> None:
-    """Moses's wbe-msd: judge by the links of the target words on either side of the phrase."""
-    for pair in occurrences:
-        left, right = pair.source - 1, np.int64(pair.source) + pair.source_length
-        pair.previous = _orientation(alignment, pair.target - 1, left, right)
-        pair.next = _orientation(alignment, np.int64(pair.target) + pair.target_length, right, left)
+def orient_all(alignment: Alignment, occurrences: Array, hierarchical: bool) -> None:
+    for found in occurrences:
+        orient(alignment, found, hierarchical)
+
+
+@kernel
+def orient(alignment: Alignment, found: np.record, hierarchical: bool) -> None:
+    """Set an occurrence's two orientations."""
+    left, right = found.source - 1, np.int64(found.source) + found.source_length
+    before, after = found.target - 1, np.int64(found.target) + found.target_length
+    found.previous = _orientation(alignment, before, left, right)
+    found.next = _orientation(alignment, after, right, left)
+    if hierarchical:
+        found.previous = _revised(alignment, found.previous, before, left, right)
+        # As in Moses, the next block must end on the word after the phrase, not just start there.
+        found.next = _revised(alignment, found.next, after, right, left)
 
 
 @kernel
@@ -43,22 +62,6 @@ def _orientation(alignment: Alignment, target: int, in_order: int, swapped: int)
     if monotone == swap:
         return DISCONTINUOUS
     return MONOTONE if monotone else SWAP
-
-
-def hierarchical(alignment: Alignment, occurrences: Array) -> None:
-    """Moses's hier-msd (Galley and Manning 2008): a neighbour may be a block of any size."""
-    word_based(alignment, occurrences)
-    _orient_by_blocks(alignment, occurrences)
-
-
-@compiled
-def _orient_by_blocks(alignment: Alignment, occurrences: Array) -> None:
-    for pair in occurrences:
-        left, right = pair.source - 1, np.int64(pair.source) + pair.source_length
-        pair.previous = _revised(alignment, pair.previous, pair.target - 1, left, right)
-        # As in Moses, the next block must end on the word after the phrase, not just start there.
-        after = np.int64(pair.target) + pair.target_length
-        pair.next = _revised(alignment, pair.next, after, right, left)
 
 
 @kernel
@@ -99,6 +102,3 @@ def _ends_block(alignment: Alignment, target: int, source: int, step: int) -> bo
             linked |= alignment.last_target[i] >= 0
             width += 1
     return True
-
-
-MODELS: dict[str, Callable[[Alignment, Array], None]] = {"wbe": word_based, "hier": hierarchical}

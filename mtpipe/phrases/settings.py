@@ -10,6 +10,8 @@ REORDERINGS = ("wbe", "hier", "none")
 LENGTHS = range(1, 33)
 TOPS = range(1, 10**9 + 1)
 THRESHOLD = r"a[+-]e|\d+(\.\d+)?"
+TEXT_TABLES, COMPACT_TABLE = ("phrase-table.gz", "reordering-table.gz"), "phrase-table.bin"
+COMPACT_TOP = 30  # translations that a compact table stores for a frequent phrase, if `top` is None
 
 
 class PhraseSettings(NamedTuple):
@@ -20,6 +22,7 @@ class PhraseSettings(NamedTuple):
     significance: str | None = None
     memory: int = 2 << 30  # bytes; neither this nor the threads change the tables
     threads: int = 1
+    compact: bool = False  # one binary table for our decoder, in place of Moses's two texts
 
     def check(self) -> None:
         """Compiled code relies on these limits."""
@@ -33,3 +36,9 @@ class PhraseSettings(NamedTuple):
         for name in valid:
             if not valid[name]:
                 raise UserError(f"{name} cannot be {getattr(self, name)}; see mt-phrases --help")
+
+
+def top_for(table_limit: int) -> int | None:
+    """The `top` that leaves a decoder with this limit a choice, or None if the default does."""
+    top = min(table_limit * 3 // 2 or TOPS[-1], TOPS[-1])
+    return top if top > COMPACT_TOP else None

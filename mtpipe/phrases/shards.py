@@ -2,20 +2,20 @@
 
 One process saves the index, which every job maps. `extract` jobs each take a stretch of the
 corpus, `count` jobs a stretch of the target ranges, and `score` jobs one of the source ranges.
-Their tables, joined end to end, are those of a single process. Job 3 of `count` expects the
-results of the step before in FOLDER/extract.1 and so on. These files last only for one build.
+`join` then makes of their parts what a single process writes. Job 3 of `count` expects the results
+of the step before in FOLDER/extract.1 and so on. These files last only for one build.
 """
 
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mtpipe.files import TextFile
 from mtpipe.formats import arrays
-from mtpipe.phrases.build import Builder, Index, index_corpus
+from mtpipe.phrases.build import Builder, Counts, Index, add_counts, index_corpus
 from mtpipe.phrases.concordance import Concordance
 from mtpipe.phrases.corpus import Batch, Corpus, Side, read_corpus
 from mtpipe.phrases.counting import PAIR
@@ -34,6 +34,10 @@ class Job(NamedTuple):
     jobs: int
     folder: Path
 
+    def parts(self, step: str) -> list[Path]:
+        """The folders of all the jobs of a step."""
+        return [self.folder / f"{step}.{number + 1}" for number in range(self.jobs)]
+
     def share(self, weights: Sequence[int] | Array) -> range:
         """This job's stretch of some items, so that all stretches weigh about the same."""
         before = offsets(weights)
@@ -41,8 +45,8 @@ class Job(NamedTuple):
         return range(*np.searchsorted(owners, (self.number, self.number + 1)))
 
 
-def run(job: Job, output: Path, settings: PhraseSettings) -> None:
-    builder = Builder(_load_index(job.folder), settings)
+def run(job: Job, output: Path, settings: PhraseSettings, kind: type[Builder] = Builder) -> None:
+    builder = kind(_load_index(job.folder), settings)
     if job.step == "extract":
         batches = builder.corpus.batches
         share = job.share([len(batch.links) for batch in batches])
@@ -52,21 +56,22 @@ def run(job: Job, output: Path, settings: PhraseSettings) -> None:
     elif job.step == "count":
         extracted = _Results(job, "extract")
         with Partitions(len(builder.sources), PAIR, builder.room) as pairs:
-            _save_records(
-                pairs, output, having=builder.count(extracted.take, extracted.ours, pairs)
-            )
+            counts = builder.count(extracted.take, extracted.ours, pairs)
+            _save_records(pairs, output, **counts._asdict())
     else:
         counted = _Results(job, "count")
-        having = np.sum([file["having"] for file in counted.files], axis=0)
-        builder.write(counted.take, counted.ours, having, output)
+        counts = add_counts([Counts(file["having"], file["targets"]) for file in counted.files])
+        if job.step == "score":
+            builder.write_part(counted.take, counted.ours, counts, output)
+        else:
+            builder.join(job.parts("score"), counts, output)
 
 
 class _Results:
     """The records that all the jobs of a step have saved."""
 
     def __init__(self, job: Job, step: str) -> None:
-        paths = (job.folder / f"{step}.{number + 1}" / "records" for number in range(job.jobs))
-        self.files = [arrays.load(path, _KIND, _VERSION)[0] for path in paths]
+        self.files = [arrays.load(part / "records", _KIND, _VERSION)[0] for part in job.parts(step)]
         self._parts = [Ragged(file["records"], file["starts"]) for file in self.files]
         self.ours = job.share(np.sum([part.lengths() for part in self._parts], axis=0))
 
@@ -82,15 +87,21 @@ class _Pieces(arrays.Spool):
         self._pieces, self.dtype, self.shape = pieces, dtype, shape
         self.nbytes = int(np.prod(shape)) * dtype.itemsize
 
-    def tofile(self, file: IO[bytes]) -> None:
-        file.writelines(piece.view(np.uint8).data for piece in self._pieces)
+    def pieces(self) -> Iterable[memoryview]:
+        return (piece.reshape(-1).view(np.uint8).data for piece in self._pieces)
 
 
 def _save_records(partitions: Partitions, output: Path, **more: Array) -> None:
     starts = offsets(partitions.sizes())
     pieces = map(partitions.take, range(len(partitions)))
     records = _Pieces(pieces, partitions.dtype, (int(starts[-1]),))
-    arrays.save(output / "records", _KIND, _VERSION, {"records": records, "starts": starts, **more})
+    arrays.save(
+        output / "records",
+        _KIND,
+        _VERSION,
+        {"records": records, "starts": starts, **more},
+        sampled=True,
+    )
 
 
 def save_index(
@@ -104,10 +115,12 @@ def save_index(
     stored: dict[str, Array | arrays.Spool] = {"links": links, "starts": starts, "spans": spans}
     for n, (side, ranges) in enumerate([(source, index.sources), (target, index.targets)]):
         columns = [side.tokens, *side.spellings, side.sentence_starts, ranges.firsts]
-        if index.concordances:
+        if n < len(index.concordances):
             columns += [index.concordances[n].positions, index.concordances[n].sentences]
         stored |= {f"{n}.{number}": column for number, column in enumerate(columns)}
-    arrays.save(folder / "index", _KIND, _VERSION, stored, [source.barrier, target.barrier])
+    arrays.save(
+        folder / "index", _KIND, _VERSION, stored, [source.barrier, target.barrier], sampled=True
+    )
 
 
 def _load_index(folder: Path) -> Index:

@@ -29,10 +29,6 @@ class Significance:
         named = {"a+e": alpha + _EPSILON, "a-e": alpha - _EPSILON}
         self._threshold = named[threshold] if threshold in named else float(threshold)
 
-    @property
-    def nbytes(self) -> int:
-        return sum(t.positions.nbytes + t.sentences.nbytes for t in (self._source, self._target))
-
     def count_targets(self, pairs: Array) -> None:
         """Set `target_sentences`, for pairs as `count_pairs` gives them."""
         _count_targets(self._target, pairs, np.full(self._sentences, -1, np.int32))

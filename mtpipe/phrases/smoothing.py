@@ -1,17 +1,16 @@
 """Phrase probabilities from counts (Foster, Kuhn and Johnson 2006), as Moses estimates them.
 
-Each method is made from the counts of counts, and then gives the numerator of both p(f|e) and
-p(e|f) for a pair's count and the numbers of distinct pairs that its two phrases are in.
+Each method is made from the counts of counts. All give the numerator of p(f|e) and p(e|f).
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from mtpipe.jit import kernel
 from mtpipe.progress import log
 from mtpipe.ragged import Array
-
-Smoother = Callable[[Array, Array, Array], Array]
 
 _MAX_GOOD_TURING = 8  # higher counts are left as they are
 _MAX_COUNT = _MAX_GOOD_TURING + 2
@@ -19,30 +18,40 @@ _MAX_DISCOUNTS = np.array([0.9, 1.9, 2.9])
 _FALLBACK_DISCOUNTS = np.array([0.5, 1.0, 1.5])
 
 
+class Smoothing(NamedTuple):
+    """The arrays are for counts from 1 on. Their last elements serve all higher counts."""
+
+    kept: Array  # the share of a count that is kept
+    discounts: Array  # what is taken from it, and partly given back
+    pairs: int  # distinct ones in the table
+
+
+@kernel
+def smoothed(smoothing: Smoothing, count: int, source_pairs: int, target_pairs: int) -> float:
+    """A pair's count, given the numbers of distinct pairs that its two phrases are in."""
+    kept = smoothing.kept[min(count, len(smoothing.kept)) - 1]
+    discount = smoothing.discounts[min(count, len(smoothing.discounts)) - 1]
+    return count * kept - discount + discount * source_pairs * target_pairs / smoothing.pairs
+
+
 def counts_of_counts(counts: Array) -> Array:
     """How many pairs have each count; the last element is for all higher ones."""
     return np.bincount(np.minimum(counts, _MAX_COUNT), minlength=_MAX_COUNT + 1)
 
 
-def unsmoothed(having: Array) -> Smoother:
-    return lambda counts, source_pairs, target_pairs: counts
+def unsmoothed(having: Array) -> Smoothing:
+    return Smoothing(np.ones(1), np.zeros(1), 1)
 
 
-def good_turing(having: Array) -> Smoother:
+def good_turing(having: Array) -> Smoothing:
     r = np.arange(1, _MAX_GOOD_TURING + 1)
     ratios = (r + 1) / r * (having[r + 1] + 0.1) / (having[r] + 0.1)
     kept = np.append(np.maximum.accumulate(ratios.clip(0.01, 1)), 1)
-    return lambda counts, source_pairs, target_pairs: counts * kept.take(counts - 1, mode="clip")
+    return Smoothing(kept, np.zeros(1), 1)
 
 
-def kneser_ney(having: Array) -> Smoother:
-    discounts, pairs = _discounts(having), having.sum()
-
-    def smooth(counts: Array, source_pairs: Array, target_pairs: Array) -> Array:
-        discount = discounts.take(counts - 1, mode="clip")
-        return counts - discount + discount * source_pairs * target_pairs / pairs
-
-    return smooth
+def kneser_ney(having: Array) -> Smoothing:
+    return Smoothing(np.ones(1), _discounts(having), int(having.sum()))
 
 
 def _discounts(having: Array) -> Array:
@@ -58,7 +67,7 @@ def _discounts(having: Array) -> Array:
     return _FALLBACK_DISCOUNTS
 
 
-METHODS: dict[str, Callable[[Array], Smoother]] = {
+METHODS: dict[str, Callable[[Array], Smoothing]] = {
     "none": unsmoothed,
     "good-turing": good_turing,
     "kneser-ney": kneser_ney,

@@ -28,11 +28,11 @@ class Columns(NamedTuple):
 
 
 class DamagedTable(Exception):
-    """A mapped table is too large to check when opened, so lookups check what they touch."""
+    """A large table's checksum is of samples, so look-up checks the offsets that it uses."""
 
 
 @kernel
-def bucket_of(table: Columns, source: np.uint64) -> tuple[int, int]:
+def _bucket_of(table: Columns, source: np.uint64) -> tuple[int, int]:
     """The range of runs among which the source phrase's are."""
     bucket = np.int64(source & np.uint64(len(table.buckets) - 2))
     first, end = np.int64(table.buckets[bucket]), np.int64(table.buckets[bucket + 1])
@@ -42,7 +42,7 @@ def bucket_of(table: Columns, source: np.uint64) -> tuple[int, int]:
 
 
 @kernel
-def rows_of(table: Columns, run: int, source: np.uint64) -> tuple[int, int]:
+def _rows_of(table: Columns, run: int, source: np.uint64) -> tuple[int, int]:
     """The run's range of rows; empty if it is another phrase's."""
     if table.runs[run].source != source:
         return 0, 0
@@ -54,7 +54,7 @@ def rows_of(table: Columns, run: int, source: np.uint64) -> tuple[int, int]:
 
 
 @kernel
-def entry_of(table: Columns, row: int) -> tuple[int, int]:
+def _entry_of(table: Columns, row: int) -> tuple[int, int]:
     start, end = table.entry_starts[row], table.entry_starts[row + 1]
     if not 0 <= start < end <= len(table.entries):
         raise DamagedTable
@@ -62,11 +62,11 @@ def entry_of(table: Columns, row: int) -> tuple[int, int]:
 
 
 @kernel
-def find_pair(table: Columns, source: np.uint64, target: np.uint64, likely: int) -> int:
+def _find_pair(table: Columns, source: np.uint64, target: np.uint64, likely: int) -> int:
     """The pair's row, or -1. Tables made together have it in the `likely` row of its run."""
-    first_run, end_run = bucket_of(table, source)
+    first_run, end_run = _bucket_of(table, source)
     for run in range(first_run, end_run):
-        first, end = rows_of(table, run, source)
+        first, end = _rows_of(table, run, source)
         if first + likely < end and table.targets[first + likely] == target:
             return first + likely
         for row in range(first, end):
@@ -114,21 +114,21 @@ def copy_pairs(table: Columns, sources: Array) -> Pairs:
 def _measure(table: Columns, source: np.uint64) -> tuple[int, int]:
     """The phrase's rows, and the bytes of their entries."""
     rows = size = 0
-    first_run, end_run = bucket_of(table, source)
+    first_run, end_run = _bucket_of(table, source)
     for run in range(first_run, end_run):
-        first, end = rows_of(table, run, source)
+        first, end = _rows_of(table, run, source)
         rows += end - first
         for row in range(first, end):
-            entry, entry_end = entry_of(table, row)
+            entry, entry_end = _entry_of(table, row)
             size += entry_end - entry
     return rows, size
 
 
 @kernel
 def _copy_phrase(table: Columns, source: np.uint64, pairs: Pairs, place: int) -> None:
-    first_run, end_run = bucket_of(table, source)
+    first_run, end_run = _bucket_of(table, source)
     for run in range(first_run, end_run):
-        first, end = rows_of(table, run, source)
+        first, end = _rows_of(table, run, source)
         for row in range(first, end):
             _copy_row(table, row, pairs, place)
             place += 1
@@ -138,7 +138,7 @@ def _copy_phrase(table: Columns, source: np.uint64, pairs: Pairs, place: int) ->
 def _copy_row(table: Columns, row: int, pairs: Pairs, place: int) -> None:
     pairs.targets[place] = table.targets[row]
     _copy_scores(table.scores[row], pairs.scores[place])
-    start, end = entry_of(table, row)
+    start, end = _entry_of(table, row)
     at, has_end = pairs.entry_starts[place], False
     for byte in table.entries[start:end]:
         at, has_end = write_byte(pairs.entries, at, byte), has_end | (byte == LF)
@@ -159,7 +159,7 @@ def _copy_scores(scores: Array, out: Array) -> None:
 def copy_scores(table: Columns, sources: Array, targets: Array, ranks: Array) -> Array:
     scores = np.zeros((len(sources), table.scores.shape[1]), np.float32)
     for i in range(len(sources)):
-        row = find_pair(table, sources[i], targets[i], ranks[i])
+        row = _find_pair(table, sources[i], targets[i], ranks[i])
         if row >= 0:
             _copy_scores(table.scores[row], scores[i])
     return scores

@@ -21,7 +21,7 @@ from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
 from mtpipe.ragged import Array, Ragged, frozen
 from mtpipe.tables.columns import RUN, Columns, DamagedTable, copy_pairs, copy_scores, no_columns
-from mtpipe.tables.table import Pairs, Phrases
+from mtpipe.tables.table import Pairs, Phrases, TableFile
 
 KIND, VERSION = "phrase-table", 1
 
@@ -36,11 +36,6 @@ class StoredTable(NamedTuple):
             return copy_pairs(self.whole, np.ascontiguousarray(phrases.spans["key"]))
 
     def scores_of(self, sources: Array, targets: Array, ranks: Array) -> Array:
-        """A row of scores for each pair of keys; zeros if the table lacks the pair.
-
-        `ranks` gives each pair's place among those of its source phrase in the phrase table,
-        which is also its place here if the two tables were made together.
-        """
         with self._reporting_damage():
             return copy_scores(self.whole, sources, targets, ranks)
 
@@ -58,25 +53,25 @@ class StoredTable(NamedTuple):
         ]
 
 
-class TableFile(NamedTuple):
-    path: Path
-    score_count: int
-    has_entries: bool
-
-
 def load(file: TableFile, threads: int) -> StoredTable:
-    if binary := _binary_of(file.path):
-        return _map(file._replace(path=binary))
-    columns = _read(file, io.BytesIO, threads)
-    return _table({name: frozen(_in_memory(column)) for name, column in columns.items()}, file.path)
+    """A text X.gz is not read if an X.bin beside it was compiled from that very file."""
+    if arrays.is_saved(file.path, KIND):
+        return _map(file)
+    sibling = file.path.with_suffix(".bin")
+    if (text := _fingerprint(file.path)) and arrays.is_saved(sibling, KIND):
+        columns, settings = arrays.load(sibling, KIND, VERSION)
+        if settings == {"text": text}:
+            return _checked(columns, file._replace(path=sibling))
+    read = _read(file, io.BytesIO, threads)
+    return _table({name: frozen(_in_memory(column)) for name, column in read.items()}, file.path)
 
 
 def save(file: TableFile, path: Path, threads: int) -> None:
     if arrays.is_saved(file.path, KIND):
-        arrays.save(path, KIND, VERSION, _columns(_map(file)), {"text": None})
+        arrays.save(path, KIND, VERSION, _columns(_map(file)), {"text": None}, sampled=True)
     else:
         columns = _read(file, lambda: tempfile.TemporaryFile(dir=path.parent), threads)
-        arrays.save(path, KIND, VERSION, columns, {"text": _fingerprint(file.path)})
+        arrays.save(path, KIND, VERSION, columns, {"text": _fingerprint(file.path)}, sampled=True)
 
 
 def _table(columns: dict[str, Array], path: Path) -> StoredTable:
@@ -87,16 +82,6 @@ def _table(columns: dict[str, Array], path: Path) -> StoredTable:
 
 def _columns(table: StoredTable) -> dict[str, Array]:
     return table.whole._asdict() | {"longest": np.array([table.longest], np.int64)}
-
-
-def _binary_of(path: Path) -> Path | None:
-    """The path if it is compiled, or X.bin if that was compiled from this very X.gz."""
-    if arrays.is_saved(path, KIND):
-        return path
-    sibling = path.with_suffix(".bin")
-    if (text := _fingerprint(path)) and arrays.is_saved(sibling, KIND):
-        return sibling if arrays.load(sibling, KIND, VERSION)[1] == {"text": text} else None
-    return None
 
 
 def _fingerprint(path: Path) -> str | None:
@@ -110,7 +95,10 @@ def _fingerprint(path: Path) -> str | None:
 
 
 def _map(file: TableFile) -> StoredTable:
-    found, _ = arrays.load(file.path, KIND, VERSION)
+    return _checked(arrays.load(file.path, KIND, VERSION)[0], file)
+
+
+def _checked(found: dict[str, Array], file: TableFile) -> StoredTable:
     kinds = {name: (array.dtype, array.ndim) for name, array in found.items()}
     expected = {
         name: (a.dtype, a.ndim)
@@ -124,14 +112,33 @@ def _map(file: TableFile) -> StoredTable:
         raise UserError(f"has {score_count} scores; check num-features in moses.ini", file.path)
     if file.has_entries and len(table.whole.entry_starts) != rows + 1:
         raise UserError("is a reordering table, not a phrase table; fix moses.ini", file.path)
-    if len(table.whole.targets) != rows or len(table.whole.buckets) < 2:
+    if len(table.whole.targets) != rows or len(table.whole.buckets) < 2 or _has_gaps(table):
         raise UserError("damaged; compile it again", file.path)
     return table
+
+
+def _has_gaps(table: StoredTable) -> bool:
+    """Whether samples show a stretch of zeros. This is for older files, which have no checksum."""
+    whole = table.whole
+    if not len(whole.targets):
+        return False
+    columns = whole.buckets, whole.entry_starts, whole.runs, whole.targets
+    buckets, starts, runs, targets = (column[:: 1 + len(column) // 100] for column in columns)
+    return not (
+        table.longest
+        and whole.buckets[-1] == len(whole.runs)
+        and (buckets[:-1] <= buckets[1:]).all()
+        and (starts[:-1] < starts[1:]).all()
+        and runs["count"].all()
+        and targets.all()
+    )
 
 
 def _read(
     file: TableFile, new_file: Callable[[], IO[bytes]], threads: int
 ) -> dict[str, Array | Spool]:
+    if file.path.suffix == ".bin" and file.path.is_file() and not file.path.stat().st_size:
+        raise UserError("is empty; copy or compile it again", file.path)
     text = TextFile(file.path, encoding=None)
     empty = no_columns(file.score_count)
     targets, scores, entries, entry_starts = (Spool(new_file(), first) for first in empty[2:])

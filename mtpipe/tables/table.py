@@ -4,6 +4,7 @@ A table is asked from Python, for many phrases at a time, so no search is compil
 of storage. Any number of threads may ask at once. Damage is a `UserError` that names the file.
 """
 
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -42,3 +43,21 @@ class Table(Protocol):
 
     def sample(self) -> list[list[bytes]]:
         """The words of a few target phrases, from all over the table."""
+
+
+class ReorderingTable(Protocol):
+    def scores_of(self, sources: Array, targets: Array, ranks: Array) -> Array:
+        """A row of scores for each pair of keys; zeros if the table lacks the pair.
+
+        `ranks` gives each pair's place among those of its source phrase in the phrase table,
+        which is also its place here if the two tables were made together.
+        """
+
+
+class TableFile(NamedTuple):
+    """What a moses.ini says of a table."""
+
+    path: Path
+    score_count: int
+    has_entries: bool  # it is a phrase table
+    serves_both: bool = False  # it is named as a phrase table and as the reordering table

@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from mtpipe.files import TextFile
-from mtpipe.phrases.build import build_tables
+from mtpipe.phrases.build import Builder, index_corpus
 from mtpipe.phrases.corpus import read_corpus
 from mtpipe.phrases.settings import PhraseSettings
 
@@ -45,7 +45,8 @@ def write_corpus(corpus, folder):
 def build(corpus, folder, **changes):
     """Our phrase table and reordering table, as `read_table` gives them."""
     texts = map(TextFile, write_corpus(corpus, folder))
-    build_tables(read_corpus(*texts), folder, PhraseSettings(smoothing="none")._replace(**changes))
+    settings = PhraseSettings(smoothing="none")._replace(**changes)
+    Builder(index_corpus(read_corpus(*texts), settings), settings).build(folder)
     return read_table(folder / "phrase-table.gz"), read_table(folder / "reordering-table.gz")
 
 

@@ -5,8 +5,9 @@ import pytest
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_blocks
 from mtpipe.phrases import corpus, shards
-from mtpipe.phrases.build import TABLES, build_tables
+from mtpipe.phrases.build import Builder, index_corpus
 from mtpipe.phrases.settings import PhraseSettings
+from mtpipe.tables.compact.build import CompactBuilder
 from tests.phrases.reference import random_corpus, write_corpus
 
 
@@ -17,23 +18,27 @@ from tests.phrases.reference import random_corpus, write_corpus
         (3, PhraseSettings(7, "kneser-ney", "hier", None, None, 0, 2)),
         (4, PhraseSettings(4, "good-turing", "none", 3, "2", 1 << 30, 1)),
         (25, PhraseSettings(3)),  # some jobs have nothing to do
+        (3, PhraseSettings(reordering="hier", compact=True)),
+        (2, PhraseSettings(significance="2", compact=True)),
     ],
 )
 def test_joined_tables_are_those_of_one_process(tmp_path, monkeypatch, jobs, settings):
     monkeypatch.setattr(corpus, "parallel_blocks", partial(parallel_blocks, size=8000))
     files = [*map(TextFile, write_corpus(random_corpus(jobs, sentences=3000), tmp_path))]
-    assert build_tables(corpus.read_corpus(*files), tmp_path / "whole", settings).written > 50
+    kind, index = CompactBuilder if settings.compact else Builder, corpus.read_corpus(*files)
+    assert kind(index_corpus(index, settings), settings).build(tmp_path / "whole").written > 50
     shards.save_index(files, tmp_path, settings)
     for step in ("extract", "count", "score"):
         folders = [tmp_path / f"{step}.{number + 1}" for number in range(jobs)]
         for number, folder in enumerate(folders, 1):
             folder.mkdir()
-            shards.run(shards.Job(step, number, jobs, tmp_path), folder, settings)
+            shards.run(shards.Job(step, number, jobs, tmp_path), folder, settings, kind)
         sizes = [sum(path.stat().st_size for path in folder.iterdir()) for folder in folders]
-        assert max(sizes) < sum(sizes) * (1 / jobs + 0.25)
-    for name in TABLES[: 1 + (settings.reordering != "none")]:
-        joined = b"".join((folder / name).read_bytes() for folder in folders)
-        assert joined == (tmp_path / "whole" / name).read_bytes()
+        assert max(sizes) < sum(sizes) * (1 / jobs + 0.25) or settings.compact
+    (tmp_path / "joined").mkdir()
+    shards.run(shards.Job("join", 1, jobs, tmp_path), tmp_path / "joined", settings, kind)
+    joined, whole = (sorted((tmp_path / name).iterdir()) for name in ("joined", "whole"))
+    assert [path.read_bytes() for path in joined] == [path.read_bytes() for path in whole]
 
 
 def test_more_words_than_an_index_can_number_are_refused(tmp_path, monkeypatch):

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from mtpipe.phrases.smoothing import METHODS, counts_of_counts
+from mtpipe.phrases.smoothing import METHODS, counts_of_counts, smoothed
 from tests.phrases.reference import build, random_corpus
 
 
 def numerators(method, counts, asked):
-    smooth = METHODS[method](counts_of_counts(np.array(counts)))
-    return smooth(np.array(asked), np.ones(len(asked)), np.ones(len(asked)))
+    smoothing = METHODS[method](counts_of_counts(np.array(counts)))
+    return np.array([smoothed(smoothing, count, 1, 1) for count in asked])
 
 
 def test_kneser_ney_discounts(caplog):
