@@ -7,8 +7,7 @@ from pathlib import Path
 
 from mtpipe.building.settings import Settings
 from mtpipe.building.work_folder import NEW_SYSTEM, OLD_SYSTEM, SYSTEM
-from mtpipe.files import join_lines, link_or_copy, write_chunks
-from mtpipe.formats.moses_ini import Ini
+from mtpipe.files import link_or_copy
 from mtpipe.interrupts import remove
 from mtpipe.system.description import NEURAL_RECIPES, Description, write_description
 
@@ -37,7 +36,7 @@ def assemble(settings: Settings, ini: Path | None, parts: Sequence[Path]) -> Non
     for part in parts:
         (_copy_network if part.is_dir() else link_or_copy)(part, folder / part.name)
     if ini:
-        write_chunks([join_lines(_final_ini(Ini.read(ini), settings))], folder / "moses.ini")
+        shutil.copyfile(ini, folder / "moses.ini")
     write_description(describe(settings), folder)
     if os.path.lexists(SYSTEM):
         os.rename(SYSTEM, OLD_SYSTEM)
@@ -50,12 +49,3 @@ def _copy_network(network: Path, place: Path) -> None:
     place.mkdir()
     for file in network.glob("[!.]*.*"):
         shutil.copy(file, place)
-
-
-def _final_ini(ini: Ini, settings: Settings) -> list[str]:
-    """Only a system for Moses keeps the text tables."""
-    if settings["RECIPE"] == "moses":
-        return ini.lines
-    paths = {feature.name: feature.settings.get("path", "") for feature in ini.features()}
-    texts = {name: path for name, path in paths.items() if path.endswith("-table.gz")}
-    return ini.with_paths({name: path.removesuffix("gz") + "bin" for name, path in texts.items()})

@@ -21,6 +21,7 @@ from mtpipe.building.settings import Settings, held_out
 from mtpipe.errors import UserError
 from mtpipe.interrupts import STOP_SIGNALS, unfinished
 from mtpipe.neural.extra import require
+from mtpipe.phrases.settings import top_for
 from mtpipe.progress import log
 from mtpipe.system.description import NEURAL_RECIPES
 from mtpipe.usage import killed_commands
@@ -86,6 +87,7 @@ def _command(invocation: Invocation, inputs: dict[str, str]) -> list[str]:
         "FORMAT": work_folder.FORMAT,
         "HELD": " ".join(held_out(settings)),
         "MODELS": " ".join(model_files(settings)),
+        "COMPACT_TOP": str(top_for(int(settings["TABLE_LIMIT"])) or ""),
         "SUM.ini": _checksum(initial_ini(settings)),
         "SUM.description": _checksum(describe(settings)),
         f"TOKENIZE.{settings['SRC']}": _tokenize_option(settings["SRC_TOKENIZER"]),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mtpipe.building.settings import Settings
 from mtpipe.formats.moses_ini import section_lines, weight_lines
+from mtpipe.phrases.settings import COMPACT_TABLE, TEXT_TABLES
 
 
 class Feature(NamedTuple):
@@ -26,15 +27,12 @@ def features(settings: Settings) -> Iterator[Feature]:
     yield Feature("UnknownWordPenalty", "UnknownWordPenalty0", [1])
     yield Feature("WordPenalty", "WordPenalty0", [-1])
     yield Feature("PhrasePenalty", "PhrasePenalty0", [0.2])
+    phrases, reordering = TEXT_TABLES if settings["RECIPE"] == "moses" else [COMPACT_TABLE] * 2
     table = f"num-features=4 {factors} table-limit={settings['TABLE_LIMIT']}"
-    yield Feature(
-        "PhraseDictionaryMemory", "TranslationModel0", [0.2] * 4, table, "phrase-table.gz"
-    )
+    yield Feature("PhraseDictionaryMemory", "TranslationModel0", [0.2] * 4, table, phrases)
     if (kind := settings["REORDERING"]) != "none":
         table = f"num-features=6 {factors} type={kind}-msd-bidirectional-fe-allff"
-        yield Feature(
-            "LexicalReordering", "LexicalReordering0", [0.3] * 6, table, "reordering-table.gz"
-        )
+        yield Feature("LexicalReordering", "LexicalReordering0", [0.3] * 6, table, reordering)
     yield Feature("Distortion", "Distortion0", [0.3])
     words = f"factor=0 order={settings['LM_ORDER']}"
     yield Feature("KENLM", "LM0", [0.4 if tagged else 0.5], words, "lm.bin")

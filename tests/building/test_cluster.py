@@ -38,12 +38,12 @@ def test_shards_change_no_byte_and_a_rerun_keeps_the_finished_jobs(unbroken, bui
     settings = ["SHARDS=2", "score"]
     result = build.make(*settings, launcher(build, "count.2", '"$$3"; exit 9'), check=False)
     assert result.returncode and "count.2/done] Error 9" in result.stderr
-    assert not build.partial() and "model/phrase-table.gz" not in build.names()
+    assert not build.partial() and "model/phrase-table.bin" not in build.names()
     first = launched(build)
     build.make(*settings, launcher(build))
     assert build.results() == unbroken.results()
     jobs = Counter(first + launched(build))
-    assert len(jobs) == 2 * 7 and jobs - Counter(set(jobs)) == {"model-phrase-table.gz.count.2": 1}
+    assert len(jobs) == 2 * 7 and jobs - Counter(set(jobs)) == {"model-phrase-table.bin.count.2": 1}
     assert build.make("-q", "SHARDS=5", "translate", check=False).returncode == 0
 
 

@@ -18,7 +18,7 @@ SETTINGS = [
 ]
 TUNING = {"tune", "system", "translate", "score", "report"}
 LM = {"lm train", "lm compile"}
-TABLES = LM | {"align-words", "classes", "links", "phrases", "compile"}
+TABLES = LM | {"align-words", "classes", "links", "phrases"}
 
 
 def demo(name, lines):
@@ -73,11 +73,13 @@ def test_nothing_is_left_to_do(copy):
         ("RECIPE=moses", TUNING | {"phrases", "compile"}),
         ("BACKOFF=no", TUNING),
         ("FACTOR_LM_ORDER=4", TUNING | LM | {"classes"}),
-        ("TAGGER=cat", TUNING | LM | {"classes", "phrases", "compile"}),
+        ("TAGGER=cat", TUNING | LM | {"classes", "phrases"}),
         ("TUNE=no", TUNING - {"tune"}),
         ("DISTORTION_LIMIT=3", TUNING),
         ("LM_ORDER=4", TUNING | LM),
-        ("PHRASE_LENGTH=3", TUNING | {"phrases", "compile"}),
+        ("PHRASE_LENGTH=3", TUNING | {"phrases"}),
+        ("TABLE_LIMIT=10", TUNING),
+        ("TABLE_LIMIT=0", TUNING | {"phrases"}),
         ("MAX_WORDS=9", TUNING | TABLES | {"clean"}),
         ("CASE=lower", TUNING | TABLES | LM | {"clean", "tokenize"}),
         (f"MONO={CORPUS}/dev", TUNING | LM | {"tokenize", "truecase", "classes"}),

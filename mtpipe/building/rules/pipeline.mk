@@ -5,6 +5,7 @@
 # files as FILES.train.de and a checksum of their text as SUM.train.de. IMPORTS names
 # the corpora that are not yet text, such as train2, each with its MEMORY.train2 or DOCUMENTS.train2
 # and SUM.train2; NEEDS.train.de lists the files made from them. HELD names the sets to hold out.
+# COMPACT_TOP is set if TABLE_LIMIT needs more translations than a compact table usually keeps.
 # MODELS lists the files that moses.ini names. SUM.ini and SUM.description are checksums of the
 # moses.ini and system.json that the settings call for. TOKENIZE.de is the option that gives
 # mt-tokenize the user's own tokeniser, if there is one.

@@ -4,7 +4,8 @@
 # that they NEED, and a KIND:
 #   lines    the texts are cut into pieces, and each job runs COMMAND on its own
 #   links    the same, once COMMAND has trained its model here
-#   phrases  COMMAND indexes the texts here, and three rounds of jobs follow
+#   phrases  COMMAND indexes the texts here, three rounds of jobs follow, and it joins their parts
+#            in the folder that RESULTS names
 #
 # Finished jobs are kept in FOLDER until their results are joined, so a rerun starts only the rest.
 
@@ -24,18 +25,19 @@ ifeq ($(KIND),phrases)
 rounds = extract count score
 prepare = $(COMMAND) $(TEXTS) --save-index -o $(FOLDER)
 job = $(COMMAND) $(TEXTS) --job $(basename $*) $(number) $(SHARDS) $(FOLDER) -o $$out
+join_parts = $(COMMAND) $(TEXTS) --job join 1 $(SHARDS) $(FOLDER) -o $(RESULTS)
 else
 rounds = piece
 training = $(if $(filter links,$(KIND)),$(COMMAND) $(THREADS:%=--threads %) --only train $(TEXTS))
 prepare = $(PYTHON) -P -m mtpipe mt-make-step cut $(SHARDS) $(FOLDER) $(TEXTS)
 job = $(COMMAND) $(if $(training),--only apply) $(addprefix $(FOLDER)/$(number).,$(notdir $(TEXTS))) \
 	> $$out/$(notdir $(RESULTS))
+join_parts = @cat $(^:%/done=%/$(notdir $(RESULTS))) > $(RESULTS).tmp && mv $(RESULTS).tmp $(RESULTS)
 endif
 
 .PHONY: join
 join: $(call done,$(lastword $(rounds)))
-	@for result in $(RESULTS); do \
-		cat $(^:%/done=%/$${result##*/}) > $$result.tmp; mv $$result.tmp $$result; done
+	$(join_parts)
 	@rm $(ready) && rm -rf $(FOLDER)
 
 $(ready): $(NEED)
