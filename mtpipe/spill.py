@@ -15,8 +15,6 @@ from numpy.typing import DTypeLike, NDArray
 from mtpipe.errors import UserError
 from mtpipe.ragged import Array, offsets
 
-DEFAULT_MEMORY = 2 << 30  # as --memory
-
 
 class _Extent(NamedTuple):
     """A piece that lies in the temporary file."""

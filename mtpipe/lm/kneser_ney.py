@@ -22,7 +22,10 @@ def count_of_counts(adjusted: Array) -> Array:
 def discounts(having: Array) -> list[Array]:
     """The discounts of each order, from its `count_of_counts`."""
     found = [_estimate_discounts(row) for row in having]
-    if failed := [str(n) for n, amounts in enumerate(found, 1) if amounts is None]:
+    # With a small, closed vocabulary, such as classes or letters, no short n-gram is rare. That is
+    # no fault of the text, so orders below the first that works get no warning.
+    first = next((n for n, amounts in enumerate(found) if amounts is not None), 0)
+    if failed := [str(n) for n, amounts in enumerate(found, 1) if amounts is None and n > first]:
         cause = f"too little or too regular text to estimate discounts of order {', '.join(failed)}"
         log.warning("warning: %s; using the fallback 0.5, 1 and 1.5", cause)
     return [_FALLBACK if amounts is None else amounts for amounts in found]

@@ -16,9 +16,9 @@ from mtpipe.lm.model import from_binary, load
 from mtpipe.lm.settings import LmSettings
 from mtpipe.lm.train import estimate
 from mtpipe.lm.writing import as_probing
+from mtpipe.memory import default_budget
 from mtpipe.parallel import ordered_map, usable_cores
 from mtpipe.ragged import Array, Ragged
-from mtpipe.spill import DEFAULT_MEMORY
 
 _BATCH = 2000  # sentences
 # kenlm separates words by any ASCII white space, even LF, so we join sentences by NUL.
@@ -49,7 +49,7 @@ class LanguageModel:
         else:
             blocks, name = map(_lines, _batches(strings(text, "text"))), "text"
         chosen, threads = LmSettings(**settings), threads or usable_cores()
-        with estimate(blocks, name, chosen, DEFAULT_MEMORY, threads) as trained:
+        with estimate(blocks, name, chosen, default_budget(), threads) as trained:
             binary = np.concatenate(as_probing(trained))
         model = cls.__new__(cls)
         model._model = from_binary(binary.data, name)
@@ -58,7 +58,7 @@ class LanguageModel:
     def save(self, path: StrPath, compact: bool = False) -> None:
         """Write the model's binary, or the smaller one of `mt-lm compile --compact`."""
         model = self._model
-        pieces = compact_from_probing(model, "the model", DEFAULT_MEMORY) if compact else None
+        pieces = compact_from_probing(model, "the model", default_budget()) if compact else None
         with output(path) as stream:
             stream.writelines(pieces or [model.data.data])
 

@@ -16,8 +16,8 @@ from mtpipe.lm.counts import END_ID
 from mtpipe.lm.model import load
 from mtpipe.lm.settings import LmSettings
 from mtpipe.lm.train import Summary, Trainer, estimate
+from mtpipe.memory import USUAL_BUDGET, default_budget
 from mtpipe.ragged import Array
-from mtpipe.spill import DEFAULT_MEMORY
 
 
 def train(
@@ -25,7 +25,7 @@ def train(
     destination: StrPath,
     settings: LmSettings,
     format: str = "arpa",
-    memory: int = DEFAULT_MEMORY,
+    memory: int = USUAL_BUDGET,
     threads: int = 1,
 ) -> Summary:
     blocks = (block.data for text in texts for block in text.blocks())
@@ -51,7 +51,7 @@ def compile_arpa(source: StrPath, destination: StrPath, threads: int = 1) -> lis
 def compile_compact(source: StrPath, destination: StrPath, threads: int = 1) -> int:
     """From an ARPA file or a probing binary. Returns the number of bytes."""
     with output(destination) as stream:
-        pieces = compact_from_probing(load(source, threads), source, DEFAULT_MEMORY)
+        pieces = compact_from_probing(load(source, threads), source, default_budget())
         return sum(map(stream.write, pieces))
 
 

@@ -17,7 +17,7 @@ SETTINGS = [
     *(f"{part.upper()}={CORPUS}/{part}" for part in ("train", "dev", "test")),
 ]
 TUNING = {"tune", "system", "translate", "score", "report"}
-LM = {"lm train", "lm compile"}
+LM = {"lm train"}
 TABLES = LM | {"align-words", "classes", "links", "phrases"}
 
 
@@ -70,7 +70,7 @@ def test_nothing_is_left_to_do(copy):
     "setting, steps",
     [
         ("SCORE_FLAGS=-m ter", {"score", "report"}),
-        ("RECIPE=moses", TUNING | {"phrases", "compile"}),
+        ("RECIPE=moses", TUNING | LM | {"phrases", "compile"}),
         ("BACKOFF=no", TUNING),
         ("FACTOR_LM_ORDER=4", TUNING | LM | {"classes"}),
         ("TAGGER=cat", TUNING | LM | {"classes", "phrases"}),

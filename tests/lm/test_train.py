@@ -80,6 +80,13 @@ def test_output_does_not_depend_on_memory_threads_or_partitions(train, monkeypat
     assert train(text, 4, prune=[0, 0, 1]) == expected
 
 
+def test_a_closed_vocabulary_gets_no_warning_but_repeated_text_does(train, caplog):
+    train(random_text(0, 2000, 20), 4)
+    assert not caplog.text
+    train(random_text(0, 2000, 20) * 2, 4)
+    assert "discounts of order 4;" in caplog.text
+
+
 @pytest.mark.parametrize("prune", [[1, 0], [0, 0, 0, 1]])
 def test_refuses_thresholds_that_would_break_the_model(train, prune):
     with pytest.raises(UserError, match="--prune"):

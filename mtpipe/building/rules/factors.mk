@@ -8,6 +8,6 @@ model/classes.tsv: $(clean) $(call stamp,classes,$(CLASSES))
 	$(start)
 	$(call mt,classes learn) -n $(CLASSES) clean/train.$(TGT) $(save)
 
-model/factored.txt: $(clean) $(tagging)
+model/factored.txt: clean/train.$(TGT) $(clean) $(tagging)
 	$(start)
-	($(tagger)) < clean/train.$(TGT) | $(call mt,classes join) clean/train.$(TGT) - $(save)
+	$(if $(classes),$(tagger) --factored $<,($(tagger)) < $< | $(call mt,classes join) $< -) $(save)
