@@ -24,6 +24,7 @@ from mtpipe.neural.extra import require
 from mtpipe.phrases.settings import top_for
 from mtpipe.progress import log
 from mtpipe.system.description import NEURAL_RECIPES
+from mtpipe.text.external import FOLDER_VARIABLE
 from mtpipe.usage import killed_commands
 
 PIPELINE = Path(__file__).resolve().parent / "rules" / "pipeline.mk"
@@ -102,9 +103,8 @@ def _command(invocation: Invocation, inputs: dict[str, str]) -> list[str]:
 
 
 def _tokenize_option(command: str) -> str:
-    """The command runs in the user's folder. Empty quotes keep make from joining its spaces."""
-    quoted = shlex.quote(f"cd {shlex.quote(os.getcwd())}; {command}")
-    return command and "--command " + re.sub("(?<= )(?= )", "''", quoted)
+    """Empty quotes keep make from joining the command's spaces."""
+    return command and "--command " + re.sub("(?<= )(?= )", "''", shlex.quote(command))
 
 
 def _checksum(content: object) -> str:
@@ -120,7 +120,7 @@ def _jobs(settings: Settings) -> list[str]:
 
 def _environment() -> dict[str, str]:
     """Steps run in another folder."""
-    environment = dict(os.environ)
+    environment = os.environ | {FOLDER_VARIABLE: os.getcwd()}
     if paths := environment.get("PYTHONPATH"):
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
     return environment

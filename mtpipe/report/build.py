@@ -7,7 +7,7 @@ from mtpipe.report.charts import Chart
 from mtpipe.report.corpora import Drop, Size, Unknown, read_drops, survey
 from mtpipe.report.curves import Weight, read_weights, training_charts, tuning_chart
 from mtpipe.report.steps import Step, read_steps
-from mtpipe.system.description import NEURAL_RECIPES, read_description
+from mtpipe.system.description import NEURAL_RECIPES, open_system
 
 
 class Build(NamedTuple):
@@ -21,8 +21,8 @@ class Build(NamedTuple):
     steps: list[Step]
 
 
-def read_build(work: Path, name: str) -> Build:
-    description = read_description(work / "system")
+def read_build(work: Path, name: str, allow_tokenizer: bool = False) -> Build:
+    description = open_system(work / "system", allow_tokenizer)  # its test text is tokenised
     # model/neural outlives a change of recipe.
     training = training_charts(work) if description.recipe in NEURAL_RECIPES else []
     return Build(

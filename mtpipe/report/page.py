@@ -46,7 +46,7 @@ def report(
         output_of(system, lines, texts.source, explained, threads)
         for system, lines in zip(systems, texts.outputs)
     ]
-    builds = [read_build(system.work, system.name) for system in systems if system.work]
+    builds = [read_build(s.work, s.name, s.allow_tokenizer) for s in systems if s.work]
     return render([system.name for system in systems], texts, outputs, scoring, builds=builds)
 
 

@@ -10,6 +10,7 @@ from mtpipe.files import join_lines
 from mtpipe.text.protected import ITEM
 
 LANGUAGE_VARIABLE = "MTPIPE_LANGUAGE"
+FOLDER_VARIABLE = "MTPIPE_FOLDER"  # the user's, for the steps of a build, which run in another
 BATCH_BYTES = 8 << 20  # for a corpus; the command may be slow to start
 
 
@@ -32,6 +33,7 @@ class ExternalTokenizer(NamedTuple):
             ["bash", "-o", "pipefail", "-c", self.command],
             input=join_lines(lines),
             capture_output=True,
+            cwd=os.environ.get(FOLDER_VARIABLE),
             env=os.environ | {LANGUAGE_VARIABLE: self.language},
         )
         if result.returncode:

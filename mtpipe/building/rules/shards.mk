@@ -54,6 +54,7 @@ $(call done,score): $(call done,count)
 # gives that its name. So a job that outlives its build can do no harm to the next one.
 number = $(subst .,,$(suffix $*))
 script = '\#!/usr/bin/env bash' 'set -e -o pipefail' "cd $$(printf %q "$$PWD")" "out=$$out" \
+	"export MTPIPE_FOLDER=$$(printf %q "$$MTPIPE_FOLDER")" \
 	'export MTPIPE_CORES=$(THREADS) MTPIPE_USAGE=$(MTPIPE_USAGE)/$*' $(call quote,$(job)) \
 	'touch $$out/done'
 too_soon = LAUNCHER returned before its job was done; give one that waits, such as sbatch --wait
