@@ -14,6 +14,7 @@ from mtpipe.cli.paths import Output
 from mtpipe.cli.scoring import scoring_options
 from mtpipe.files import TextFile, write_chunks
 from mtpipe.metrics.settings import ScoreSettings
+from mtpipe.report.settings import EXPLAINED
 
 
 @command(
@@ -34,7 +35,7 @@ from mtpipe.metrics.settings import ScoreSettings
 @click.option(
     "--explain",
     type=click.IntRange(0),
-    default=3000,
+    default=EXPLAINED,
     metavar="N",
     help="Explain the first N lines from each folder's system.",
 )

@@ -88,6 +88,7 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Show why each line of stdin, or of plain-text FILEs, comes out as it does, on stdout.",
 )
+@click.option("--save-explanations", type=Output(), hidden=True)  # for a build's report
 @allow_tokenizer_option
 @encoding_option_with(
     "Encoding of input with no byte-order mark. Output is UTF-8, but a file in UTF-16 stays so, "
@@ -108,6 +109,7 @@ def main(
     copy_others: bool,
     force: bool,
     explain: bool,
+    save_explanations: str | None,
     allow_tokenizer: bool,
     encoding: str,
     threads: int,
@@ -123,7 +125,7 @@ def main(
 
     Tags follow their words. Placeholders, URLs, addresses and numbers come through unchanged.
     """
-    from mtpipe.files import join_lines, write_chunks
+    from mtpipe.files import TextFile, join_lines, write_chunks
     from mtpipe.system.translator import Translator
 
     terms, memory = (text_files(paths, encoding) for paths in (glossaries, memories))
@@ -144,6 +146,11 @@ def main(
     if into and len(columns) != 1:
         raise click.UsageError("--into needs exactly one --column")
     translator = Translator(system, threads, terms, memory, allow_tokenizer)
+    if save_explanations:
+        from mtpipe.report.saved import translate_and_save
+
+        stdin = TextFile("-", encoding)
+        return write_chunks(translate_and_save(translator, stdin, save_explanations))
     options, outcomes = FillSettings(format, paragraphs, columns, into, encoding), Counter[str]()
     if output:
         from mtpipe.system.batch import Batch

@@ -8,13 +8,18 @@ from mtpipe.documents.segments import text_of
 from mtpipe.files import TextFile
 from mtpipe.system.drafts import Request
 from mtpipe.system.engines.explanation import Explanation
-from mtpipe.system.translator import Translator
+from mtpipe.system.translator import Result, Translator
 
 
 class ExplainedLine(NamedTuple):
     source: str
     translation: str
     sentences: list[Explanation]  # none if the engine had no part in it; several for a long line
+
+    @classmethod
+    def of(cls, line: str, result: Result) -> "ExplainedLine":
+        explanations = [found.explanation for _, found in result.sentences if found.explanation]
+        return cls(line, text_of(result.segment), explanations)
 
 
 class Explainer:
@@ -30,6 +35,10 @@ class Explainer:
 
     def explain(self, lines: Sequence[str]) -> Iterator[ExplainedLine]:
         requests = (Request([line]) for line in lines)
-        for line, result in zip(lines, self._translator.results(requests, explain=True)):
-            explanations = [found.explanation for _, found in result.sentences if found.explanation]
-            yield ExplainedLine(line, text_of(result.segment), explanations)
+        return map(ExplainedLine.of, lines, self._translator.results(requests, explain=True))
+
+
+def explain_first(translator: Translator, file: TextFile, lines: int) -> Iterator[ExplainedLine]:
+    """All the file's lines, of which at least so many have their explanations."""
+    for block in translator.line_results(file, lines):
+        yield from (ExplainedLine.of(*pair) for pair in block)

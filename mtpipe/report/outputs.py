@@ -1,5 +1,7 @@
 """Each system's translations of the report's source, with the explanations that it can give."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -7,7 +9,7 @@ from markupsafe import Markup
 from mtpipe.metrics.metric import Lines
 from mtpipe.progress import log, progress
 from mtpipe.report.inputs import System
-from mtpipe.report.sentences import explanation_json
+from mtpipe.report.saved import Explained, read_saved
 
 
 class Output(NamedTuple):
@@ -21,18 +23,14 @@ def output_of(system: System, saved: Lines, source: Lines, explained: int, threa
     wanted = source[:explained] if saved else source
     if not (system.folder and wanted):
         return Output(saved, {})
-    from mtpipe.report.explainer import Explainer  # plain files need no engine
-
     lines, explanations, changed = list(saved), {}, 0
-    explainer = Explainer(system.folder, threads, allow_tokenizer=system.allow_tokenizer)
-    results = explainer.explain(wanted)
-    for number, line in enumerate(progress(results, system.name, "lines", len(wanted))):
+    for number, line in enumerate(_explained(system, system.folder, wanted, threads)):
         if not saved:
             lines.append(line.translation)
         if line.translation != lines[number]:
             changed += 1
-        elif line.sentences and number < explained:
-            explanations[number] = explanation_json(line.sentences)
+        elif line.explanation and number < explained:
+            explanations[number] = line.explanation
     if not changed:
         return Output(lines, explanations)
     warning = (
@@ -41,3 +39,12 @@ def output_of(system: System, saved: Lines, source: Lines, explained: int, threa
     )
     log.warning("%s", warning)
     return Output(lines, explanations, warning)
+
+
+def _explained(system: System, folder: Path, source: Lines, threads: int) -> Iterable[Explained]:
+    if system.work and (found := read_saved(system.work, folder, source)):
+        return found
+    from mtpipe.report.explainer import Explainer  # nothing else in a report needs an engine
+
+    lines = Explainer(folder, threads, allow_tokenizer=system.allow_tokenizer).explain(source)
+    return map(Explained.of, progress(lines, system.name, "lines", len(source)))

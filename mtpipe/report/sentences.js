@@ -87,17 +87,18 @@ function row(label, text, direction, ...more) {
 function card(line) {
   const systems = shownSystems(), words = (column) => tokens(column[line], data.lowercase);
   const references = data.references.map(words), outputs = data.outputs.map(words);
-  const { source, target } = data.directions, rows = [];
-  if (data.source) rows.push(row("Source", data.source[line], source));
+  const { directions } = data, rows = [];
+  if (data.source) rows.push(row("Source", data.source[line], directions.source[line]));
   data.references.forEach((column, n) => {
     const levels = matchLevels(references[n], systems.map((system) => outputs[system]));
     const text = marked(column[line], levels.map((level) => (level ? "" : "missed")));
-    rows.push(row(references.length > 1 ? `Reference ${n + 1}` : "Reference", text, target));
+    const label = references.length > 1 ? `Reference ${n + 1}` : "Reference";
+    rows.push(row(label, text, directions.references[n][line]));
   });
   for (const system of systems) {
     const classes = matchLevels(outputs[system], references).map((level) => (level ? `m${level}` : ""));
     const label = [element("i", { class: `key c${system % 12}` }), element("bdi", {}, data.names[system])];
-    rows.push(row(label, marked(data.outputs[system][line], classes), target,
+    rows.push(row(label, marked(data.outputs[system][line], classes), directions.outputs[system][line],
       score(system, line), explainButton(system, line)));
   }
   rows[0]?.firstChild.replaceWith(element("a", { href: `#line-${line + 1}` }, `${line + 1}`));
@@ -121,7 +122,8 @@ function explainButton(system, line) {
       panel.hidden = !panel.hidden;
     } else {
       const sentences = JSON.parse(explanations[place]);
-      panel = element("div", {}, sentences.map((own) => drawExplanation(own, data.directions)));
+      const sides = { source: data.directions.source[line], target: data.directions.outputs[system][line] };
+      panel = element("div", {}, sentences.map((own) => drawExplanation(own, sides)));
       button.parentNode.after(panel);
     }
     button.setAttribute("aria-expanded", !panel.hidden);

@@ -1,11 +1,10 @@
 """The sentences as the page's script takes them."""
 
 import json
-import unicodedata
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import regex
 from markupsafe import Markup
 
 from mtpipe.metrics.metric import Lines
@@ -14,13 +13,17 @@ from mtpipe.system.engines.explanation import Attention, Explanation
 from mtpipe.text.filters import Memo
 
 _TOUCH = "\0"  # between two tokens with no space; no input may hold one
-_SAMPLE = 200
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 
 
 def script_json(value: Any) -> Markup:
-    """One line of JSON with no <, so that no text in it can end its script element."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return Markup(text.replace("<", "\\u003c"))
+    return in_script(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def in_script(json_text: str) -> Markup:
+    """With no <, so that no text in it can end its script element."""
+    return Markup(json_text.replace("<", "\\u003c"))
 
 
 def text_data(texts: Texts, tokenize: Callable[[str], str]) -> dict[str, Any]:
@@ -30,12 +33,15 @@ def text_data(texts: Texts, tokenize: Callable[[str], str]) -> dict[str, Any]:
     def marked(lines: Lines) -> list[str]:
         return [" ".join(map(parted, line.split())) for line in lines]
 
-    target = [*texts.references, *texts.outputs][0]
     return {
         "source": texts.source or None,
         "references": list(map(marked, texts.references)),
         "outputs": list(map(marked, texts.outputs)),
-        "directions": {"source": direction(texts.source), "target": direction(target)},
+        "directions": {
+            "source": directions(texts.source),
+            "references": list(map(directions, texts.references)),
+            "outputs": list(map(directions, texts.outputs)),
+        },
     }
 
 
@@ -44,16 +50,25 @@ def _parted(word: str, tokens: list[str]) -> str:
     return _TOUCH.join(tokens) if "".join(tokens) == word else word
 
 
-def direction(lines: Lines) -> str:
-    """That of the text as a whole, since an Arabic line may well start with a Latin name."""
-    sample = "".join(line[:_SAMPLE] for line in lines[:: 1 + len(lines) // _SAMPLE])
-    kinds = Counter(map(unicodedata.bidirectional, sample))
-    return "rtl" if 2 * (kinds["R"] + kinds["AL"]) > kinds["L"] else "ltr"
+def directions(lines: Lines) -> list[str]:
+    """By the count of its letters, since an Arabic line may well start with a Latin name.
+
+    Such names are common, the more so in a text that mostly runs from the right.
+    """
+    right = [len(_RIGHT_TO_LEFT.findall(line)) for line in lines]
+    if not any(right):
+        return ["ltr"] * len(lines)
+    left = [len(_LEFT_TO_RIGHT.findall(line)) for line in lines]
+    usual, weight = ("rtl", 6) if sum(right) > sum(left) else ("ltr", 2)
+    return [
+        usual if weight * rtl == ltr else "rtl" if weight * rtl > ltr else "ltr"
+        for rtl, ltr in zip(right, left)
+    ]
 
 
 def explanation_json(sentences: Sequence[Explanation]) -> Markup:
     rounded = [s._replace(attention=s.attention and _rounded(s.attention)) for s in sentences]
-    return script_json(rounded)
+    return script_json(rounded) if rounded else Markup()
 
 
 def _rounded(attention: Attention) -> Attention:

@@ -112,22 +112,28 @@ class Translator:
 
     def translate_lines(self, file: TextFile, unknown: Counter[str]) -> Iterator[bytes]:
         """A line for each line, as soon as it arrives. Counts the `unknown` words."""
+        for block in self.line_results(file):
+            unknown.update(word for _, result in block for word in result.unknown)
+            yield join_lines(text_of(result.segment) for _, result in block)
 
-        def translate(block: Block) -> list[Result]:
+    def line_results(self, file: TextFile, explain: int = 0) -> Iterator[list[tuple[str, Result]]]:
+        """Blocks of lines with their results. At least the first `explain` are explained."""
+
+        def translate(block: Block) -> list[tuple[str, Result]]:
             lines = block.lines()
             if self.description.prepare == "none":
                 lines = [line.strip(" \t") for line in lines]
             try:
-                return self._translate_batch([Request([line]) for line in lines])
+                requests = [Request([line]) for line in lines]
+                results = self._translate_batch(requests, block.first_line <= explain)
+                return list(zip(block.lines(), results))
             except BadLine as error:
                 filled = [n for n, line in enumerate(lines, block.first_line) if line]
                 raise file.error(str(error), filled[min(error.index, len(filled) - 1)]) from None
 
         blocks = file.blocks(self._batch_bytes)
         batches = ordered_map(translate, blocks, self.engine.callers)
-        for results in progress(batches, "translating", "blocks"):
-            unknown.update(word for result in results for word in result.unknown)
-            yield join_lines(text_of(result.segment) for result in results)
+        yield from progress(batches, "translating", "blocks")
 
     def _translate_sentences(self, sentences: Sequence[Sentence]) -> list[Translation]:
         return self.engine.translate(sentences) if sentences else []

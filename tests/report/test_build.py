@@ -61,7 +61,7 @@ def test_the_builds_page(browser, work):
     assert browser.each("#build-1 h3") == [*titles, "Time and memory"]
     scores = re.findall(r"version:\S+ = (\S+)", (work / "test/score.txt").read_text())
     assert browser.each(".scores b") == scores
-    assert "</script>" in browser.each(".example p")[0]
+    assert "Quux" in browser.each(".example p")[0]
     assert len(browser.each("article button")) == 16 and not browser.each(".warning")
 
 
@@ -99,6 +99,14 @@ def test_sections_follow_their_data(copy):
     assert "Dev: 12.50" in page and "Training: 4.00" in page
 
 
+def test_saved_explanations_stand_until_the_system_changes(copy):
+    saved, page = copy / "test/explanations.tsv", run("mt-report", copy).stdout
+    saved.write_text(saved.read_text("utf-8").replace("Jump distance", "As saved"), "utf-8")
+    assert "As saved" in run("mt-report", copy).stdout
+    (copy / "system/moses.ini").touch()
+    assert run("mt-report", copy).stdout == page
+
+
 def test_comparing_folders_and_files(work, copy):
     output = copy / "test/output.en"
     output.write_text("Edited\n" + output.read_text("utf-8").split("\n", 1)[1], "utf-8")
@@ -124,7 +132,7 @@ def test_the_explained_translation_is_mt_translates(work, tmp_path):
     (tmp_path / "in").write_text("\n".join(lines), "utf-8")
     expected = run("mt-translate", work / "system", stdin="\n".join(lines)).stdout.splitlines()
     text = b"".join(explain_files(work / "system", [TextFile(tmp_path / "in")], 2)).decode()
-    assert re.findall(r"^Translation: *(.*)", text, re.M) == expected
+    assert re.findall(r"^Translation: *(.*)", text, re.M) == list(map(str.strip, expected))
     assert "(unknown)" in text and "Language model" in text and "Runners-up" in text
     for line in Explainer(work / "system", 1).explain(lines):
         for sentence in line.sentences:

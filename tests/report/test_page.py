@@ -107,6 +107,23 @@ def test_right_to_left_text(browser, show):
     assert directions == ["ltr", "rtl", "rtl"]
 
 
+def test_each_line_has_its_own_direction(browser, show):
+    lines = [
+        "if a < b then stop",
+        "أصدرت شركة Microsoft نظام Windows الجديد أمس.",
+        "猫坐在垫子上。",
+    ]
+    lines += ["קניתי iPhone חדש אתמול!", "The word שלום is a greeting in Hebrew."]
+    show("-s old -r old old", texts={"old": lines})
+    directions = browser.each(".sentence", "getComputedStyle(e).direction")
+    assert directions == [way for way in ("ltr", "rtl", "ltr", "rtl", "ltr") for _ in range(3)]
+
+
+def test_chinese_is_scored_and_marked_by_characters(browser, show):
+    show("-r ref old", texts={"ref": ["我们今天下午去图书馆。"], "old": ["我们今天上午去图书馆。"]})
+    assert float(browser.each(".scores b")[0]) > 50 and browser.each(".sentence .missed") == ["下"]
+
+
 def test_no_reference(browser, show):
     show("old new")
     assert listed(browser) == [2, 4, 1, 3] and browser.each("nav a") == ["Sentences"]

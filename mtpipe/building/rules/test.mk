@@ -1,6 +1,6 @@
 # Translating and scoring the test set.
 
-score_flags = -m bleu -m chrf $(if $(filter none,$(PREPARE)),--tokenize none) \
+score_flags = -m bleu -m chrf $(if $(filter none,$(PREPARE)),--tokenize none,-l $(TGT)) \
 	$(if $(filter lower,$(CASE)),--lowercase) $(SCORE_FLAGS)
 
 all: system $(overlap) $(if $(filter test,$(sets)),score)
@@ -16,8 +16,13 @@ test/source.$(SRC) test/reference.$(TGT):
 	$(start)
 	cat $< $(save)
 
+# The report's explanations come from the same search, unless it wants none or its own number.
+explained = $(if $(sharded)$(findstring --explain,$(REPORT_FLAGS)),, \
+	$(filter all report,$(or $(MAKECMDGOALS),all)))
+explanations = $(if $(strip $(explained)),--save-explanations test/explanations.tsv)
+
 test/output.$(TGT): test/source.$(SRC) system/system.json
-	$(call by_line,$(call mt,translate) $(allow_tokenizer) system)
+	$(call by_line,$(call mt,translate) $(allow_tokenizer) $(explanations) system)
 
 test/score.txt: test/output.$(TGT) test/reference.$(TGT) $(call stamp,score,$(score_flags))
 	$(call if_none,test,echo 'Not scored: TRAIN is too small to hold a test set out.') \
