@@ -15,7 +15,7 @@ from mtpipe.tuning.pool import Candidates, Pool
 from mtpipe.tuning.settings import TuneSettings
 
 MAX_GAP = 1_000_000  # sentences that a list may skip
-RUNS = 3  # of the optimiser, which is made to stay near where it starts
+RISK_RUNS = 3  # since each changes the length only a little
 MAX_COLUMNS = 1000  # to tune: every entry takes room for them all
 
 
@@ -65,7 +65,7 @@ def _optimise(
 
     optimise = Optimiser(settings, objective, start, list(range(len(start))), threads)
     found = start
-    for _ in range(RUNS):
+    for _ in range(RISK_RUNS if settings.method == "risk" else 1):
         found = optimise(candidates, found)
     best = max((start, found), key=score)
     message = "dev %s %.2f by the list's own scores, %.2f reranked"
