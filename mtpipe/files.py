@@ -7,7 +7,6 @@ is opened once and passed on as it arrives, so it may be a pipe that is held ope
 import codecs
 import itertools
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -202,7 +201,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
         raise UserError("its folder does not exist; create that first", path)
     if path == "-" or _is_special(path):
         raise UserError("cannot go to a pipe, device or folder; name a plain file", path)
-    temporary = final.with_name(f".{secrets.token_hex(4)}.{final.name}")
+    temporary = final.with_name(f".{os.urandom(4).hex()}.{final.name}")
     with unfinished(temporary):
         try:
             yield temporary
