@@ -11,7 +11,7 @@ LENGTHS = range(1, 33)
 TOPS = range(1, 10**9 + 1)
 THRESHOLD = r"a[+-]e|\d+(\.\d+)?"
 TEXT_TABLES, COMPACT_TABLE = ("phrase-table.gz", "reordering-table.gz"), "phrase-table.bin"
-COMPACT_TOP = 30  # translations that a compact table stores for a frequent phrase, if `top` is None
+COMPACT_TOP = 20  # translations that a compact table stores for a frequent phrase, if `top` is None
 
 
 class PhraseSettings(NamedTuple):
@@ -20,7 +20,7 @@ class PhraseSettings(NamedTuple):
     reordering: str = "wbe"
     top: int | None = None
     significance: str | None = None
-    memory: int = 2 << 30  # bytes; neither this nor the threads change the tables
+    memory: int | None = None  # bytes, or the default; neither this nor threads change the tables
     threads: int = 1
     compact: bool = False  # one binary table for our decoder, in place of Moses's two texts
 
@@ -39,6 +39,6 @@ class PhraseSettings(NamedTuple):
 
 
 def top_for(table_limit: int) -> int | None:
-    """The `top` that leaves a decoder with this limit a choice, or None if the default does."""
-    top = min(table_limit * 3 // 2 or TOPS[-1], TOPS[-1])
+    """The `top` for a decoder with this table limit (0 is none), or None if the default will do."""
+    top = min(table_limit or TOPS[-1], TOPS[-1])
     return top if top > COMPACT_TOP else None
