@@ -15,6 +15,7 @@ import numpy as np
 
 from mtpipe.compression import GzipWriter
 from mtpipe.files import atomic_path
+from mtpipe.memory import default_budget
 from mtpipe.parallel import ordered_map
 from mtpipe.phrases import reordering, smoothing
 from mtpipe.phrases.concordance import Concordance, concordance
@@ -93,9 +94,10 @@ class Builder:
         self.corpus, self.settings = corpus, settings
         self.reordering_scores = 0 if settings.reordering == "none" else REORDERING_SCORES
         self._names = TEXT_TABLES if self.reordering_scores else TEXT_TABLES[:1]
+        memory = default_budget() if settings.memory is None else settings.memory
         # Threads get up to half of the memory, but two always run if they are asked for.
         per_thread = _BYTES_PER_TOKEN * len(corpus.target.tokens) // len(self.targets)
-        self.threads = min(settings.threads, max(2, settings.memory // 2 // per_thread))
+        self.threads = min(settings.threads, max(2, memory // 2 // per_thread))
         nbytes = _PYTHON_BYTES + corpus.nbytes + self.threads * per_thread
         nbytes += sum(c.positions.nbytes + c.sentences.nbytes for c in concordances)
         self.significance = None
@@ -104,7 +106,7 @@ class Builder:
                 concordances[0], concordances[1], settings.significance
             )
         # Spilling costs little, so leave a margin for heavy ranges and for the allocator.
-        self.room = max(0, settings.memory - nbytes) * 2 // 3
+        self.room = max(0, memory - nbytes) * 2 // 3
 
     def build(self, folder: Path) -> Summary:
         folder.mkdir(parents=True, exist_ok=True)

@@ -62,16 +62,22 @@ def extract(alignment: Alignment, max_length: int) -> Iterator[Array]:
 @compiled
 def _extract(alignment: Alignment, max_length: int, target: int, out: Array) -> tuple[int, int]:
     """Go on from a target word until `out` is full. Returns the next word and the size."""
-    size = 0
+    size, anywhere = 0, (0, len(alignment.source_barriers))
     while target < len(alignment.target_barriers) and size + max_length**3 <= len(out):
-        size = extract_from(alignment, max_length, target, out, size)
+        size += extract_from(alignment, max_length, target, anywhere, out[size:])
         target += 1
     return target, size
 
 
 @kernel
-def extract_from(alignment: Alignment, max_length: int, target: int, out: Array, size: int) -> int:
-    """The pairs whose target phrase starts at this word."""
+def extract_from(
+    alignment: Alignment, max_length: int, target: int, within: tuple[int, int], out: Array
+) -> int:
+    """The pairs whose target phrase starts at this word, and is linked only within a source span.
+
+    Returns how many there are.
+    """
+    size = 0
     sources, starts = alignment.sources
     first, last = len(alignment.source_barriers), -1  # the linked source words
     for target_last in range(target, target + max_length):
@@ -80,7 +86,7 @@ def extract_from(alignment: Alignment, max_length: int, target: int, out: Array,
         if starts[target_last] < starts[target_last + 1]:
             first = min(first, sources[starts[target_last]])
             last = max(last, sources[starts[target_last + 1] - 1])
-        if last - first >= max_length:
+        if last - first >= max_length or first < within[0] or last >= within[1]:
             break
         if last < 0 or not _is_consistent(alignment, first, last, target, target_last):
             continue

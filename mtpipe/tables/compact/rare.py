@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.hashing import SLOT
-from mtpipe.jit import compiled, kernel
+from mtpipe.jit import compiled, kernel, prefetch
 from mtpipe.phrases.corpus import TOKEN
 from mtpipe.phrases.counting import PAIR, Tally, Tokens, count_group
 from mtpipe.phrases.extraction import OCCURRENCE, Alignment, extract_from
@@ -90,14 +90,18 @@ def extract_pairs(
 def _find_occurrences(
     corpus: IndexedCorpus, suffixes: tuple[int, int], length: int, room: Workspace
 ) -> int:
+    for suffix in range(*suffixes):
+        for offset in range(-64, 192, 64):  # where most of its sentence pair lies
+            prefetch(corpus.sentences, place_of(corpus.suffixes, suffix) + offset)
     count, shift = 0, (0, 0)
     for suffix in range(*suffixes):
         tokens = Tokens(room.tokens.source[shift[0] :], room.tokens.target[shift[1] :])
         place = place_of(corpus.suffixes, suffix)
         source, source_end, target_end = unpack(corpus.sentences, place, room.sentence, tokens)
         first, last = _target_starts(room.sentence.alignment, source, length, corpus.method)
+        span = source, source + length
         for target in range(first, last + 1):
-            count = _add_occurrences(corpus.method, (source, length), target, shift, room, count)
+            count = _add_occurrences(corpus.method, span, target, shift, room, count)
         shift = shift[0] + source_end, shift[1] + target_end
     return count
 
@@ -127,13 +131,13 @@ def _add_occurrences(
     room: Workspace,
     count: int,
 ) -> int:
-    """Of the pairs from a target word, keep those whose source has this start and length."""
+    """Of the pairs from a target word, keep those with this source span."""
     alignment, rivals = room.sentence.alignment, room.rivals[target + shift[1]]
     rivals[:] = 0
-    size = extract_from(alignment, method.max_length, target, room.extracted, 0)
+    size = extract_from(alignment, method.max_length, target, source, room.extracted)
     for found in room.extracted[:size]:
         rivals[found.target_length - 1] += 1
-        if found.source == source[0] and found.source_length == source[1]:
+        if found.source == source[0] and found.source + found.source_length == source[1]:
             orient(alignment, found, method.hierarchical)
             mark_links(alignment, room.tokens, found, shift)
             found.source += shift[0]
