@@ -16,14 +16,19 @@ def main() -> None:
 @main.command(example="mt-truecase learn < tokenised.en > case.en")
 @files_argument
 @case_language_option
+@click.option(
+    "--guess",
+    is_flag=True,
+    help="By their endings, also place words that are seen only first in a line or in capitals.",
+)
 @encoding_option
-def learn(files: tuple[str, ...], language: str, encoding: str) -> None:
+def learn(files: tuple[str, ...], language: str, guess: bool, encoding: str) -> None:
     """Count the forms that words take inside sentences, and write a model."""
     from mtpipe.files import join_lines, write_chunks
     from mtpipe.text import truecaser
     from mtpipe.text.filters import read_all
 
-    lines = list(truecaser.learn(read_all(text_files(files, encoding)), language))
+    lines = list(truecaser.learn(read_all(text_files(files, encoding)), language, guess))
     write_chunks([join_lines(lines)])
     log.info("learned the case of %d words", len(lines))
 

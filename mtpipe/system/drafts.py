@@ -17,6 +17,7 @@ from mtpipe.system.terms import Glossary, Memory
 from mtpipe.text.normal import Range
 from mtpipe.text.protected import ITEM
 
+_WORDED = re.compile(f'{LETTER.pattern}|["“”„«»「」]')  # a quotation may have begun before a break
 _PIECE = re.compile(rf"{ITEM}|\s+|[^\s{ITEM}]+")
 
 
@@ -90,7 +91,7 @@ class Drafter:
             inner = bisect_right(tags, place[0], key=lambda tag: tag.offset)
             if inner == len(tags) or tags[inner].offset >= place[1]:
                 given = self._memory.get(_original(source))
-        worded = not self._layer.raw or LETTER.search(text) or any(map(is_term, source.codes))
+        worded = not self._layer.raw or _WORDED.search(text) or any(map(is_term, source.codes))
         return Cut(place, source, given, bool(worded) and not given)
 
     def restore(self, draft: Draft, translations: Sequence[Translation]) -> Segment:

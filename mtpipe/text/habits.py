@@ -8,13 +8,18 @@ from itertools import islice
 
 from mtpipe.files import TextFile
 from mtpipe.text.access_keys import without_keys
+from mtpipe.text.filters import Memo
 from mtpipe.text.normal import Range, locate, normal
 from mtpipe.text.pairs import QUOTES, find_pairs
 from mtpipe.text.protected import without_paired_tags
-from mtpipe.text.typography import CLOSING, OPENING, Habits, Marks, ends, starts
+from mtpipe.text.segmenter import has_unspaced
+from mtpipe.text.typography import CLOSING, OPENING, Habits, Marks, end_of, start_of
 
 SAMPLE_BYTES = 1 << 20  # habits show long before a corpus ends
 _LEAST_EVIDENCE = 3
+_CLEAR_MAJORITY = 0.8
+_TWINS = (".。．", "?？", "!！", ":：", ";；")
+_CHINESE_OR_JAPANESE = re.compile("[\u3040-\u9fff]")  # no word of theirs has spacing of its own
 _APOSTROPHE = re.compile(r"['’](?<=\w.)(?=\w)")
 
 Neighbours = Counter[tuple[str, str, str]]  # two tokens and the gap between them
@@ -31,10 +36,27 @@ def learn_habits(file: TextFile, tokenize: Callable[[list[str]], list[list[str]]
             quotes.update(_quotations(line, tokens, spans, gaps))
         neighbours.update(zip(tokens, tokens[1:], gaps))
     if _is_tokenised(neighbours):  # its spaces are not the language's
-        return Habits({}, [])
+        return Habits({}, [], {})
     ranked = [marks for marks, count in quotes.most_common(4) if count >= _LEAST_EVIDENCE]
+    marks = dict(_wide_marks(neighbours))
     apostrophes = Counter(_APOSTROPHE.findall("\n".join(lines)))
-    return Habits(_gaps(neighbours), ranked, max("'’", key=apostrophes.__getitem__))
+    if apostrophes["’"] > apostrophes["'"]:
+        marks["'"] = "’"
+    return Habits(_gaps(neighbours), ranked, marks)
+
+
+def _wide_marks(neighbours: Neighbours) -> Iterator[tuple[str, str]]:
+    """A corpus that mixes . and 。 would give a text that does."""
+    counts = Counter[str]()
+    for (left, right, _), count in neighbours.items():
+        if len(right) == 1 and has_unspaced(left):
+            counts[right] += count
+    for twins in _TWINS:
+        if counts[usual := max(twins, key=counts.__getitem__)] >= _LEAST_EVIDENCE:
+            yield from ((mark, usual) for mark in twins if mark != usual)
+    # Chinese has two commas, for clauses and for lists. Both stay.
+    if (comma := max(",，、", key=counts.__getitem__)) != ",":
+        yield ",", comma
 
 
 def _gap(between: str) -> str:
@@ -65,23 +87,27 @@ def _is_tokenised(neighbours: Neighbours) -> bool:
 
 
 def _gaps(neighbours: Neighbours) -> dict[str, str]:
+    starts, ends = Memo(start_of), Memo(end_of)
     by_edges: dict[str, Counter[str]] = defaultdict(Counter)
     for (left, right, gap), count in neighbours.items():
         by_edges[f"{ends[left]} {starts[right]}"][gap] += count
-    rules = {
-        edges: _usual(seen) for edges, seen in by_edges.items() if seen.total() >= _LEAST_EVIDENCE
-    }
     by_word: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for (left, right, gap), count in neighbours.items():
-        if len(by_edges[edges := f"{ends[left]} {starts[right]}"]) > 1:
-            for key in {f"{left} {starts[right]}", f"{ends[left]} {right}"} - {edges}:
+        edges = f"{ends[left]} {starts[right]}"
+        if len(by_edges[edges]) > 1 and not _CHINESE_OR_JAPANESE.search(left + right):
+            for key in sorted({f"{left} {starts[right]}", f"{ends[left]} {right}"} - {edges}):
                 by_word[key, edges][gap] += count
-    exceptions = {
-        key: _usual(seen)
-        for (key, edges), seen in by_word.items()
-        if seen.total() >= _LEAST_EVIDENCE and _usual(seen) != rules[edges]
-    }
-    return exceptions | rules
+    gaps = {edges: _usual(seen) for edges, seen in by_edges.items() if _is_habit(seen, edges)}
+    for (key, edges), seen in by_word.items():
+        if _is_habit(seen, edges) and _usual(seen) != _usual(by_edges[edges]):
+            gaps[key] = _usual(seen)
+    return gaps
+
+
+def _is_habit(seen: Counter[str], edges: str) -> bool:
+    """Beside an unspaced script there is no rule to fall back on, so a bare majority will do."""
+    share = max(seen[""], seen.total() - seen[""]) / seen.total()
+    return seen.total() >= _LEAST_EVIDENCE and (share >= _CLEAR_MAJORITY or "字" in edges)
 
 
 def _usual(seen: Counter[str]) -> str:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from mtpipe.text.filters import Memo
@@ -34,9 +35,8 @@ def find_pairs(text: str, tokens: Sequence[str], spans: Sequence[Range]) -> list
     """Pairs nest. `tokens` are in the normal form, and `spans` are their places in the text."""
     pairs: list[Pair] = []
     stack: list[tuple[str, int]] = []
-    for position, kind in enumerate(map(_families.__getitem__, tokens)):
-        if not kind:
-            continue
+    kinds = list(map(_families.__getitem__, tokens))
+    for position, kind in compress(enumerate(kinds), kinds):
         depth = next((n for n in range(len(stack))[:-9:-1] if stack[n][0] == kind), None)
         opens = _opens(text, *spans[position], is_open=depth is not None)
         if opens:
@@ -48,8 +48,12 @@ def find_pairs(text: str, tokens: Sequence[str], spans: Sequence[Range]) -> list
         elif opens is not None:
             pairs.append(Pair(None, position))
     pairs += [Pair(at, None) for _, at in stack]
-    # With no partner, ' is an apostrophe.
-    return [p for p in pairs if None not in p or tokens[p.opening or p.closing or 0] != "'"]
+    return [pair for pair in pairs if not _is_possessive(pair, tokens)]
+
+
+def _is_possessive(pair: Pair, tokens: Sequence[str]) -> bool:
+    at = pair.closing
+    return pair.opening is None and bool(at and tokens[at] == "'" and tokens[at - 1][-1:] == "s")
 
 
 def _opens(text: str, start: int, end: int, is_open: bool) -> bool | None:

@@ -67,7 +67,8 @@ def without_paired_tags(text: str) -> str:
     """Lines as an engine sees them, since tags are put back by their links."""
 
     def untagged(line: re.Match[str]) -> str:
-        names = closed_tags(line[0])
+        opened = {tag_name(tag) for tag in _TAGS.findall(line[0]) if tag[1] != "/"}
+        names = closed_tags(line[0]) & opened
         return _TAGS.sub(lambda tag: "" if tag_name(tag[0]) in names else tag[0], line[0])
 
     return _TAGGED_LINE.sub(untagged, text) if "</" in text else text

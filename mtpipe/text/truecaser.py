@@ -14,6 +14,8 @@ from mtpipe.text.escapes import unescape
 from mtpipe.text.filters import Memo
 from mtpipe.text.protected import is_protected
 
+Forms = dict[str, list[tuple[int, str]]]  # for each word, its spellings with their counts
+
 _QUOTES = "&quot;|&apos;|[\"']|„|“|”|‚|‘|’|«|»"
 _TAG = r"&lt;\S+&gt;|<[^\s>]+>"
 _OPENERS = rf"(?:(?:{_QUOTES}|{_TAG}|&#91;|[-(\[.?!]|–|—|¿|¡) +)*+"
@@ -27,22 +29,49 @@ def _first_words(after: str) -> re.Pattern[bytes]:
 # Where a capital says nothing about the word, and where one is surely due: not in `" why ? " he`.
 _MAY_START = _first_words(" ")
 _STARTS = _first_words(rf"(?<=\.) |(?<=[?!]) (?!{_QUOTES})|(?<=:) (?={_QUOTES})")
+_ENDINGS = (4, 3, 2)  # letters
+_LOWER_SHARE = 0.75
 _MODEL_LINE = re.compile(r"\S+ \([\d.]+/[\d.]+\)(?: \S+ \([\d.]+\))* *", re.ASCII)
 
 
-def learn(blocks: Iterable[Block], language: str = "") -> Iterator[str]:
-    """The lines of a model, from tokenised text."""
-    counts: Counter[bytes] = Counter()
+def learn(blocks: Iterable[Block], language: str = "", guess: bool = False) -> Iterator[str]:
+    """The lines of a model, from tokenised text. For `guess`, see `_add_guesses`."""
+    counts, firsts = Counter[bytes](), set()
     for block in blocks:
-        counts.update(_MAY_START.sub(b" ", b"\n" + block.data).split())
-    forms = defaultdict(list)
+        parts = _MAY_START.split(b"\n" + block.data)
+        counts.update(b" ".join(parts[::3]).split())
+        firsts.update(parts[2::3])
+    forms: Forms = defaultdict(list)
     for spelling, count in counts.items():
         if _has_case(form := spelling.decode()):
             forms[lower(form, language)].append((count, form))
+    if guess:
+        _add_guesses(forms, map(bytes.decode, firsts), language)
     for word in sorted(forms):
         (most, best), *others = sorted(forms[word], reverse=True)  # lower case wins a tie
         total = most + sum(count for count, _ in others)
         yield f"{best} ({most}/{total})" + "".join(f" {form} ({count})" for count, form in others)
+
+
+def _add_guesses(forms: Forms, firsts: Iterable[str], language: str) -> None:
+    """Mend what short lines, such as an interface's, would teach.
+
+    A word that was seen only first in a line, or only in capitals, is in lower case if the words
+    with its ending are. FILE is left out beside a commoner file, so that it will be recased.
+    """
+    endings: dict[str, Counter[bool]] = defaultdict(Counter)
+    for word, own in forms.items():
+        for size in _ENDINGS:
+            endings[word[-size:]][max(own)[1].islower()] += 1
+        if len(word) > 3 and not max(own)[1].isupper():
+            own[:] = [(count, form) for count, form in own if not form.isupper()]
+    shouted = [own[0][1] for word, own in forms.items() if len(word) > 5 and max(own)[1].isupper()]
+    for form in [*(f for f in firsts if f.istitle() and lower(f, language) not in forms), *shouted]:
+        word = lower(form, language)
+        sizes = _ENDINGS[:1] if form.isupper() else _ENDINGS
+        votes = next((v for n in sizes if (v := endings.get(word[-n:])) and v.total() >= 4), None)
+        if votes and _has_case(form) and votes[True] >= _LOWER_SHARE * votes.total():
+            forms[word] = [(1, word)]
 
 
 class Truecaser:

@@ -9,8 +9,10 @@ does, which follows a space though most words do not.
 """
 
 import json
+import re
 import unicodedata
-from itertools import chain
+from functools import partial
+from operator import getitem
 from typing import NamedTuple
 
 from mtpipe.files import TextFile
@@ -25,6 +27,7 @@ OPENING, CLOSING = "“", "”"  # stand for any quotation mark
 STRAIGHT = '"', '"'
 Marks = tuple[str, str]  # with any space that goes inside them
 
+_WIDE = re.compile("[、。，：；！？（）]")  # these have their space built in
 _USUAL_MARKS = {
     ("„", "“"): "bg cs de et hsb is ka lt mk sk sl sr",
     ("„", "”"): "bs hr hu pl ro",
@@ -50,7 +53,9 @@ class Habits(NamedTuple):
 
     gaps: dict[str, str]  # by two edges, or a word and an edge, with a space between them
     quotes: list[Marks]  # the commonest first
-    apostrophe: str = "'"
+    marks: dict[
+        str, str
+    ]  # how it writes the apostrophe, and after its own letters the comma and so on
 
     def dumps(self) -> str:
         return json.dumps(self._asdict(), ensure_ascii=False, indent=0, sort_keys=True)
@@ -58,8 +63,8 @@ class Habits(NamedTuple):
 
 def read_habits(file: TextFile) -> Habits:
     try:
-        gaps, quotes, apostrophe = Habits(**json.loads("\n".join(file.lines())))
-        return Habits(dict(gaps), [(a + "", b + "") for a, b in quotes], apostrophe + "")
+        gaps, quotes, marks = Habits(**json.loads("\n".join(file.lines())))
+        return Habits(dict(gaps), [(a + "", b + "") for a, b in quotes], dict(marks))
     except (ValueError, TypeError):
         raise file.error("is damaged; build the system again") from None
 
@@ -67,48 +72,61 @@ def read_habits(file: TextFile) -> Habits:
 class Typography:
     def __init__(self, language: str, habits: Habits | None = None) -> None:
         self.language = base_language(language)
-        self._gaps, self._quotes, self.apostrophe = habits or Habits({}, [])
+        self._gaps, self._quotes, self.marks = habits or Habits({}, [], {})
         self._detokenize = Detokenizer(language, escaped=False)
-        self._rules = Memo(self._gap_by_rule)
         self.after_sentence = "" if self.language in UNSPACED_LANGUAGES else " "
+        # Few tokens have entries of their own, so most share a row and a column of one small table.
+        lefts, rights = ({key.split(" ")[side] for key in self._gaps} for side in (0, -1))
+        table = Memo[str, Memo[str, str]](lambda left: Memo(partial(self._gap, left)))
+        self._row = Memo[str, Memo[str, str]](lambda t: table[t if t in lefts else end_of(t)])
+        self._column = Memo[str, str](lambda t: t if t in rights else start_of(t))
 
     def gap(self, left: str, right: str) -> str:
         """The white space between two tokens."""
-        if left == OPENING or right == CLOSING:
-            return ""
-        end, start, gaps = ends[left], starts[right], self._gaps
-        gap = gaps.get(f"{end} {right}")
-        if gap is None and (gap := gaps.get(f"{left} {start}")) is None:
-            return self._rules[f"{end} {start}"]
-        return gap
+        return self._row[left][self._column[right]]
 
-    def _gap_by_rule(self, edges: str) -> str:
-        if edges in self._gaps:
-            return self._gaps[edges]
-        tokens = edges.replace(OPENING, "(").replace(CLOSING, ")")
+    def gaps(self, tokens: list[str]) -> list[str]:
+        """The white space before each token."""
+        rows, columns = (
+            map(self._row.__getitem__, tokens),
+            map(self._column.__getitem__, tokens[1:]),
+        )
+        return ["", *map(getitem, rows, columns)]
+
+    def _gap(self, left: str, right: str) -> str:
+        end, start = end_of(left), start_of(right)
+        if (
+            left == OPENING
+            or right == CLOSING
+            or (not self.after_sentence and _WIDE.search(end + start))
+        ):
+            return ""
+        for key in (f"{end} {right}", f"{left} {start}", f"{end} {start}"):
+            if key in self._gaps:
+                return self._gaps[key]
+        tokens = f"{end} {start}".replace(OPENING, "(").replace(CLOSING, ")")
         return " " * (b" " in self._detokenize(tokens.encode(errors="replace")))
 
     def quotes(self, source: str, inner: bool) -> Marks:
-        """The marks for a quotation that had `source`. Straight ones stay, unless they are rare."""
-        usual = (marks for marks, own in _USUAL_MARKS.items() if self.language in own.split())
-        typographic = [m for m in self._quotes if m[0] not in QUOTES and m[0] not in "‘‚"]
-        marks = next(chain(typographic, usual, [(OPENING, CLOSING)]))
+        """The marks for a quotation that had `source`.
+
+        Straight marks stay straight where the corpus mostly has such, or does not tell.
+        """
         if source in QUOTES and not self._quotes:
             return source, source
+        usual = [marks for marks, own in _USUAL_MARKS.items() if self.language in own.split()]
         if source in QUOTES and self._quotes[0][0] in QUOTES:
-            marks = self._quotes[0]
-        if inner:
-            nested = _INNER_MARKS.get(marks[0].strip() + marks[1].strip(), "‘’")
-            return nested[0], nested[1]
-        return marks
+            marks = self._quotes[0] if source == "'" else STRAIGHT
+        else:
+            typographic = [marks for marks in self._quotes if marks[0][0] not in "\"'‘‚"]
+            marks = [*typographic, *usual, (OPENING, CLOSING)][0]
+        nested = _INNER_MARKS.get(marks[0].strip() + marks[1].strip(), "‘’")
+        return (nested[0], nested[1]) if inner else marks
 
     def mark(self, source: str) -> str:
         """A wide mark has its space built in, which only an unspaced language wants."""
-        return (
-            unicodedata.normalize("NFKC", source)
-            if self.after_sentence and source >= "\uff00"
-            else source
-        )
+        narrows = self.after_sentence and source >= "\uff00"
+        return unicodedata.normalize("NFKC", source) if narrows else source
 
 
 def _kind(character: str) -> str:
@@ -122,16 +140,16 @@ def _kind(character: str) -> str:
     return "a" if character < "\u0370" else "я"
 
 
-def _edge(token: str, side: int) -> str:
+def _edge(side: int, token: str) -> str:
     """A mark that is part of a word, as in l' or 's, is told from one that stands alone."""
-    if is_protected(token):
+    if (token.isalpha() and token[side] < "\u0370") or is_protected(token):
         return "a"
-    if not (kinds := [kind for kind in map(_kind, token) if kind]):
+    if not (kinds := [kind for kind in map(_kinds.__getitem__, token) if kind]):
         return token[:3]
-    if _kind(token[side]):
+    if _kinds[token[side]]:
         return "字" if "字" in kinds else kinds[side]
     return "a" + token[-1] if side else token[0] + "a"
 
 
-starts = Memo[str, str](lambda token: _edge(token, 0))
-ends = Memo[str, str](lambda token: _edge(token, -1))
+_kinds = Memo(_kind)
+start_of, end_of = partial(_edge, 0), partial(_edge, -1)

@@ -183,7 +183,7 @@ def test_translation_is_raw_text(built, tmp_path):
     ]
     output = run("mt-translate", system, stdin="\r\n".join(lines)).stdout.split("\n")[:-1]
     assert len(output) == len(lines)
-    assert output[:3] == [demo("train.en", 1).decode().strip()] * 2 + [""]
+    assert output[:3] == [english := demo("train.en", 1).decode().strip(), "\t" + english, ""]
     assert [output[3].count(item) for item in protected] == [1] * len(protected)
     assert output[4] == "Quux"
     assert output[5].lower().count("café") == 2

@@ -127,7 +127,7 @@ def test_the_explained_translation_is_mt_translates(work, tmp_path):
         "ICH HABE 17 ÄPFEL",
         "Siehe https://example.org/a %s & {0}",
         "4711",
-        "\t".join(lines * 2),
+        " ".join(lines * 2),
     ]
     (tmp_path / "in").write_text("\n".join(lines), "utf-8")
     expected = run("mt-translate", work / "system", stdin="\n".join(lines)).stdout.splitlines()

@@ -81,6 +81,9 @@ CASES = {
     "He said “yes” today.": "Er sagte „ja“ heute.",
     'He said: "We go".': 'Er sagte: "Wir gehen".',
     "“He said ‘yes’ today.": "„Er sagte „ja“ heute.",
+    "The “.” is a 'plan: %s'.": "Die „.“ ist ein 'Plan: %s'.",
+    "He said “Error: %s”": "Er sagte „Error: %s“",
+    "Save 'apt-get save' [plan] {a|b}": "Retten 'apt-get save' [Plan] {a|b}",
     "“He said ‘yes’ today”": "„Er sagte ‚ja‘ heute“",
     # Case, keys, names and endings
     "OK": "In Ordnung",

@@ -49,7 +49,7 @@ def given(folder, text, name="terms.tsv"):
         ("Hund mit ../Hund und ~/der.", "Dog with ../Hund and ~/der."),
         (
             "Der a.org/Hund?q=%s, a=Hund. der /ein/Hund. der",
-            "The a.org/Hund?q=%s, a=Hund. The /ein/Hund. The",
+            "The a.org/Hund?q=%s, a=Hund. the /ein/Hund. the",
         ),
         ("ein|der und Hund|Katze", "ein|der and dog|Cat"),
         ("2 Hunde", "2 dogs"),

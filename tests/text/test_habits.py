@@ -12,7 +12,7 @@ def learned(folder, language, text):
 def test_gaps_quotes_and_apostrophes_are_the_corpus_s(tmp_path):
     french = learned(tmp_path, "fr", "C’est «\u202foui\u202f» : non\u202f!")
     assert [french.gap("a", mark) for mark in "!,"] == ["\u202f", ""]
-    assert french.quotes('"', inner=False) == ("«\u202f", "\u202f»") and french.apostrophe == "’"
+    assert french.quotes('"', inner=False) == ("«\u202f", "\u202f»") and french.marks == {"'": "’"}
     assert learned(tmp_path, "fr", "Oui! Non!").gap("oui", "!") == ""
     assert learned(tmp_path, "de", "Ein »Wort« hier").quotes("“", inner=False) == ("»", "«")
 

@@ -30,7 +30,7 @@ $(addprefix $(cased)/,$(filter %.$(TGT),$(texts))): prepared/truecase.$(TGT)
 
 prepared/truecase.$(SRC) prepared/truecase.$(TGT): prepared/truecase.%: tokenized/train.%
 	$(start)
-	$(call mt,truecase learn) -l $* $< $(save)
+	$(call mt,truecase learn) --guess -l $* $< $(save)
 else
 read_into = $(cased)
 endif

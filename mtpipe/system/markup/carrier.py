@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import regex
 
 from mtpipe.documents.segments import Kind
-from mtpipe.system.markup.chunks import carried_parts
+from mtpipe.system.markup.chunks import carried_parts, is_plain_word
 from mtpipe.system.markup.literals import AccessKey, Literal, Span, leftmost_longest
 from mtpipe.system.markup.syntax import LIST_MARKER, markup
 from mtpipe.text.access_keys import find_key
@@ -20,7 +20,7 @@ _CHUNK = regex.compile(
     r"(?V1)(?:[^\s\u200b\p{Lo}\p{M}[\p{P}&&[\p{ea=W}\p{ea=F}\p{ea=H}]]]\p{M}*+)++"
 )
 _MARKS = regex.compile(r"[/…·\p{Term}\p{QMark}\p{Ps}\p{Pe}\p{Pd}\p{Cf}]++")
-_NOT_PROSE = regex.compile(r"[^\p{L}\p{M}\p{Nd}\p{Term}\p{QMark}\p{Pd}()]|[:.]\w")
+_NOT_PROSE = regex.compile(r"[^\p{L}\p{M}\p{Nd}\p{Term}\p{QMark}\p{Pd}()]|[:.]\w|^'\w++-")
 _FIGURE = r"\d++(?:[-.,:/]\d++)*+"
 _FIGURES = regex.compile(
     rf"""(?x) (?<![^\s(\p{{QMark}}\p{{Lo}}\p{{Pd}}\p{{ea=F}}\p{{ea=W}}])
@@ -46,7 +46,9 @@ class Carrier:
     def __init__(self, word_marks: regex.Pattern[str]) -> None:
         self._parts = Memo[str, list[Range]](lambda chunk: carried_parts(chunk, word_marks))
         self._prose = Memo[str, bool](
-            lambda word: not (_NOT_PROSE.search(word) or any(self._ranges(word)))
+            lambda word: (
+                is_plain_word(word) or not (_NOT_PROSE.search(word) or any(self._ranges(word)))
+            )
         )
 
     def find(self, text: str, columns: bool) -> list[Span]:

@@ -38,6 +38,11 @@ _STOP_WITHOUT_SPACE = regex.compile(r"(?<=^\p{L}\p{Ll}{2,})[.!?](?=\p{Lu}\p{Ll}+
 _ISOLATES = "\u2066\u2067\u2068"  # each ends at U+2069
 
 
+def is_plain_word(chunk: str) -> bool:
+    """A quick answer for most chunks."""
+    return chunk.rstrip(".,").isalpha() and len(chunk) <= LONGEST_WORD
+
+
 def carried_parts(chunk: str, word_marks: regex.Pattern[str]) -> list[Range]:
     """`word_marks` finds the marks that the language uses as letters."""
     if not any(character.isalnum() or character == ITEM for character in chunk):

@@ -1,6 +1,8 @@
 """Taking a sentence's case away, as training did, and giving it to the translation."""
 
 from collections.abc import Iterator
+from itertools import compress, count
+from operator import ne
 from pathlib import Path
 
 from mtpipe.files import TextFile
@@ -10,22 +12,24 @@ from mtpipe.system.sentences.records import Prepared, Style
 from mtpipe.system.spelling import Spelling
 from mtpipe.text.case import capitalised, has_case, lower, upper
 from mtpipe.text.filters import Memo
-from mtpipe.text.language import base_language
+from mtpipe.text.language import base_language, is_caseless
 from mtpipe.text.pairs import QUOTES
 from mtpipe.text.truecaser import Truecaser
 
 _MINOR = frozenset("a an and as at but by for in nor of on or the to with".split())  # English
 _HEADINGS = (Style.TITLE, Style.EVERY_WORD)
-_STOPS = frozenset(".?!:։。？！")
+_STOPS = frozenset(".?!։。？！")
 _IN_A_SENTENCE = frozenset([",", ";", "-", "/", "(", "&", *QUOTES])  # a capital after these tells
 _SHORTEST_SHOUT = 3  # letters; OK and PC are just written so
 
 _is_word = Memo[str, bool](lambda token: any(map(str.isalnum, token)))
+_may_end = Memo[str, bool](lambda token: not (_is_word[token] or token in _IN_A_SENTENCE))
 
 
 class Casing:
     def __init__(self, folder: Path, description: Description, spelling: Spelling) -> None:
         self._source, self._target = map(base_language, (description.source, description.target))
+        self._caseless = is_caseless(description.target)
         self._lowered = description.case == "lower"
         if self._lowered:
             trained = self._source if description.format > 1 else ""
@@ -82,12 +86,17 @@ class Casing:
 
     def restore(self, tokens: list[Token], prepared: Prepared) -> None:
         style, language = prepared.style, self._target
+        if self._caseless:
+            self._as_guests(tokens, prepared)
+            return
         if style is Style.CAPITALS:
             for token in tokens:
                 token.text = upper(token.text, language) if _is_free(token) else token.text
             return
-        if prepared.forms != prepared.seen:
-            self._as_in_source(tokens, prepared)
+        changed = set(compress(count(), map(ne, prepared.forms, prepared.seen)))
+        for token in tokens if changed else ():
+            if not (token.kept or changed.isdisjoint(token.sources)):
+                self._as_in_source(token, min(changed.intersection(token.sources)), prepared)
         if style in _HEADINGS and language == "en":  # only English has such headings
             minor = _MINOR if style is Style.TITLE else ()
             for token in tokens:
@@ -96,25 +105,23 @@ class Casing:
         for position in _openings(tokens, prepared):
             self._capitalise(tokens[position])
 
-    def _as_in_source(self, tokens: list[Token], prepared: Prepared) -> None:
-        """A word that was in capitals is so again, and a copied one keeps the capitals it had."""
-        forms, seen = prepared.forms, prepared.seen
-        for token in tokens:
-            for i in token.sources:
-                if forms[i] != seen[i] and not token.kept:
-                    if _shouts(forms[i]) and len(forms[i]) >= _SHORTEST_SHOUT:
-                        token.text = upper(token.text, self._target)
-                    elif token.text == seen[i] and self._is_telling(i, prepared):
-                        token.text = forms[i]
+    def _as_in_source(self, token: Token, position: int, prepared: Prepared) -> None:
+        """Undo in the translation of a word what was done to the word's case."""
+        form, seen = prepared.forms[position], prepared.seen[position]
+        if _shouts(form) and len(form) >= _SHORTEST_SHOUT:
+            token.text = upper(token.text, self._target)
+        elif token.text == seen:
+            # A short word with a capital, such as "In", may be alike in two languages by chance.
+            token.text = form if len(form) > 3 or not form.istitle() else seen
+        elif _shouts(seen) and _shouts(token.text):
+            token.text = lower(token.text, self._target)
 
-    def _is_telling(self, position: int, prepared: Prepared) -> bool:
-        if self._lowered or not prepared.forms[position].istitle():
-            return True
-        return (
-            prepared.style not in _HEADINGS
-            and position > 0
-            and _is_word[prepared.forms[position - 1]]
-        )
+    def _as_guests(self, tokens: list[Token], prepared: Prepared) -> None:
+        """In a language without case, a word that has some is spelled as in the source."""
+        for token in tokens:
+            for i in () if token.kept else token.sources:
+                if prepared.forms[i].lower() == token.text.lower():
+                    token.text = prepared.forms[i]
 
     def _capitalise(self, token: Token) -> None:
         if _is_free(token):
@@ -130,34 +137,43 @@ def _shouts(word: str) -> bool:
 
 
 def _starts(forms: list[str], items: list[Item]) -> Iterator[int]:
-    """Where a capital may say nothing about the word: after a stop, a symbol or an item."""
-    carried = {item.end - 1 for item in items}
-    starting = True
-    for position, form in enumerate(forms):
-        if _is_word[form]:
-            if starting:
-                yield position
-            starting = position in carried and starting
-        elif form not in _IN_A_SENTENCE:
-            starting = True
+    """Where a capital may say nothing about the word: after a stop, a symbol or a leading item."""
+    ends = {item.start: item.end for item in items}
+    for position in [-1, *compress(count(), map(_may_end.__getitem__, forms))]:
+        position += 1
+        while position < len(forms) and not _is_word[forms[position]] and position not in ends:
+            if _may_end[forms[position]]:
+                break  # that has its own turn
+            position += 1
+        if position < len(forms):
+            yield position
+        if ends.get(position, len(forms)) < len(forms):
+            yield ends[position]
 
 
 def _openings(tokens: list[Token], prepared: Prepared) -> Iterator[int]:
     """The words of the translation that begin a sentence."""
-    forms, seen = prepared.forms, prepared.seen
-    due, ended = prepared.style is not Style.FRAGMENT, ""
+    due = prepared.style is not Style.FRAGMENT
     for position, token in enumerate(tokens):
-        if _is_word[token.text] or token.code:
+        if token.code is None and _is_word[token.text]:
             if due:
                 yield position
-            due, ended = False, ""
-        elif token.text == ",":
-            due = due and not ended
-        elif token.text in _STOPS:
-            due, ended = token.text != ":", token.text
-        elif token.text in "“”" and ended:  # as in: "Why?" he said. But: He said: "Go."
-            due = token.text == "“" or ended == "."
-        if (token.code or not _is_word[token.text]) and token.sources:
-            after = token.sources[-1] + 1  # a sentence began there, if we took its capital away
-            if after < len(forms) and forms[after] != seen[after] and forms[after].istitle():
-                due = due or (prepared.style not in _HEADINGS and token.text not in _IN_A_SENTENCE)
+                due = False
+        elif token.text == "," and position:
+            due = False
+        elif token.code or _may_end[token.text] and token.text not in "“”":
+            due = _ends_sentence(token, prepared) or (due and token.code is None)
+
+
+def _ends_sentence(token: Token, prepared: Prepared) -> bool:
+    """It does if a sentence began after its source, as a capital or our taking one away shows."""
+    forms, seen = prepared.forms, prepared.seen
+    stop = token.text in _STOPS and token.code is None
+    after = range(token.sources[-1] + 1, len(forms)) if token.sources else ()
+    if (word := next((i for i in after[:4] if _is_word[forms[i]]), None)) is None:
+        return stop
+    lowered = forms[word] != seen[word] and forms[word].istitle()
+    quoted = token.text == ":" and forms[word - 1] in QUOTES
+    if stop or quoted:
+        return not forms[word][0].islower()
+    return lowered and prepared.style not in _HEADINGS

@@ -1,5 +1,6 @@
 """Words that come through from the source: unknown ones, names, and the mark at the end."""
 
+import os
 from collections.abc import Callable
 from itertools import count, takewhile
 
@@ -10,34 +11,48 @@ from mtpipe.system.sentences.items import Item, Token, is_punctuation
 from mtpipe.system.sentences.records import Prepared, Style
 from mtpipe.text.typography import Typography
 
+_CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}")
 _COLONS = (":", "：")
 _OPEN_END = regex.compile(r"[:：…]|\.\.++")
 _ENDING = regex.compile(r"(?![?？؟])[\p{Term}…]++")
 _WITHOUT_STOPS = regex.compile(r"[\p{Thai}\p{Lao}]")
 
 
-def keep_unknown(tokens: list[Token], prepared: Prepared, unknown: set[int]) -> list[Token]:
+def keep_unknown(
+    tokens: list[Token], prepared: Prepared, unknown: set[int], names_inflect: bool
+) -> list[Token]:
     """A copied word has its own bytes again, and copied neighbours stay together and in order."""
     copies: dict[int, Token] = {}
     for token in tokens:
         for i in unknown.intersection(token.sources).difference(copies):
-            if not token.kept and token.text == prepared.seen[i] and LETTER.search(token.text):
+            word = prepared.seen[i]
+            copied = token.text == word or _is_misread(word, token.text, names_inflect)
+            if copied and not token.kept and LETTER.search(word):
                 token.text, token.sources, token.kept = prepared.raw(i) or token.text, [i], True
                 copies[i] = token
     gathered = []
     for token in tokens:
         i = token.sources[0] if token.kept else -1
         if copies.get(i) is not token:
-            gathered.append(token)
+            if not (token.sources and copies.keys() >= set(token.sources) and token.text.isalpha()):
+                gathered.append(token)  # unless it is the rest of a word that was misread
         elif i - 1 not in copies:
             gathered += [copies[own] for own in takewhile(copies.__contains__, count(i))]
     return gathered
 
 
+def _is_misread(word: str, written: str, names_inflect: bool) -> bool:
+    """The decoder reads an unknown word as known ones. Andersen must not become Anderson."""
+    if _CAMEL_CASE.search(word):
+        return True
+    name = "-" in word or (word[0].isupper() and not names_inflect)
+    return name and len(os.path.commonprefix([word, written])) >= max(4, len(written) - 2)
+
+
 def lost_names(tokens: list[Token], prepared: Prepared, alone: Callable[[str], str]) -> list[Item]:
     """A name is a word with a capital that the engine, given it `alone`, copies or drops."""
     forms, seen = prepared.forms, prepared.seen
-    lowered = all(word.lower() == word for word in seen) and prepared.style is Style.SENTENCE
+    lowered = " ".join(seen).islower() and prepared.style is Style.SENTENCE
     capitals = [i for i, word in enumerate(forms if lowered else seen) if word[0].isupper()]
     if not capitals:
         return []

@@ -9,6 +9,7 @@ import regex
 
 from mtpipe.documents.segments import Code
 from mtpipe.system.markup.literals import is_term
+from mtpipe.text.filters import Memo
 
 _PUNCTUATION = regex.compile(r"[\p{Term}\p{QMark}\p{Ps}\p{Pe}\p{Pd}…]++")
 _DIGITS = re.compile(r"\d+")
@@ -35,14 +36,13 @@ class Item(NamedTuple):
     code: Code | None = None
 
 
-def is_punctuation(text: str) -> bool:
-    return _PUNCTUATION.fullmatch(text) is not None
+is_punctuation = Memo[str, bool](lambda text: bool(_PUNCTUATION.fullmatch(text))).__getitem__
 
 
 def linked_tokens(words: Sequence[str], links: Sequence[tuple[int, int]], size: int) -> list[Token]:
     sources: list[list[int]] = [[] for _ in words]
     for source, target in links:
-        if source < size and target < len(words):
+        if source < size:
             sources[target].append(source)
     return list(map(Token, words, sources))
 

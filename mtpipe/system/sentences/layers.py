@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from operator import add
 from pathlib import Path
 
 from mtpipe.documents.segments import Kind
@@ -24,6 +25,7 @@ from mtpipe.text.language import base_language
 from mtpipe.text.normal import Range
 from mtpipe.text.orthography import word_marks
 from mtpipe.text.protected import ITEM
+from mtpipe.text.segmenter import has_unspaced
 from mtpipe.text.typography import Typography, read_habits
 
 Translate = Callable[[Sequence[Sentence]], list[Translation]]
@@ -64,7 +66,7 @@ class TextLayer:
         tokens, gaps = self._spaced_tokens(prepared, translation)
         texts = [token.code or token.written or token.text for token in tokens]
         if not linked:
-            text = "".join([f"{gap}{own}" for gap, own in zip(gaps, texts)])
+            text = "".join(map(add, gaps, texts))
             return [Word("", text, (), place)]
         spans = [(place[0] + start, place[0] + end) for start, end in prepared.spans]
         return [
@@ -123,10 +125,13 @@ class RawTextLayer(TextLayer):
     ) -> tuple[list[Token], list[str]]:
         tokens = self._tokens(prepared, translation)
         tokens = self._reviser.revised(tokens, prepared, set(translation.unknown))
-        gaps = self._spacer.gaps(tokens, prepared)
-        if (apostrophe := self._typography.apostrophe) != "'":
+        marks = self._typography.marks
+        if marks.keys() - {"'"} and has_unspaced("".join([token.text for token in tokens])):
             for token in tokens:
-                token.text = token.text if token.kept else token.text.replace("'", apostrophe)
+                token.text = token.text if token.kept else marks.get(token.text, token.text)
+        gaps = self._spacer.gaps(tokens, prepared)
+        for token in tokens if "'" in marks else ():
+            token.text = token.text if token.kept else token.text.replace("'", marks["'"])
         return tokens, gaps
 
     def _alone(self, word: str) -> str:

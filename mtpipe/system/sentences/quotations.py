@@ -63,7 +63,14 @@ def _written(
     for opening, closing in sorted(prepared.pairs, key=lambda pair: pair.opening or 0):
         first = closing or 0 if opening is None else opening
         sides = [(side, at) for side, at in enumerate((opening, closing)) if at is not None]
-        if prepared.forms[first] in QUOTES:
+        if prepared.forms[first] == "'" and len(sides) == 1:  # it may be an apostrophe after all
+            yield (
+                first,
+                Token(
+                    (OPENING, CLOSING)[opening is None], [first], True, written=prepared.raw(first)
+                ),
+            )
+        elif prepared.forms[first] in QUOTES:
             quoted = [end for end in quoted if end > first]
             marks = typography.quotes(prepared.raw(first), inner=len(quoted) % 2 == 1)
             quoted += [closing] if opening is not None and closing is not None else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import compress, count
 
 from mtpipe.documents.segments import LETTER
 from mtpipe.system.sentences.casing import Casing
@@ -13,6 +14,7 @@ from mtpipe.system.sentences.quotations import paired
 from mtpipe.system.sentences.records import Prepared
 from mtpipe.system.sentences.units import Units
 from mtpipe.text.filters import Memo
+from mtpipe.text.language import base_language
 from mtpipe.text.protected import is_protected
 from mtpipe.text.typography import Typography
 
@@ -29,14 +31,16 @@ class Reviser:
         alone: Callable[[str], str],
     ) -> None:
         self._languages, self._casing = languages, casing
+        self._names_inflect = base_language(languages[0]) != "en"
         self._typography, self._alone = typography, alone
 
     def revised(self, tokens: list[Token], prepared: Prepared, unknown: set[int]) -> list[Token]:
-        if not any(token.kept or token.text[:1].isalnum() for token in tokens):
+        wordless = not (LETTER.search(prepared.text) or any(token.term for token in tokens))
+        if wordless or not any(token.kept or token.text[:1].isalnum() for token in tokens):
             tokens, unknown = _copy(prepared), set(range(len(prepared.seen)))  # better than a hole
         tokens = [t for t in tokens if t.kept or not _protected[t.text] or t.text in prepared.seen]
         if unknown:
-            tokens = keep_unknown(tokens, prepared, unknown)
+            tokens = keep_unknown(tokens, prepared, unknown, self._names_inflect)
         tokens = self._with_quantities(tokens, prepared)
         if names := lost_names(tokens, prepared, self._alone):
             tokens = settled(names, tokens, prepared.seen)
@@ -47,7 +51,7 @@ class Reviser:
         return tokens
 
     def _with_quantities(self, tokens: list[Token], prepared: Prepared) -> list[Token]:
-        positions = [i for i, word in enumerate(prepared.seen) if _has_digit[word]]
+        positions = list(compress(count(), map(_has_digit.__getitem__, prepared.seen)))
         if not positions:
             return tokens
         kept = {i for token in tokens if token.kept for i in token.sources}

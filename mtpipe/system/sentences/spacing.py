@@ -11,7 +11,8 @@ from mtpipe.text.quotes import sides_of_quotes
 from mtpipe.text.segmenter import has_unspaced
 from mtpipe.text.typography import CLOSING, OPENING, Typography
 
-_JOINERS = ("-", "/")  # each is written both with spaces and without
+_JOINERS = frozenset("-/")  # each is written both with spaces and without
+_UNCHANGING = _JOINERS | {"[", "]", "...", "…"}  # spaced alike in every language
 _SPACED_IN_FRENCH = frozenset(":;?!%")  # with a space of any kind
 
 
@@ -22,11 +23,17 @@ class Spacer:
     def gaps(self, tokens: list[Token], prepared: Prepared) -> list[str]:
         """The gap before each token."""
         texts = [token.text if token.code is None else _spaced_like(token) for token in tokens]
-        gaps = ["", *map(self._target.gap, texts, texts[1:])]
+        gaps = self._target.gaps(texts)
+        if "-" in texts:
+            _close_hyphens(texts, gaps)
         if "'" in texts:
             self._space_apostrophes(texts, gaps)
         copies = _copies(tokens, prepared)
-        for j in {j + side for j in copies for side in (0, 1)} - {0, len(tokens)}:
+        if prepared.items or not prepared.text.isprintable() or not _UNCHANGING.isdisjoint(texts):
+            places = {j + side for j in copies for side in (0, 1)} - {0, len(tokens)}
+        else:  # then nothing binds a copy to a translated word
+            places = {j for j in copies if j - 1 in copies}
+        for j in places:
             if texts[j - 1] != OPENING and texts[j] != CLOSING:
                 copied = j - 1 in copies, j in copies
                 gap = self._from_source(tokens[j - 1], tokens[j], copied, prepared)
@@ -51,6 +58,8 @@ class Spacer:
                 return None if self._is_source_habit(left, right, gap) else gap
             if _binds(left, right, gap, prepared):
                 return gap
+        if right.text in ("...", "…") and copied[1] and right.sources[0] > 0:
+            return " " * prepared.gap_before(right.sources[0]).isspace()
         for side, (token, other) in enumerate([(left, right), (right, left)]):
             if copied[side] and token.text in _JOINERS and _is_wordlike(other):
                 if 0 < (at := token.sources[0] + 1 - side) < len(prepared.seen):
@@ -59,9 +68,7 @@ class Spacer:
 
     def _is_source_habit(self, left: Token, right: Token, gap: str) -> bool:
         """As is the space that French sets before a colon. The target has habits of its own."""
-        if left.text in _JOINERS or right.text in _JOINERS:
-            return False
-        if _is_wordlike(left) and _is_wordlike(right):
+        if all(_is_wordlike(token) or token.text in _UNCHANGING for token in (left, right)):
             return False
         texts = (
             token.text if token.code is None else _spaced_like(token) for token in (left, right)
@@ -70,15 +77,22 @@ class Spacer:
         return gap == usual or (len(gap) == len(usual) and right.text in _SPACED_IN_FRENCH)
 
 
+def _close_hyphens(texts: list[str], gaps: list[str]) -> None:
+    """A hyphen has a space on both sides or on neither."""
+    for j in range(1, len(texts) - 1):
+        if texts[j] == "-" and texts[j - 1].isalnum() and texts[j + 1].isalnum():
+            gaps[j] = gaps[j + 1] = gaps[j] and gaps[j + 1]
+
+
 def _copies(tokens: list[Token], prepared: Prepared) -> set[int]:
-    forms, seen = prepared.forms, prepared.seen
-    same = {
+    forms, seen, words = prepared.forms, prepared.seen, {*prepared.forms, *prepared.seen}
+    return {
         j
         for j, token in enumerate(tokens)
+        if token.kept or token.text in words
         for i in token.sources
-        if token.kept or token.text == forms[i] or token.text == seen[i]
+        if not token.term and (token.kept or token.text == forms[i] or token.text == seen[i])
     }
-    return {j for j in same if not tokens[j].term}
 
 
 def _binds(left: Token, right: Token, gap: str, prepared: Prepared) -> bool:
