@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from mtpipe.files import TextFile
-from mtpipe.text.access_keys import without_keys
+from mtpipe.text.corpus_markup import without_markup
 from mtpipe.text.filters import Memo
 from mtpipe.text.normal import Range, locate, normal
 from mtpipe.text.pairs import QUOTES, find_pairs
-from mtpipe.text.protected import without_paired_tags
 from mtpipe.text.segmenter import has_unspaced
 from mtpipe.text.typography import CLOSING, OPENING, Habits, Marks, end_of, start_of
 
@@ -27,7 +26,7 @@ Neighbours = Counter[tuple[str, str, str]]  # two tokens and the gap between the
 
 def learn_habits(file: TextFile, tokenize: Callable[[list[str]], list[list[str]]]) -> Habits:
     sample = islice(file.lines(), None, None, os.path.getsize(file.path) // SAMPLE_BYTES + 1)
-    lines = [without_keys(without_paired_tags(line)) for line in sample]
+    lines = list(map(without_markup, sample))
     neighbours, quotes = Neighbours(), Counter[Marks]()
     for line, tokens in zip(lines, tokenize(list(map(normal, lines)))):
         spans = locate(tokens, line, normal)

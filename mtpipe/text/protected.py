@@ -32,10 +32,8 @@ _URL = (
 )
 
 PROTECTED = re.compile("|".join([TAG, TEMPLATE, _PRINTF, _BRACES, _ENTITY, _URL, _ADDRESS]))
-_TAGS = re.compile(TAG)
 _TAG_NAME = re.compile(r"[\w:.-]+")
 _CLOSING_TAG = re.compile(r"</([\w:.-]+)")
-_TAGGED_LINE = re.compile(r"(?m)^(?=.*?</).*")
 _HINT = re.compile(r"[<{%&@]|:[\w/\[]|[wW]\.")
 
 
@@ -61,14 +59,3 @@ def tag_name(tag: str) -> str:
 def closed_tags(text: str) -> set[str]:
     """The names of the tags that come in pairs. Any other, as in `rm <file>`, is like a word."""
     return set(_CLOSING_TAG.findall(text.lower())) if "</" in text else set()
-
-
-def without_paired_tags(text: str) -> str:
-    """Lines as an engine sees them, since tags are put back by their links."""
-
-    def untagged(line: re.Match[str]) -> str:
-        opened = {tag_name(tag) for tag in _TAGS.findall(line[0]) if tag[1] != "/"}
-        names = closed_tags(line[0]) & opened
-        return _TAGS.sub(lambda tag: "" if tag_name(tag[0]) in names else tag[0], line[0])
-
-    return _TAGGED_LINE.sub(untagged, text) if "</" in text else text

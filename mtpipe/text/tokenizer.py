@@ -15,8 +15,8 @@ import regex
 from sacremoses import MosesTokenizer
 
 from mtpipe.files import join_lines
-from mtpipe.text.access_keys import without_keys
 from mtpipe.text.case import lower
+from mtpipe.text.corpus_markup import without_markup
 from mtpipe.text.escapes import escape, unescape
 from mtpipe.text.external import ExternalTokenizer
 from mtpipe.text.filters import Memo
@@ -30,7 +30,6 @@ from mtpipe.text.protected import (
     TEMPLATE,
     is_protected,
     may_hold_protected,
-    without_paired_tags,
 )
 from mtpipe.text.segmenter import has_unspaced, segment
 from mtpipe.text.settings import TokenizerSettings
@@ -49,11 +48,6 @@ _LETTER = "\u01c2"  # stands for one that sacremoses does not know; it has no ca
 _DECADE = re.compile(r"\d's")
 _GRAPHEME = regex.compile(r"\X")
 _WITH_ITEM = re.compile(f"(-?){ITEM}(-?)")
-
-
-def corpus_form(text: str) -> str:
-    """Lines of a corpus as a system will see such lines when it translates."""
-    return normal(without_keys(without_paired_tags(text)))
 
 
 class _Rules(MosesTokenizer):  # type: ignore[misc]
@@ -103,7 +97,7 @@ class Tokenizer:
         ]
 
     def _lines(self, text: str) -> list[str]:
-        text = corpus_form(text) if self._settings.normalize else cleaned(text)
+        text = normal(without_markup(text)) if self._settings.normalize else cleaned(text)
         if self._external:
             lines = self._external(text.split("\n")[:-1])
             return [" ".join(map(self._finish, line.split())) for line in lines]

@@ -45,3 +45,10 @@ def test_other_file_as_model(tmp_path):
 )
 def test_undo(text, expected):
     assert capitalise(f"{text}\n".encode()).decode() == expected + "\n"
+
+
+def test_guessing_and_turkish():
+    text = "Erasing x\nx going FILES seeing files being files doing ışık\nParis x\n"
+    lines = run("mt-truecase", "learn", "--guess", "-l", "tr", stdin=text).stdout.splitlines()
+    assert {"erasing (1/1)", "files (2/2)"} <= set(lines) and "aris" not in "".join(lines)
+    assert run("mt-truecase", "undo", "-l", "tr", stdin="için\n").stdout == "İçin\n"

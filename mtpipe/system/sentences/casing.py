@@ -20,6 +20,7 @@ _MINOR = frozenset("a an and as at but by for in nor of on or the to with".split
 _HEADINGS = (Style.TITLE, Style.EVERY_WORD)
 _STOPS = frozenset(".?!։。？！")
 _IN_A_SENTENCE = frozenset([",", ";", "-", "/", "(", "&", *QUOTES])  # a capital after these tells
+_LONGEST_ACRONYM = 5
 _SHORTEST_SHOUT = 3  # letters; OK and PC are just written so
 
 _is_word = Memo[str, bool](lambda token: any(map(str.isalnum, token)))
@@ -97,6 +98,9 @@ class Casing:
         for token in tokens if changed else ():
             if not (token.kept or changed.isdisjoint(token.sources)):
                 self._as_in_source(token, min(changed.intersection(token.sources)), prepared)
+        for token in tokens:
+            if token.text.isupper() and not token.kept and len(token.sources) == 1:
+                self._lower_voice(token, prepared.forms[token.sources[0]])
         if style in _HEADINGS and language == "en":  # only English has such headings
             minor = _MINOR if style is Style.TITLE else ()
             for token in tokens:
@@ -114,7 +118,20 @@ class Casing:
             # A short word with a capital, such as "In", may be alike in two languages by chance.
             token.text = form if len(form) > 3 or not form.istitle() else seen
         elif _shouts(seen) and _shouts(token.text):
-            token.text = lower(token.text, self._target)
+            token.text = self._quiet(token.text)
+
+    def _lower_voice(self, token: Token, form: str) -> None:
+        """Tables learn capitals from lines such as "Usage: cp SOURCE". Acronyms are shorter."""
+        if form.isalpha() and has_case(form) and not form.isupper():
+            if form.lower() == token.text.lower() and len(form) > 3:
+                token.text = form
+            elif len(token.text) > _LONGEST_ACRONYM and token.text.isalpha():
+                token.text = self._quiet(token.text)
+
+    def _quiet(self, word: str) -> str:
+        """Such words are nouns, which some languages write with a capital."""
+        word = lower(word, self._target)
+        return capitalised(word, self._target) if self._target in ("de", "lb") else word
 
     def _as_guests(self, tokens: list[Token], prepared: Prepared) -> None:
         """In a language without case, a word that has some is spelled as in the source."""

@@ -1,6 +1,7 @@
 """Words that come through from the source: unknown ones, names, and the mark at the end."""
 
 import os
+import unicodedata
 from collections.abc import Callable
 from itertools import count, takewhile
 
@@ -12,9 +13,8 @@ from mtpipe.system.sentences.records import Prepared, Style
 from mtpipe.text.typography import Typography
 
 _CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}")
-_COLONS = (":", "：")
-_OPEN_END = regex.compile(r"[:：…]|\.\.++")
-_ENDING = regex.compile(r"(?![?？؟])[\p{Term}…]++")
+_OPEN_END = regex.compile(r"[:,;：，；、…]|\.\.++")
+_ENDING = regex.compile(r"[\p{Term}\p{Pd}…・/]++")
 _WITHOUT_STOPS = regex.compile(r"[\p{Thai}\p{Lao}]")
 
 
@@ -23,7 +23,7 @@ def keep_unknown(
 ) -> list[Token]:
     """A copied word has its own bytes again, and copied neighbours stay together and in order."""
     copies: dict[int, Token] = {}
-    for token in tokens:
+    for token in [token for token in tokens if not unknown.isdisjoint(token.sources)]:
         for i in unknown.intersection(token.sources).difference(copies):
             word = prepared.seen[i]
             copied = token.text == word or _is_misread(word, token.text, names_inflect)
@@ -32,12 +32,12 @@ def keep_unknown(
                 copies[i] = token
     gathered = []
     for token in tokens:
-        i = token.sources[0] if token.kept else -1
-        if copies.get(i) is not token:
-            if not (token.sources and copies.keys() >= set(token.sources) and token.text.isalpha()):
-                gathered.append(token)  # unless it is the rest of a word that was misread
-        elif i - 1 not in copies:
+        if not token.sources or (i := token.sources[0]) not in copies:
+            gathered.append(token)
+        elif copies[i] is token and i - 1 not in copies:
             gathered += [copies[own] for own in takewhile(copies.__contains__, count(i))]
+        elif copies[i] is not token and not token.text.isalpha():  # or it is part of a misreading
+            gathered.append(token)
     return gathered
 
 
@@ -56,8 +56,7 @@ def lost_names(tokens: list[Token], prepared: Prepared, alone: Callable[[str], s
     capitals = [i for i, word in enumerate(forms if lowered else seen) if word[0].isupper()]
     if not capitals:
         return []
-    words = (token for token in tokens if token.code or not is_punctuation(token.text))
-    translated = {i for token in words for i in token.sources}
+    translated = {i for t in tokens if t.code or not is_punctuation(t.text) for i in t.sources}
     return [
         Item(i, i + 1, [forms[i]])
         for i in capitals
@@ -68,20 +67,25 @@ def lost_names(tokens: list[Token], prepared: Prepared, alone: Callable[[str], s
 
 
 def keep_ending(tokens: list[Token], prepared: Prepared, typography: Typography) -> list[Token]:
-    """A heading gains no full stop, and a label keeps its colon or its dots."""
+    """A heading gains no full stop, and a line that goes on keeps its colon, comma or dots."""
     last, at = prepared.forms[-1], len(prepared.forms) - 1
     if prepared.items and prepared.items[-1].end > at or last[-1].isalnum():
         return tokens if _WITHOUT_STOPS.search(prepared.text) else _without_ending(tokens)
     if not _OPEN_END.fullmatch(last):
         return tokens
-    colons = [token.text for token in tokens if at in token.sources and token.text in _COLONS]
-    mark = colons[0] if colons and last in _COLONS else typography.mark(last)
+    own = (t.text for t in tokens if at in t.sources and _is_like(t.text, last))
+    mark = next(own, typography.mark(last))
     rest = [token for token in tokens if at not in token.sources or not is_punctuation(token.text)]
     return [*_without_ending(rest), Token(mark, [at])]
 
 
+def _is_like(mark: str, other: str) -> bool:
+    """As are the colons, or the commas, of all scripts."""
+    names = [unicodedata.name(own[0], "").rpartition(" ")[2] for own in (mark, other)]
+    return len(mark) == len(other) and names[0] == names[1]
+
+
 def _without_ending(tokens: list[Token]) -> list[Token]:
-    """A question mark stays, since the word order may have been all that marked the question."""
     while tokens[1:] and not tokens[-1].kept and _ENDING.fullmatch(tokens[-1].text):
         tokens.pop()
     return tokens
