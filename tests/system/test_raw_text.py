@@ -20,7 +20,8 @@ PAIRS = """the:die government:Regierung has:hat a:ein problem:Problem final:letz
     billion:Millionen dollars:Euro yes:ja said:sagte he:er users:Benutzer stop:stoppe war:Krieg
     close:schließen house:Haus &apos;s:ist roof:Dach OK:in_Ordnung no:keine cat:Katze cats:Katzen
     one:eine other:andere read:lies law:Gesetz today:heute delete:löschen moved:verschoben
-    version:Version by:um points:Punkte at:um 11:23 Kowalczyk:, title:Titel_. source:QUELLE y:j .:. ,:, ?:?"""
+    version:Version by:um points:Punkte at:um 11:23
+    Kowalczyk:, title:Titel_. source:QUELLE y:j .:. ,:, ?:?"""
 WORDS = {a: b.replace("_", " ") for a, b in (pair.split(":") for pair in PAIRS.split())}
 WORDS |= {"&quot;": "“", ":": ":", "(": "(", ")": ")"}
 
