@@ -68,7 +68,8 @@ class Drafter:
                 return [text.replace(text.strip(), given)]
 
         def find(text: str) -> list[Span]:
-            return leftmost_longest([*self._glossary.find(text), *self._layer.find(text, columns)])
+            spans = [*self._glossary.find(text), *self._layer.find(text, columns)]
+            return spans and leftmost_longest(spans)
 
         return parts_of(segment, find, self._layer.raw)
 

@@ -33,7 +33,7 @@ _FIGURES = regex.compile(
     ) (?!\p{{LC}})"""
 )
 _DIGIT = re.compile(r"\d")
-_BEFORE_FIGURES = re.compile(r"\d(?:\"|\s[^a-gi-z])|[^\w,]\s\d")  # a quick way to rule them out
+_BEFORE_FIGURES = re.compile(r"\d(?:\"|\)|\s[^a-gi-z])|[^\w,]\s\d")  # a quick way to rule them out
 # A colon or dash beside an item parts a label from its value, as in "Cannot open %s: %s".
 _SEPARATOR = regex.compile(
     rf"(?<=:) ++(?=\p{{QMark}}?{ITEM})|(?<={ITEM}\p{{QMark}}?:) ++"
@@ -62,9 +62,8 @@ class Carrier:
             start, end = key.span()
             spans.append(Span(start, end, AccessKey(Kind.POINT, key["mark"], source=key[0])))
             masked = masked[:start] + "x" * (end - start) + masked[end:]
-        ranges = _united(
-            [*self._ranges(masked), *(run.span() for run in _FIGURES.finditer(masked))]
-        )
+        runs = _FIGURES.finditer(masked) if figures else ()
+        ranges = _united([*self._ranges(masked), *(run.span() for run in runs)])
         spans = leftmost_longest([*(_carried(text, masked, *own) for own in ranges), *spans])
         gaps = (gap.span() for gap in _SEPARATOR.finditer(_masked(text, spans)))
         return leftmost_longest(

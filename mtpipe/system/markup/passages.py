@@ -15,7 +15,7 @@ MAX_DEPTH = 50  # tags nested deeper stay where they are
 _WORD_START = regex.compile(r"\p{LC}{3}")
 _WORD_END = regex.compile(r"(?r)\p{LC}{3}[\p{Pe}\p{QMark}]?[.,!?]?[\p{Pe}\p{QMark}]?$")
 
-Finder = Callable[[str], Iterable[Span]]  # in order, and never overlapping
+Finder = Callable[[str], list[Span]]  # in order, and never overlapping
 
 
 class Tag(NamedTuple):
@@ -36,11 +36,14 @@ Part = Passage | str | Code
 
 def parts_of(segment: Segment, find: Finder, raw: bool) -> list[Part]:
     pieces: Segment = []
-    for solid, group in groupby(segment, _is_solid):
-        run = list(group)
-        pieces += run if solid else _marked(run, find)
-    if len(pieces) == 1 and isinstance(text := pieces[0], str) and text == text.strip():
-        return [Passage(text)]
+    if len(segment) == 1 and isinstance(text := segment[0], str):
+        if not (spans := find(text)) and text and text == text.strip():
+            return [Passage(text)]
+        pieces = _marked(segment, lambda _: spans)
+    else:
+        for solid, group in groupby(segment, _is_solid):
+            run = list(group)
+            pieces += run if solid else _marked(run, find)
     pieces, partners, fixed = _paired(pieces)
     parts: list[Part] = []
     for stays, group in groupby(pieces, fixed.__contains__):

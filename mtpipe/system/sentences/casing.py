@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mtpipe.files import TextFile
 from mtpipe.system.description import Description
+from mtpipe.system.markup.literals import is_term
 from mtpipe.system.sentences.items import Item, Token
 from mtpipe.system.sentences.records import Prepared, Style
 from mtpipe.system.spelling import Spelling
@@ -31,8 +32,8 @@ class Casing:
     def __init__(self, folder: Path, description: Description, spelling: Spelling) -> None:
         self._source, self._target = map(base_language, (description.source, description.target))
         self._caseless = is_caseless(description.target)
-        self._lowered = description.case == "lower"
-        if self._lowered:
+        self.lowered = description.case == "lower"
+        if self.lowered:
             trained = self._source if description.format > 1 else ""
             self._usual = self._inner = Memo[str, str](lambda word: lower(word, trained))
         else:
@@ -42,11 +43,13 @@ class Casing:
             self._inner = Memo[str, str](lambda word: decode(model.inner(encode(word))))
 
     def target_words(self, words: list[str]) -> list[str]:
-        return [lower(word, self._target) for word in words] if self._lowered else words
+        return [lower(word, self._target) for word in words] if self.lowered else words
 
     def style(self, words: list[str]) -> Style:
         """Only words with case tell, and not where they are guests in a script without it."""
-        letters = "".join(filter(str.isalpha, words))
+        if words and words[0].istitle() and any(map(_is_long_and_lower, words)):
+            return Style.SENTENCE
+        letters = "".join(filter(str.isalpha, "".join(words)))
         if not letters or not has_case(letters[len(letters) // 2] + letters[-1]):
             return Style.SENTENCE
         if letters.replace("ß", "").isupper() and all(map(has_case, letters)):
@@ -67,23 +70,23 @@ class Casing:
             return Style.SENTENCE
         return Style.TITLE if any(map(str.islower, words)) else Style.EVERY_WORD
 
-    def seen(self, forms: list[str], items: list[Item], style: Style) -> list[str]:
+    def seen(self, forms: list[str], items: list[Item], style: Style, plain: bool) -> list[str]:
         """The words in the case that the tables have them in."""
         if style is Style.CAPITALS:
-            return [self._unshouted(form) for form in forms]
-        if style in _HEADINGS:
-            return [(self._inner if _shouts(form) else self._usual)[form] for form in forms]
-        seen = list(map(self._inner.__getitem__, forms))
-        for position in _starts(forms, items):
-            seen[position] = self._usual[forms[position]]
+            seen = [self._unshouted(form) for form in forms]
+        elif style in _HEADINGS:
+            seen = [(self._inner if _shouts(form) else self._usual)[form] for form in forms]
+        else:
+            seen = list(map(self._inner.__getitem__, forms))
+            for position in (0,) if plain and forms else _starts(forms, items):
+                seen[position] = self._usual[forms[position]]
+        for start, end, _, code in items:
+            seen[start:end] = (seen if is_term(code) else forms)[start:end]
         return seen
 
     def _unshouted(self, word: str) -> str:
-        return (
-            usual
-            if (usual := self._usual[word]) != word
-            else self._usual[lower(word, self._source)]
-        )
+        usual = self._usual[word]
+        return usual if usual != word else self._usual[lower(word, self._source)]
 
     def restore(self, tokens: list[Token], prepared: Prepared) -> None:
         style, language = prepared.style, self._target
@@ -95,11 +98,10 @@ class Casing:
                 token.text = upper(token.text, language) if _is_free(token) else token.text
             return
         changed = set(compress(count(), map(ne, prepared.forms, prepared.seen)))
-        for token in tokens if changed else ():
-            if not (token.kept or changed.isdisjoint(token.sources)):
-                self._as_in_source(token, min(changed.intersection(token.sources)), prepared)
         for token in tokens:
-            if token.text.isupper() and not token.kept and len(token.sources) == 1:
+            if not changed.isdisjoint(token.sources) and not token.kept:
+                self._as_in_source(token, min(changed.intersection(token.sources)), prepared)
+            elif token.text.isupper() and not token.kept and len(token.sources) == 1:
                 self._lower_voice(token, prepared.forms[token.sources[0]])
         if style in _HEADINGS and language == "en":  # only English has such headings
             minor = _MINOR if style is Style.TITLE else ()
@@ -119,6 +121,8 @@ class Casing:
             token.text = form if len(form) > 3 or not form.istitle() else seen
         elif _shouts(seen) and _shouts(token.text):
             token.text = self._quiet(token.text)
+        elif token.text.isupper():
+            self._lower_voice(token, form)
 
     def _lower_voice(self, token: Token, form: str) -> None:
         """Tables learn capitals from lines such as "Usage: cp SOURCE". Acronyms are shorter."""
@@ -143,6 +147,10 @@ class Casing:
     def _capitalise(self, token: Token) -> None:
         if _is_free(token):
             token.text = capitalised(token.text, self._target)
+
+
+def _is_long_and_lower(word: str) -> bool:
+    return len(word) > 4 and word.islower()
 
 
 def _is_free(token: Token) -> bool:
@@ -172,10 +180,12 @@ def _openings(tokens: list[Token], prepared: Prepared) -> Iterator[int]:
     """The words of the translation that begin a sentence."""
     due = prepared.style is not Style.FRAGMENT
     for position, token in enumerate(tokens):
-        if token.code is None and _is_word[token.text]:
+        if token.code is None and (token.text.isalpha() or _is_word[token.text]):
             if due:
                 yield position
-                due = False
+            if prepared.plain:
+                return
+            due = False
         elif token.text == "," and position:
             due = False
         elif token.code or _may_end[token.text] and token.text not in "“”":

@@ -49,18 +49,19 @@ def _is_misread(word: str, written: str, names_inflect: bool) -> bool:
     return name and len(os.path.commonprefix([word, written])) >= max(4, len(written) - 2)
 
 
-def lost_names(tokens: list[Token], prepared: Prepared, alone: Callable[[str], str]) -> list[Item]:
+def lost_names(
+    tokens: list[Token], prepared: Prepared, alone: Callable[[str], str], lowered: bool
+) -> list[Item]:
     """A name is a word with a capital that the engine, given it `alone`, copies or drops."""
     forms, seen = prepared.forms, prepared.seen
-    lowered = " ".join(seen).islower() and prepared.style is Style.SENTENCE
-    capitals = [i for i, word in enumerate(forms if lowered else seen) if word[0].isupper()]
-    if not capitals:
-        return []
-    translated = {i for t in tokens if t.code or not is_punctuation(t.text) for i in t.sources}
+    cased = ["", *forms[1:]] if lowered and prepared.style is Style.SENTENCE else seen
+    capitals = [i for i, word in enumerate(cased) if not word.islower() and word[:1].isupper()]
+    words = (t for t in tokens if t.code or t.text.isalpha() or not is_punctuation(t.text))
+    translated = {i for token in words for i in token.sources} if capitals else set()
     return [
         Item(i, i + 1, [forms[i]])
         for i in capitals
-        if i not in translated and len(seen[i]) > 1 and (i > 0 or not lowered)
+        if i not in translated and len(seen[i]) > 1
         if not any(seen[i].lower() in token.text.lower() for token in tokens)
         if alone(seen[i]) in (seen[i], "")
     ]

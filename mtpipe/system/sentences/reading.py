@@ -1,6 +1,8 @@
 """Raw sentences, prepared as the system's training text was."""
 
+import re
 from collections.abc import Sequence
+from itertools import compress, count
 from typing import TypeGuard
 
 from mtpipe.documents.segments import Code
@@ -13,9 +15,11 @@ from mtpipe.system.spelling import Spelling
 from mtpipe.text.normal import Range, locate
 from mtpipe.text.pairs import Pair, find_pairs
 from mtpipe.text.protected import ITEM
+from mtpipe.text.segmenter import has_unspaced
 
 MAX_SHOWN = 40  # characters; an engine sees a longer item as a short placeholder
 Shown = dict[Literal, tuple[list[str], list[str]]]  # the source's words, and the target's
+_PLAIN = re.compile(r"\w++(?:(?:,? |-)\w++)*+[.?!]?")
 _PARTING = frozenset(":;.?!。？！；：।")
 
 
@@ -42,29 +46,31 @@ class Reader:
         items: list[Item] = []
         if source.codes:
             forms, spans, items = _with_items(forms, spans, source.codes, shown)
-        style, seen = None, forms
+        plain = self._raw and _PLAIN.fullmatch(text) is not None and not has_unspaced(text)
+        words, style, seen = _words(forms, items), None, forms
         if self._casing:
-            style = self._casing.style(_words(forms, items))
-            seen = self._casing.seen(forms, items, style)
-            for item in items:
-                if not is_term(item.code):
-                    seen[item.start : item.end] = forms[item.start : item.end]
-        pairs = find_pairs(text, _words(forms, items), spans) if self._raw else []
-        forced = [Forced(start, end, list(map(encode, words))) for start, end, words, _ in items]
+            style = self._casing.style(words)
+            seen = self._casing.seen(forms, items, style, plain)
+        pairs = find_pairs(text, words, spans) if self._raw and not plain else []
         sentence = Sentence(
-            list(map(encode, seen)), forced, linked=self._raw or bool(forced) or source.tagged
+            list(map(encode, seen)),
+            [Forced(start, end, list(map(encode, own))) for start, end, own, _ in items],
+            linked=self._raw or bool(items) or source.tagged,
+            walls=_walls(words, seen, items) if self._raw else (),
+            zones=_zones(pairs),
         )
-        if self._raw:
-            sentence = sentence._replace(walls=_walls(forms, seen, items), zones=_zones(pairs))
-        return Prepared(text, sentence, spans, forms, seen, items, pairs, style)
+        return Prepared(text, sentence, spans, forms, seen, items, pairs, style, plain)
 
 
-def _walls(forms: list[str], seen: list[str], items: list[Item]) -> list[int]:
+def _walls(words: list[str], seen: list[str], items: list[Item]) -> list[int]:
     """No word moves into another sentence, or past an item that stands before one, as @anna may."""
-    walls = [at + side for at, form in enumerate(forms) if form in _PARTING for side in (0, 1)]
-    if items and items[0].start == 0 and forms[: items[0].end + 1] != seen[: items[0].end + 1]:
-        walls.append(items[0].end)
-    return sorted({wall for wall in walls if 0 < wall < len(forms)})
+    walls = set()
+    for at in compress(count(), map(_PARTING.__contains__, words)):
+        walls.update((at, at + 1))
+    if items and items[0].start == 0 and (end := items[0].end) < len(words):
+        if words[end] != seen[end]:
+            walls.add(end)
+    return sorted(walls - {0, len(words)})
 
 
 def _zones(pairs: list[Pair]) -> list[Range]:

@@ -37,6 +37,7 @@ class Prepared(NamedTuple):
     items: list[Item]
     pairs: list[Pair]
     style: Style | None  # None if case is left alone
+    plain: bool  # only words, commas and a final stop, spaced as usual; most steps can skip it
 
     def raw(self, position: int) -> str:
         start, end = self.spans[position]

@@ -1,5 +1,6 @@
 """Mending what a model of words gets wrong in raw text, step by step."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
 from itertools import compress, count
@@ -18,7 +19,7 @@ from mtpipe.text.language import base_language
 from mtpipe.text.protected import is_protected
 from mtpipe.text.typography import Typography
 
-_has_digit = Memo[str, bool](lambda word: any(map(str.isdecimal, word)))
+_DIGIT = re.compile(r"\d")
 _protected = Memo(is_protected)
 
 
@@ -38,22 +39,28 @@ class Reviser:
         wordless = not (LETTER.search(prepared.text) or any(token.term for token in tokens))
         if wordless or not any(token.kept or token.text[:1].isalnum() for token in tokens):
             tokens, unknown = _copy(prepared), set(range(len(prepared.seen)))  # better than a hole
-        tokens = [t for t in tokens if t.kept or not _protected[t.text] or t.text in prepared.seen]
+        others = [token for token in tokens if not (token.text.isalpha() or token.text in ",.")]
+        for token in others:  # placeholders and tags that the model made up
+            if _protected[token.text] and not token.kept and token.text not in prepared.seen:
+                tokens.remove(token)
         if unknown:
             tokens = keep_unknown(tokens, prepared, unknown, self._names_inflect)
         tokens = self._with_quantities(tokens, prepared)
-        if names := lost_names(tokens, prepared, self._alone):
+        if names := lost_names(
+            tokens, prepared, self._alone, bool(self._casing and self._casing.lowered)
+        ):
             tokens = settled(names, tokens, prepared.seen)
-        tokens = paired(tokens, prepared, self._typography)
+        if others or prepared.pairs:
+            tokens = paired(tokens, prepared, self._typography)
         tokens = keep_ending(tokens, prepared, self._typography)
         if self._casing:
             self._casing.restore(tokens, prepared)
         return tokens
 
     def _with_quantities(self, tokens: list[Token], prepared: Prepared) -> list[Token]:
-        positions = list(compress(count(), map(_has_digit.__getitem__, prepared.seen)))
-        if not positions:
+        if not (prepared.items or _DIGIT.search(prepared.text)):
             return tokens
+        positions = list(compress(count(), map(_DIGIT.search, prepared.seen)))
         kept = {i for token in tokens if token.kept for i in token.sources}
         tokens = with_numbers(
             tokens, prepared.seen, [i for i in positions if i not in kept], self._alone

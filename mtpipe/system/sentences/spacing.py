@@ -28,6 +28,8 @@ class Spacer:
             _close_hyphens(texts, gaps)
         if "'" in texts:
             self._space_apostrophes(texts, gaps)
+        if prepared.plain:
+            return gaps
         copies = _copies(tokens, prepared)
         if prepared.items or not prepared.text.isprintable() or not _UNCHANGING.isdisjoint(texts):
             places = {j + side for j in copies for side in (0, 1)} - {0, len(tokens)}
