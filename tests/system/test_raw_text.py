@@ -77,6 +77,7 @@ CASES = {
     "a 300 feet, 15 inches, 40 acres, 2 miles": "ein 300 Fuß, 15 Zoll, 40 Acres, 2 Meilen",
     "a £5 million and 3 billion dollars": "ein £5 Millionen und 3 Milliarden Dollar",
     "We go at 11 pm and at 11.": "Wir gehen um 11 pm und um 11.",
+    "a 1,500-page report is 0.5": "ein 1.500-Seite Bericht ist 0,5",
     "a 12\xa0km flight": "ein 12\xa0km Flug",
     # Quotations
     "He said “yes” today.": "Er sagte „ja“ heute.",

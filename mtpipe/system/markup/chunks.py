@@ -21,6 +21,7 @@ _WORDS = regex.compile(
           | (?<={_LETTER}{{2}}) (?: [;!?] | [,:.]?" | :(?=\p{{Lu}}\p{{Ll}}) )  # or lack their space
           ) {_WORD} )*+ -?
     | (?:{_WORD}-)? {_LETTER}{{2,}}+ / {_LETTER}{{2,}}+ (?:-{_WORD})?  # and/or, but not km/h
+    | \p{{Lu}}\p{{Ll}}++ (?: / \p{{Lu}}\p{{Ll}}++ )++
     """
 )
 # Beside a placeholder or a sign, a letter or two are more likely a unit or a formula than a word.
@@ -35,6 +36,7 @@ _PUNCTUATION = regex.compile(  # with the few signs that are read aloud as words
     r"[&%§°/\p{Sc}]|(?![\\#@*_{}])\p{P}|-++|[.!?…]++|\p{Term}*+\p{QMark}\p{P}*+|"
 )
 _STOP_WITHOUT_SPACE = regex.compile(r"(?<=^\p{L}\p{Ll}{2,})[.!?](?=\p{Lu}\p{Ll}++$)")
+_AMOUNT_IN_COMPOUND = regex.compile(r"\d++(?:[.,]\d++)++(?=-\p{Ll}{4,}+$)")  # 2.5-hour
 _ISOLATES = "\u2066\u2067\u2068"  # each ends at U+2069
 
 
@@ -72,8 +74,8 @@ def _core(chunk: str) -> Range:
 
 
 def _carried_of_core(core: str, word_marks: regex.Pattern[str]) -> list[Range]:
-    if stop := _STOP_WITHOUT_SPACE.search(core):
-        return [stop.span()]
+    if part := _STOP_WITHOUT_SPACE.search(core) or _AMOUNT_IN_COMPOUND.match(core):
+        return [part.span()]
     if len(core) <= LONGEST_WORD and _WORDS.fullmatch(word_marks.sub("a", normal(core))):
         return []
     rest = list(filter(None, _SIGNS.split(core)))

@@ -32,7 +32,7 @@ _RESET = re.compile(r"\[(?:0*|2\d|[34]9|39;49(?:;00)?)m(?:\x1b\[K)?$")
 # The number of an item in a list: 6.1., (a) or 1., but no date. Or a speaker's dash.
 LIST_MARKER = re.compile(
     r"(?m)^[ \t]*+(?:(?:[-–—&#]{1,6}|\w{1,3}(?:\.\d{1,3})+\.|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)"
-    r"|\d\d?\.(?! \w+ \d{4}))(?=\s)|-(?=[A-Z][a-z ']))"
+    r"|\d\d?\.(?! \w+ \d{4}))(?=\s)|[a-z]\.(?= [A-Z][a-z])|-(?=[A-Z][a-z ']))"
 )
 _CHOICES = re.compile(r"(?<![^\s(\[<{])\w{1,3}(?:\|\w{1,3})++(?![^\s)\]>}.,?])|[A-Z]:\\\S*\w")
 

@@ -57,7 +57,7 @@ class Casing:
             if any(self._usual[word] != word for word in shouted):
                 return Style.CAPITALS
         first = next(word for word in words if word == "" or _is_word[word])
-        if first[:1].islower() and has_case(first[0]):
+        if first.islower() and has_case(first[:1]):
             return Style.FRAGMENT
         return self._heading([word for word in words if word.isalpha()], words[-1])
 

@@ -128,9 +128,10 @@ class Conventions:
                 name = _FIGURES.sub(
                     "", format_unit(count, unit, length, locale=self._locale)
                 ).strip()
-                # Unlike km, a short name such as "in" may be an everyday word.
-                if len(name) > 1 and not _VOWEL.search(name) or length == "long" and name:
+                if length == "long" and name:
                     yield name, unit
+                elif len(name) > 1 and not _VOWEL.search(name):  # "in" may be an everyday word
+                    yield from ((name, unit), (name + "s", unit))  # lbs
 
     def _currencies(self, count: int) -> Iterator[tuple[str, Unit]]:
         """People say dollars for US dollars: the word that several names share."""

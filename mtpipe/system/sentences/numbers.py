@@ -58,7 +58,8 @@ class Numbers:
         word = _AFTER.match(amount[last.end() :] + after)[1] or ""
         measured = bool(_SIGN.search(amount)) or source.begins_unit(word)
         # "by 2.4 points" and "has 2.4 children", but not "version 2.4 fixes" or "to 2.4 on Monday"
-        counted = len(word) > 4 and word.islower() and _BEFORE.match(before) is not None
+        noun = len(word) > 4 and word.islower()
+        counted = (noun or amount.startswith("0.")) and _BEFORE.match(before) is not None
 
         def rewrite(figure: regex.Match[str]) -> str:
             quantity = source.parse(figure[0], plainly=measured or counted)
