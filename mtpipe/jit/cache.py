@@ -64,7 +64,7 @@ class FunctionCache(NullCache):  # type: ignore[misc]
         partial = path.with_name(f"{uuid.uuid4().hex}.partial.jit")
         try:
             CACHE.mkdir(parents=True, exist_ok=True)
-            data = serialize.dumps(result._reduce())
+            data = serialize.dumps(_parts(result))
             partial.write_bytes(_checksum(path, data) + data)
             partial.replace(path)
         except OSError as error:
@@ -78,6 +78,13 @@ class FunctionCache(NullCache):  # type: ignore[misc]
         key = repr((code, cpu, _TOOLS, _POLICY, numba.config.BOUNDSCHECK))
         name = f"{self._function.__module__}.{self._function.__qualname__}"
         return CACHE / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}.jit"
+
+
+def _parts(result: Any) -> tuple[Any, ...]:
+    """Compiled code needs only the constants of its callees' environments. Loading an environment
+    imports its module, and some of Numba's take longer than loading all the code."""
+    *parts, environments = result._reduce()
+    return *parts, tuple(environment for environment in environments if environment.consts)
 
 
 def _checksum(path: Path, data: bytes) -> bytes:
