@@ -8,7 +8,7 @@ import codecs
 import itertools
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
@@ -62,8 +62,10 @@ class TextFile(NamedTuple):
         """Yield about `size` bytes at a time, or as many whole lines as a pipe has ready."""
         return self.split(self.chunks(size))
 
-    def split(self, chunks: Iterable[bytes]) -> Iterator[Block]:
-        """As `blocks`, for a caller that has to look at the `chunks` first."""
+    def split(
+        self, chunks: Iterable[bytes], count_lines: Callable[[bytes], int] | None = None
+    ) -> Iterator[Block]:
+        """As `blocks`, for a caller that looks at the `chunks` first, or counts lines faster."""
         line, pending = 1, bytearray()
         for chunk in self._recode(self._unless_foreign(chunks)):
             room = MAX_LINE_BYTES - len(pending)
@@ -74,7 +76,7 @@ class TextFile(NamedTuple):
                 data = b"".join((pending, memoryview(chunk)[:end]))
                 pending.clear()
                 yield _normalise(data, line)
-                line += data.count(b"\n")
+                line += count_lines(data) if count_lines else data.count(b"\n")
             pending += chunk[end:]
         rest = bytes(pending)
         if line == 1 and self.cr_ends_lines:

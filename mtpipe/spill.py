@@ -51,23 +51,25 @@ class Partitions:
 
     def append(self, partition: int, records: Array) -> None:
         """Add a copy of the records to one partition."""
-        data = np.ascontiguousarray(records, self.dtype).view(np.uint8)
-        with self._lock:
-            if data.size <= self._room:
-                self._room -= data.size
-                self._pieces[partition].append(data.copy())
-            else:
-                self._pieces[partition].append(self._write(data))
+        self.extend(records, np.array([0, len(records)]), partition)
 
     def scatter(self, records: Array, partitions: Array) -> None:
         """Add each record to the partition that `partitions` gives for it."""
         # NumPy's stable sort is a radix sort for keys of up to 16 bits.
         order = np.argsort(partitions.astype(np.min_scalar_type(len(self))), kind="stable")
-        records = records.take(order)
-        starts = offsets(np.bincount(partitions, minlength=len(self))).tolist()
-        for partition, (start, end) in enumerate(zip(starts, starts[1:])):
-            if start < end:
-                self.append(partition, records[start:end])
+        self.extend(records.take(order), offsets(np.bincount(partitions)))
+
+    def extend(self, records: Array, starts: Array, first: int = 0) -> None:
+        """Add a copy of `records[starts[i] : starts[i + 1]]` to partition `first + i`."""
+        data = np.ascontiguousarray(records, self.dtype).view(np.uint8)
+        bounds = (starts * self.dtype.itemsize).tolist()
+        with self._lock:
+            for partition, (start, end) in enumerate(zip(bounds, bounds[1:]), first):
+                if end - start > self._room:
+                    self._pieces[partition].append(self._write(data[start:end]))
+                elif start < end:
+                    self._room -= end - start
+                    self._pieces[partition].append(data[start:end].copy())
 
     def sizes(self) -> list[int]:
         """The number of records in each partition."""

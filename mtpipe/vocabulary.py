@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mtpipe.hashing import find_or_add, hash_bytes, new_index, with_room
-from mtpipe.jit import compiled, kernel
+from mtpipe.jit import compiled, equal_bytes, kernel, lowest_bit
 from mtpipe.ragged import Array, Ragged, grown, offsets
 
 TAB, LF, SPACE = b"\t\n "
@@ -13,6 +13,11 @@ TAB, LF, SPACE = b"\t\n "
 
 def as_array(data: bytes) -> Array:
     return np.frombuffer(data, np.uint8)
+
+
+def count_lines(data: bytes) -> int:
+    """As `data.count(b"\\n")`, which takes several times as long on a block."""
+    return int(np.count_nonzero(as_array(data) == LF))
 
 
 class Vocabulary:
@@ -52,7 +57,7 @@ class Vocabulary:
     def encode(self, lines: bytes) -> Ragged:
         """A row of word numbers for each LF-terminated line."""
         text = as_array(lines)
-        spans, starts = split_words(text, lines.count(b"\n"))
+        spans, starts = split_words(text, count_lines(lines))
         return Ragged(self.intern(text, spans), starts)
 
     def intern(self, text: Array, spans: Array) -> Array:
@@ -82,15 +87,29 @@ def split_words(text: Array, lines: int) -> tuple[Array, Array]:
     spans = np.empty((len(text) // 2 + 1, 2), np.int64)
     starts = np.zeros(lines + 1, np.int64)
     words = line = start = 0
-    for position, byte in enumerate(text):
-        if is_blank(byte) or byte == LF:
-            spans[words, 0], spans[words, 1] = start, position
+    for first in range(0, len(text), 64):
+        ends = _separators(text, first)
+        while ends:
+            position = first + lowest_bit(ends)
+            spans[np.uint64(words), 0], spans[np.uint64(words), 1] = start, position
             words += position > start
-            start = position + 1
-            if byte == LF:
+            start, ends = position + 1, ends & (ends - np.uint64(1))
+            if text[np.uint64(position)] == LF:
                 line += 1
                 starts[line] = words
     return spans[:words], starts
+
+
+@kernel
+def _separators(text: Array, first: int) -> np.uint64:
+    """A bit for each blank or LF among 64 bytes, or as many as are left."""
+    if first + 64 <= len(text):
+        blanks = equal_bytes(text, first, SPACE) | equal_bytes(text, first, TAB)
+        return blanks | equal_bytes(text, first, LF)
+    bits = np.uint64(0)
+    for i, byte in enumerate(text[first:]):
+        bits |= np.uint64(is_blank(byte) or byte == LF) << np.uint64(i)
+    return bits
 
 
 @compiled

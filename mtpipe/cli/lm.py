@@ -132,18 +132,16 @@ def score(model: str, text: str, counts: bool, whole: bool, encoding: str, threa
     MODEL is an ARPA file, a compact binary or any of KenLM's. The end of each sentence is scored
     too. The perplexity, with and without unknown words, goes to stderr.
     """
-    from mtpipe.lm.score import Totals, score_text
+    from mtpipe.lm.score import Totals, format_scores, score_text
 
     if counts and whole:
         raise click.UsageError("--counts and --perplexity exclude each other")
     totals, file = Totals(), TextFile(text, encoding)
-    columns = ["total", "tokens", "unknown"] if counts else ["total"]
-    line = b"%.6f\t%d\t%d\n" if counts else b"%.6f\n"
     with output() as stdout:
         for scores in score_text(model, file, threads):
             totals.add(scores)
             if not whole:
-                stdout.write(b"".join(map(line.__mod__, scores[columns].tolist())))
+                stdout.write(format_scores(scores, counts).data)
                 stdout.flush()
         if whole and not totals.tokens:
             raise file.error("is empty, so it has no perplexity")

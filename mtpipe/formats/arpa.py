@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.files import Block, StrPath, TextFile
-from mtpipe.formats.fields import BAD, read_float, skip_blanks, word_end
+from mtpipe.formats.fields import BAD, byte_at, read_float, skip_blanks, word_end
 from mtpipe.hashing import ABSENT, find, hash_bytes
 from mtpipe.jit import compiled, kernel
 from mtpipe.parallel import ordered_map
 from mtpipe.ragged import Array
-from mtpipe.vocabulary import LF, Vocabulary, as_array, is_blank, split_words
+from mtpipe.vocabulary import LF, Vocabulary, as_array, count_lines, is_blank, split_words
 
 UNKNOWN, BEGIN, END = b"<unk>", b"<s>", b"</s>"
 CAPITAL_UNKNOWN = b"<UNK>"  # another spelling of <unk>
@@ -55,7 +55,7 @@ class ArpaReader:
     def __init__(self, path: StrPath, chunks: Iterable[bytes] | None = None) -> None:
         """`chunks` are the file's bytes, if the caller has opened it already."""
         self.file = TextFile(path, encoding=None)
-        blocks = self.file.blocks() if chunks is None else self.file.split(chunks)
+        blocks = self.file.split(chunks or self.file.chunks(), count_lines)
         self.vocabulary = Vocabulary([UNKNOWN])
         self._has_capital_unknown = False
         self._sections = itertools.groupby(_headed(blocks), lambda pair: pair[0])
@@ -146,8 +146,8 @@ def _parse_lines(text: Array, index: Array, out: NGrams) -> tuple[int, int, int]
     rows = at = 0
     while at < len(text):
         end = skip_blanks(text, at)
-        if text[end] != LF:
-            end, fault = _parse_line(text, end, index, out, rows)
+        if byte_at(text, end) != LF:
+            end, fault = _parse_line(text, end, index, out, np.uint64(rows))
             if fault != _WELL_FORMED:
                 return rows, at, fault
             rows += 1
@@ -156,10 +156,10 @@ def _parse_lines(text: Array, index: Array, out: NGrams) -> tuple[int, int, int]
 
 
 @kernel
-def _parse_line(text: Array, at: int, index: Array, out: NGrams, row: int) -> tuple[int, int]:
+def _parse_line(text: Array, at: int, index: Array, out: NGrams, row: np.uint64) -> tuple[int, int]:
     out.probabilities[row], at = _read_weight(text, at)
     for i in range(out.words.shape[1]):
-        if at == BAD or text[at] == LF:
+        if at == BAD or byte_at(text, at) == LF:
             return at, _MALFORMED
         end = word_end(text, at)
         out.words[row, i] = find(index, hash_bytes(text, at, end))
@@ -167,9 +167,9 @@ def _parse_line(text: Array, at: int, index: Array, out: NGrams, row: int) -> tu
             return at, _UNLISTED_WORD
         at = skip_blanks(text, end)
     out.backoffs[row] = 0
-    if text[at] != LF:
+    if byte_at(text, at) != LF:
         out.backoffs[row], at = _read_weight(text, at)
-    return at, (_MALFORMED if at == BAD or text[at] != LF else _WELL_FORMED)
+    return at, (_MALFORMED if at == BAD or byte_at(text, at) != LF else _WELL_FORMED)
 
 
 @kernel
@@ -179,9 +179,11 @@ def _read_weight(text: Array, at: int) -> tuple[float, int]:
     if end == BAD:
         value, end = LOG_ZERO, at
         for byte in _MINUS_INFINITY:
-            if text[end] != byte:
+            if byte_at(text, end) != byte:
                 return value, BAD
             end += 1
-    if abs(value) > _LARGEST_WEIGHT or not (is_blank(text[end]) or text[end] == LF):
+    if abs(value) > _LARGEST_WEIGHT or not (
+        is_blank(byte_at(text, end)) or byte_at(text, end) == LF
+    ):
         return value, BAD
     return value, skip_blanks(text, end)

@@ -7,12 +7,9 @@ import numpy as np
 from mtpipe.formats.arpa import NGrams
 from mtpipe.formats.fields import (
     MAX_NUMBER_BYTES,
-    MINUS,
-    POINT,
     ZERO,
     write_byte,
-    write_digits,
-    write_int,
+    write_fixed,
     write_row,
 )
 from mtpipe.jit import compiled, kernel
@@ -20,7 +17,6 @@ from mtpipe.ragged import Array, Ragged
 from mtpipe.vocabulary import LF, SPACE, TAB
 
 _DECIMALS = 7
-_UNIT = 10**_DECIMALS
 
 
 def arpa_text(
@@ -40,7 +36,7 @@ def format_lines(ngrams: NGrams, spellings: Ragged) -> Array:
     rows, order = ngrams.words.shape
     room = rows * (order + 2 * MAX_NUMBER_BYTES)
     for word in ngrams.words.flat:
-        room += spellings.starts[word + 1] - spellings.starts[word]
+        room += spellings.starts[np.uint64(word + 1)] - spellings.starts[np.uint64(word)]
     out, at = np.empty(room, np.uint8), 0
     for row in range(rows):
         at = _write_logarithm(out, at, ngrams.probabilities[row])
@@ -57,8 +53,6 @@ def format_lines(ngrams: NGrams, spellings: Ragged) -> Array:
 @kernel
 def _write_logarithm(out: Array, at: int, value: float) -> int:
     """One that is not positive. Only its absolute error matters, so decimals are fixed."""
-    scaled = int(0.5 - np.float64(value) * _UNIT)
-    if scaled == 0:
+    if value > -0.5 / 10**_DECIMALS:
         return write_byte(out, at, ZERO)
-    at = write_int(out, write_byte(out, at, MINUS), scaled // _UNIT)
-    return write_digits(out, write_byte(out, at, POINT), scaled, _DECIMALS)
+    return write_fixed(out, at, value, _DECIMALS)

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from mtpipe.jit import eight_bytes, kernel, lowest_bit
+from mtpipe.jit import eight_bytes, kernel, lowest_bit, put_eight_bytes
 from mtpipe.ragged import Array, Ragged
 from mtpipe.vocabulary import LF, SPACE, is_blank
 
@@ -19,13 +19,24 @@ ZERO, POINT, MINUS, PLUS, EXPONENT, BAR = b"0.-+e|"
 _LOWER_CASE = 0x20
 _EACH_BYTE = np.uint64(0x0101010101010101)
 _SHORT = 16
+# Steps that join neighbouring numbers of 1, 2 and 4 digits: their bits, their scale, what is kept.
+_NEIGHBOURS = tuple(
+    tuple(map(np.uint64, step))
+    for step in ((8, 10, 0x00FF00FF00FF00FF), (16, 100, 0x0000FFFF0000FFFF), (32, 10000, 2**32 - 1))
+)
 _MAX_POWER = 308
 _POWERS = np.array([float(f"1e{n}") for n in range(_MAX_POWER + 1)])
 
 
 @kernel
+def byte_at(text: Array, at: int) -> int:
+    """An unsigned index spares Numba's test for a negative one."""
+    return text[np.uint64(at)]
+
+
+@kernel
 def skip_blanks(text: Array, at: int) -> int:
-    while is_blank(text[at]):
+    while is_blank(byte_at(text, at)):
         at += 1
     return at
 
@@ -39,7 +50,7 @@ def word_end(text: Array, at: int) -> int:
             at += lowest_bit(below) >> 3
             break
         at += 8
-    while not is_blank(text[at]) and text[at] != LF:
+    while not is_blank(byte_at(text, at)) and byte_at(text, at) != LF:
         at += 1
     return at
 
@@ -62,24 +73,42 @@ def read_int(text: Array, at: int) -> tuple[int, int]:
 @kernel
 def read_float(text: Array, at: int) -> tuple[float, int]:
     """A decimal number, with or without sign, point and exponent; not inf or nan."""
-    negative = text[at] == MINUS
-    at += negative or text[at] == PLUS
+    negative = byte_at(text, at) == MINUS
+    at += negative or byte_at(text, at) == PLUS
     start, point, value = at, -1, 0.0
-    while _is_digit(text[at]) or (text[at] == POINT and point < 0):
-        if text[at] == POINT:
+    if (
+        at + 10 <= len(text) and _is_digit(byte_at(text, at)) and byte_at(text, at + 1) == POINT
+    ):  # the usual form
+        fraction, digits = _leading_digits(eight_bytes(text, at + 2))
+        value = (byte_at(text, at) - ZERO) * _POWERS[np.uint64(digits)] + fraction
+        point, at = at + 1, at + 2 + digits
+    while _is_digit(byte_at(text, at)) or (byte_at(text, at) == POINT and point < 0):
+        if byte_at(text, at) == POINT:
             point = at
         else:
-            value = 10.0 * value + (text[at] - ZERO)
+            value = 10.0 * value + (byte_at(text, at) - ZERO)
         at += 1
     if at - start == (point >= 0):
         return 0.0, BAD
     power = 0 if point < 0 else point + 1 - at
-    if text[at] | _LOWER_CASE == EXPONENT:
-        sign = text[at + 1]
+    if byte_at(text, at) | _LOWER_CASE == EXPONENT:
+        sign = byte_at(text, at + 1)
         exponent, at = read_int(text, at + 1 + (sign == MINUS or sign == PLUS))
         power += -exponent if sign == MINUS else exponent
     value = _times_ten_to(value, power)
     return (-value if negative else value), (at if value < math.inf else BAD)
+
+
+@kernel
+def _leading_digits(chunk: np.uint64) -> tuple[int, int]:
+    """The value and the number of the digits that eight bytes start with, all read at once."""
+    chunk ^= _EACH_BYTE * np.uint64(ZERO)
+    others = (chunk | (chunk + _EACH_BYTE * np.uint64(6))) & (_EACH_BYTE * np.uint64(0xF0))
+    digits = lowest_bit(others) >> 3 if others else 8
+    chunk = chunk << np.uint64(64 - 8 * digits) if digits else np.uint64(0)
+    for width, scale, mask in _NEIGHBOURS:
+        chunk = (chunk * scale + (chunk >> width)) & mask
+    return int(np.int64(chunk)), digits
 
 
 @kernel
@@ -100,9 +129,7 @@ def write_row(out: Array, at: int, texts: Ragged, row: int) -> int:
     start, end = texts.starts[np.uint64(row)], texts.starts[np.uint64(row + 1)]
     if end - start <= _SHORT and start + _SHORT <= len(texts.values) and at + _SHORT <= len(out):
         for i in range(0, _SHORT, 8):  # copying too much is cheaper than a mispredicted branch
-            chunk = eight_bytes(texts.values, start + i)
-            for k in range(8):
-                write_byte(out, at + i + k, chunk >> np.uint64(8 * k))
+            put_eight_bytes(out, at + i, eight_bytes(texts.values, start + i))
     else:
         for i in range(end - start):
             write_byte(out, at + i, texts.values[np.uint64(start + i)])
@@ -134,6 +161,35 @@ def write_digits(out: Array, at: int, value: int, width: int) -> int:
         out[np.uint64(at + width - 1 - i)] = ZERO + rest % ten
         rest //= ten
     return at + width
+
+
+@kernel
+def write_fixed(out: Array, at: int, value: float, decimals: int) -> int:
+    """As printf's `%.{decimals}f`, for 1 to 8 decimals and up to 18 digits in all."""
+    if value < 0:
+        at = write_byte(out, at, MINUS)
+    unit = np.uint64(_POWERS[decimals])
+    whole, fraction = divmod(np.uint64(np.rint(abs(np.float64(value)) * _POWERS[decimals])), unit)
+    at = (
+        write_byte(out, at, ZERO + np.int64(whole))
+        if whole < 10
+        else write_int(out, at, int(np.int64(whole)))
+    )
+    put_eight_bytes(
+        out, write_byte(out, at, POINT), _eight_digits(fraction) >> np.uint64(64 - 8 * decimals)
+    )
+    return at + 1 + decimals
+
+
+@kernel
+def _eight_digits(value: np.uint64) -> np.uint64:
+    """The bytes that spell a number below 10^8. Each step halves all its parts at once."""
+    high = value // np.uint64(10_000)
+    value = high | (value - high * np.uint64(10_000)) << np.uint64(32)
+    high = (value * np.uint64(10_486) >> np.uint64(20)) & np.uint64(0x0000007F0000007F)  # / 100
+    value = high | (value - high * np.uint64(100)) << np.uint64(16)
+    high = (value * np.uint64(103) >> np.uint64(10)) & np.uint64(0x000F000F000F000F)  # / 10
+    return (high | (value - high * np.uint64(10)) << np.uint64(8)) + _EACH_BYTE * np.uint64(ZERO)
 
 
 @kernel

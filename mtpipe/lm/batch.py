@@ -11,10 +11,10 @@ import numpy as np
 from mtpipe.formats.lm.layout import NO_RIGHT_EXTENSION, SIGN, UNKNOWN_WORD
 from mtpipe.hashing import hash_bytes
 from mtpipe.jit import compiled, kernel
-from mtpipe.lm.model import Model, find_word, locate, read, unigram
+from mtpipe.lm.model import Model, find_word, locate_all, read, unigram
 from mtpipe.lm.query import as_float, finite
 from mtpipe.ragged import Array, Ragged
-from mtpipe.vocabulary import as_array, split_words
+from mtpipe.vocabulary import as_array, count_lines, split_words
 
 # `length` is that of the n-gram that gave the log10 probability.
 TOKEN = np.dtype((np.record, [("word", "i4"), ("probability", "f4"), ("length", "i4")]))
@@ -22,10 +22,17 @@ TOKEN = np.dtype((np.record, [("word", "i4"), ("probability", "f4"), ("length", 
 SCORE = np.dtype(
     (np.record, [("total", "f8"), ("tokens", "i8"), ("unknown_total", "f8"), ("unknown", "i8")])
 )
-# A token whose n-gram may reach one word further back.
-_MATCH = np.dtype((np.record, [("token", "i8"), ("node", "u8"), ("place", "i8")]))
 _GROUP = 2048  # tokens that are scored together, about
-_AHEAD = 16  # look-ups between `locate` and `read`
+_RUN = 256  # n-grams that are located together
+
+
+class _Matches(NamedTuple):
+    """The tokens whose n-gram may reach one word further back, from right to left."""
+
+    positions: Array
+    nodes: Array
+    words: Array  # for one run: those further words
+    places: Array
 
 
 class Boundaries(NamedTuple):
@@ -36,7 +43,7 @@ class Boundaries(NamedTuple):
 def score_tokens(model: Model, lines: bytes, boundaries: Boundaries) -> Ragged:
     """A row of TOKENs for each LF-terminated line. Each starts with one for <s>, never scored."""
     text = as_array(lines)
-    return _score(model, text, *split_words(text, lines.count(b"\n")), boundaries)
+    return _score(model, text, *split_words(text, count_lines(lines)), boundaries)
 
 
 @compiled
@@ -68,7 +75,14 @@ def _score(
     model: Model, text: Array, spans: Array, starts: Array, boundaries: Boundaries
 ) -> Ragged:
     tokens = np.empty(len(spans) + 2 * len(starts), TOKEN)
-    ends, matches = np.zeros(len(starts), np.int64), np.empty(len(tokens), _MATCH)
+    ends, words, places = (
+        np.zeros(len(starts), np.int64),
+        np.empty(_RUN, np.int64),
+        np.empty(_RUN, np.int64),
+    )
+    matches = _Matches(
+        np.empty(len(tokens), np.int64), np.empty(len(tokens), np.uint64), words, places
+    )
     at = first = 0
     for line in range(len(starts) - 1):
         tokens[at].word, tokens[at].length = model.begin, 0
@@ -85,18 +99,18 @@ def _score(
 
 
 @kernel
-def _score_group(model: Model, tokens: Array, matches: Array, begin: bool) -> None:
+def _score_group(model: Model, tokens: Array, matches: _Matches, begin: bool) -> None:
     """The last token only stands after the others."""
     tokens[-1].length = 0
     count = _match_words(model, tokens, matches, begin)
     for n in range(2, model.order + 1):
-        count = _match_longer(model, n, tokens, matches[:count])
+        count = _match_longer(model, n, tokens, matches, count)
     for token in tokens:
         token.probability = finite(token.probability)
 
 
 @kernel
-def _match_words(model: Model, tokens: Array, matches: Array, begin: bool) -> int:
+def _match_words(model: Model, tokens: Array, matches: _Matches, begin: bool) -> int:
     """Score unigrams, and list the tokens that may end a bigram. Returns their number.
 
     We go backwards. A token then has its probability before the one to its left adds a back-off
@@ -109,33 +123,39 @@ def _match_words(model: Model, tokens: Array, matches: Array, begin: bool) -> in
         token.probability = as_float(probability | SIGN)
         if token.length or begin:
             right.probability += as_float(backoff)
-            match = matches[np.uint64(count)]
-            match.token, match.node = i + 1, right.word
+            _list(matches, count, i + 1, np.uint64(right.word))
             count += extends_left & (backoff != NO_RIGHT_EXTENSION)
         extends_left = (probability < SIGN) & (token.length > 0)
     return count
 
 
 @kernel
-def _match_longer(model: Model, n: int, tokens: Array, matches: Array) -> int:
+def _match_longer(model: Model, n: int, tokens: Array, matches: _Matches, listed: int) -> int:
     """As `_match_words`, for n-grams. The list is rewritten in place."""
-    count, extending, node = 0, -1, np.uint64(0)  # the last token found that may extend left
-    for k in range(len(matches) + _AHEAD):
-        if k < len(matches):
-            match = matches[np.uint64(k)]
-            word = tokens[np.uint64(match.token - n + 1)].word
-            match.node, match.place = locate(model, n, match.node, word)
-        if k < _AHEAD:
-            continue
-        match = matches[np.uint64(k - _AHEAD)]
-        found, probability, backoff = read(model, n, match.node, match.place)
-        if found:
-            i, own_node = match.token, match.node
-            token = tokens[np.uint64(i)]
-            token.probability, token.length = as_float(probability | SIGN), n
-            tokens[np.uint64(i + 1)].probability += as_float(backoff)
-            longer = matches[np.uint64(count)]
-            longer.token, longer.node = i + 1, node
-            count += (extending == i + 1) & (backoff != NO_RIGHT_EXTENSION)
-            extending, node = (i if probability < SIGN else -1), own_node
+    count, right, right_node = 0, -1, np.uint64(0)  # the last token found, if it may extend left
+    for first in range(0, listed, _RUN):
+        size = min(_RUN, listed - first)
+        positions, nodes = (
+            matches.positions[first : first + size],
+            matches.nodes[first : first + size],
+        )
+        for k, i in enumerate(positions):
+            matches.words[k] = tokens[np.uint64(i - n + 1)].word
+        locate_all(model, n, nodes, matches.words[:size], matches.places[:size])
+        for k, i in enumerate(positions):
+            node = nodes[k]
+            found, probability, backoff = read(model, n, node, matches.places[k])
+            if found:
+                token = tokens[np.uint64(i)]
+                token.probability, token.length = as_float(probability | SIGN), n
+                tokens[np.uint64(i + 1)].probability += as_float(backoff)
+                _list(matches, count, i + 1, right_node)
+                count += (right == i + 1) & (backoff != NO_RIGHT_EXTENSION)
+                right, right_node = (i if probability < SIGN else -1), node
     return count
+
+
+@kernel
+def _list(matches: _Matches, count: int, position: int, node: np.uint64) -> None:
+    """It stays listed only if the caller then raises the count, which takes no branch."""
+    matches.positions[np.uint64(count)], matches.nodes[np.uint64(count)] = position, node

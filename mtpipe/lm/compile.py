@@ -13,9 +13,9 @@ import numpy as np
 from mtpipe.formats.arpa import BEGIN, END, ArpaReader, NGrams
 from mtpipe.formats.lm import probing
 from mtpipe.formats.lm.layout import BACKOFF, NO_RIGHT_EXTENSION, PROBABILITY, SIGN, extend_key
-from mtpipe.formats.lm.probing import KEY_CELLS, home, probe
+from mtpipe.formats.lm.probing import CACHE_LINE, KEY_CELLS, home, probe
 from mtpipe.hashing import EMPTY
-from mtpipe.jit import compiled, kernel, put_eight_bytes
+from mtpipe.jit import compiled, kernel, prefetch, put_eight_bytes
 from mtpipe.progress import log, progress
 from mtpipe.ragged import Array
 from mtpipe.vocabulary import Vocabulary
@@ -173,10 +173,10 @@ def ngram_keys(words: Array, first: int, end: int) -> Array:
 def _insert(cells: Array, table: Any, keys: Array, values: Array) -> int:
     """Return how many keys were new. Of repeated ones the first stands, as in KenLM."""
     data, added = cells.view(np.uint8), 0
-    for row, key in enumerate(keys):
+    for row in range(len(keys)):
         at, found = _find(data, table, keys, row)
         if not found:
-            put_eight_bytes(data, at - 4 * KEY_CELLS, key)
+            put_eight_bytes(data, at - 4 * KEY_CELLS, keys[row])
             for i in range(values.shape[1]):
                 cells[np.uint64((at >> 2) + i)] = values[row, i]
             added += 1
@@ -199,5 +199,7 @@ def _flag(cells: Array, table: Any, keys: Array, value: int) -> tuple[Array, Arr
 
 @kernel
 def _find(data: Array, table: Any, keys: Array, row: int) -> tuple[int, bool]:
-    home(data, table, keys[min(row + _AHEAD, len(keys) - 1)])  # which starts to load it
-    return probe(data, table, keys[row], home(data, table, keys[row]))
+    later = home(table, keys[min(row + _AHEAD, len(keys) - 1)])
+    prefetch(data, later)
+    prefetch(data, later + CACHE_LINE)  # probing often runs on
+    return probe(data, table, keys[row], home(table, keys[row]))

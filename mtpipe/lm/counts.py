@@ -53,7 +53,7 @@ def sorted_rows(table: Array, columns: Sequence[int], words: int) -> Array:
 def _counting_sort(table: Array, rows: Array, column: int, words: int) -> Array:
     keys, starts = np.empty(len(rows), np.uint32), np.zeros(words, np.uint32)
     for i, row in enumerate(rows):
-        keys[i] = table[row, column]
+        keys[i] = table[row, np.uint64(column)]
         starts[keys[i]] += 1
     total = 0
     for word in range(words):
@@ -63,6 +63,26 @@ def _counting_sort(table: Array, rows: Array, column: int, words: int) -> Array:
         result[starts[key]] = rows[i]
         starts[key] += 1
     return result
+
+
+@compiled
+def grouped(table: Array, column: int, group_of: Array) -> tuple[Array, Array]:
+    """The rows, stably sorted by the group of the word in a column, and where each group starts.
+
+    Later words must not have lower groups.
+    """
+    starts = np.zeros(group_of[-1] + 3, np.int64)
+    for row in table:
+        starts[np.uint64(group_of[np.uint64(row[column])] + 2)] += 1
+    for i in range(2, len(starts)):
+        starts[i] += starts[i - 1]
+    result = np.empty_like(table)
+    for row in table:
+        group = np.uint64(group_of[np.uint64(row[column])] + 1)
+        for i, cell in enumerate(row):
+            result[np.uint64(starts[group]), i] = cell
+        starts[group] += 1
+    return result, starts[:-1]
 
 
 def count_orders(windows: Array, words: int) -> Iterator[Counts]:
@@ -99,19 +119,19 @@ def _count(windows: Array, shared: Array, n: int, shorter: Array, words: int) ->
     latest = np.zeros(words, np.int32)  # [word] one more than the last n-gram that it ended
     ngrams = found_contexts = first = 0
     for row in range(rows):
-        if windows[row, order - n + 1] == BEGIN_ID:
+        if windows[row, np.uint64(order - n + 1)] == BEGIN_ID:
             in_window[row] = NONE
             continue
         if shared[row] < n - 1:
             contexts[found_contexts] = first = ngrams
             found_contexts += 1
-        word = windows[row, order - 1]
+        word = np.uint64(windows[row, np.uint64(order - 1)])
         if latest[word] <= first:
-            window[ngrams], suffix[ngrams] = row, shorter[row]
+            window[np.uint64(ngrams)], suffix[np.uint64(ngrams)] = row, shorter[row]
             ngrams += 1
             latest[word] = ngrams
         in_window[row] = latest[word] - 1
-        raw[latest[word] - 1] += 1
+        raw[np.uint64(latest[word] - 1)] += 1
     contexts[found_contexts] = ngrams
     raw = raw[:ngrams]
     return Counts(

@@ -19,6 +19,7 @@ from mtpipe.lm.writing import as_probing
 from mtpipe.memory import default_budget
 from mtpipe.parallel import ordered_map, usable_cores
 from mtpipe.ragged import Array, Ragged
+from mtpipe.vocabulary import count_lines
 
 _BATCH = 2000  # sentences
 # kenlm separates words by any ASCII white space, even LF, so we join sentences by NUL.
@@ -122,6 +123,7 @@ def _batches(sentences: list[str]) -> Iterator[list[str]]:
 def _lines(sentences: list[str]) -> bytes:
     """An LF-terminated line for each."""
     text = "\0".join(itertools.chain(sentences, [""]))
-    if text.count("\0") > len(sentences):
+    lines = text.encode(errors="surrogateescape").translate(_TO_LINES)
+    if count_lines(lines) > len(sentences):
         return _lines([sentence.replace("\0", "\ufffd") for sentence in sentences])
-    return text.encode(errors="surrogateescape").translate(_TO_LINES)
+    return lines

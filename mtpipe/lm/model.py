@@ -20,6 +20,7 @@ from mtpipe.formats.lm.layout import (
     UNKNOWN_WORD,
     Entry,
     Layout,
+    extend_key,
     require,
 )
 from mtpipe.jit import compiled, four_bytes, kernel
@@ -123,6 +124,21 @@ def locate(model: Model, n: int, node: np.uint64, word: int) -> tuple[np.uint64,
     if model.kind == PROBING:
         return probing.locate(model.data, model.tables[n], node, word)
     return trie.locate(model.data, model.tables, n, node, int(np.int64(word)))
+
+
+@kernel
+def locate_all(model: Model, n: int, nodes: Array, words: Array, places: Array) -> None:
+    """As `locate`, for a few hundred n-grams at once. Their nodes are replaced."""
+    if model.kind == TRIE:
+        for i, word in enumerate(words):
+            nodes[i], places[i] = trie.locate(model.data, model.tables, n, nodes[i], word)
+        return
+    for i, word in enumerate(words):
+        nodes[i] = extend_key(nodes[i], word)
+    if model.kind == COMPACT:
+        compact.locate_all(model.data, model.tables[n], nodes, places)
+    else:
+        probing.locate_all(model.data, model.tables[n], nodes, places)
 
 
 @kernel

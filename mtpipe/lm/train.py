@@ -17,7 +17,15 @@ from mtpipe.errors import UserError
 from mtpipe.formats.arpa import BEGIN, END, UNKNOWN, NGrams
 from mtpipe.jit import compiled
 from mtpipe.lm import kneser_ney
-from mtpipe.lm.counts import BEGIN_ID, END_ID, NONE, count_orders, make_windows, sorted_rows
+from mtpipe.lm.counts import (
+    BEGIN_ID,
+    END_ID,
+    NONE,
+    count_orders,
+    grouped,
+    make_windows,
+    sorted_rows,
+)
 from mtpipe.lm.kneser_ney import count_of_counts, interpolate
 from mtpipe.lm.settings import LmSettings
 from mtpipe.lm.symbols import plain_words
@@ -29,6 +37,7 @@ from mtpipe.vocabulary import Vocabulary
 
 T = TypeVar("T")
 
+_LOG10_E = np.log10(np.e)  # natural logarithms take half the time
 _PARTITIONS = 128  # aimed at; small ones stay in the processor's cache
 _SMALLEST_PARTITION = 1 << 16  # in tokens
 
@@ -88,7 +97,7 @@ class Trainer(ExitStack):
         self.words = len(self.vocabulary)
         if self.words == END_ID + 1:
             raise UserError("has no words to train on", name)
-        self.raw = raw[: self.words]
+        self.raw, self.ids = raw[: self.words], np.arange(self.words, dtype=np.int32)
         return corpus
 
     def deal(self, corpus: Partitions) -> None:
@@ -99,11 +108,12 @@ class Trainer(ExitStack):
         # Each thread has up to three partitions in hand, and they get the other half of the memory.
         self.threads = max(1, min(self.threads, self.memory // (6 * size * self.token_bytes)))
         lengths = np.diff(cut(weights, size))
-        self.partition_of = np.repeat(np.arange(len(lengths), dtype=np.uint16), lengths)
+        self.partition_of = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
         self.windows = self._store(len(lengths), self.order)
         for number in range(_PARTITIONS if self.order > 1 else 0):
             windows = make_windows(_table(corpus.take(number)).ravel(), self.order)
-            self.windows.scatter(_records(windows), self.partition_of.take(windows[:, -2]))
+            windows, starts = grouped(windows, self.order - 2, self.partition_of)
+            self.windows.extend(_records(windows), starts)
 
     def count(self) -> None:
         """Sort the windows, and find the discounts and the unigram probabilities."""
@@ -150,14 +160,14 @@ class Trainer(ExitStack):
         self.backoffs = {n - 1: self._store(len(self.windows), 1) for n in orders}
         self.sizes = [int(np.count_nonzero(self.kept))] + [0] * len(orders)
         for tables in self._each_partition(self._estimate, "estimating") if orders else ():
-            for n, table in enumerate(tables, 2):
-                self.tables[n].scatter(_records(table), self.partition_of.take(table[:, n - 1]))
+            for n, (table, starts) in enumerate(tables, 2):
+                self.tables[n].extend(_records(table), starts)
                 self.sizes[n - 1] += len(table)
         if not self.kept.all():
             self.vocabulary = Vocabulary(itertools.compress(self.vocabulary.words(), self.kept))
         self.new_ids = np.cumsum(self.kept, dtype=np.int32) - 1
 
-    def _estimate(self, partition: int) -> list[Array]:
+    def _estimate(self, partition: int) -> list[tuple[Array, Array]]:
         windows = _table(self.windows.take(partition))
         probabilities, tables = self.unigrams, []
         for n, counts in enumerate(count_orders(windows, self.words), 2):
@@ -169,8 +179,9 @@ class Trainer(ExitStack):
             if n == 2:
                 kept = self.kept[windows[counts.window[counts.contexts[:-1]], -2]]
             self.backoffs[n - 1].append(partition, _records(_log(backoffs[kept])[:, None]))
-            kept = counts.raw > threshold
-            tables.append(_join(windows, counts.window[kept], n, _log(probabilities[kept])))
+            listed = counts.raw > threshold if threshold else slice(None)
+            table = _join(windows, counts.window[listed], n, _log(probabilities[listed]))
+            tables.append(grouped(table, n - 1, self.partition_of))
         return tables
 
     def summary(self) -> Summary:
@@ -186,14 +197,12 @@ class Trainer(ExitStack):
             words = np.flatnonzero(self.kept & (self.partition_of == partition)).astype(np.int32)
             table = np.stack((words, _log(self.unigrams[words])), axis=1)
         else:
-            table = _table(self.tables[n].take(partition))
-            table = table.take(sorted_rows(table, [n - 1], self.words), axis=0)
+            table, _ = grouped(_table(self.tables[n].take(partition)), n - 1, self.ids)
         backoffs = np.zeros(len(table) if n < self.order else 0, np.float32)
         if n < self.order:  # whatever can be followed is a context, and they come in this order
             followed = (table[:, n - 1] == BEGIN_ID) | (table[:, n - 1] > END_ID)
             backoffs[followed] = self.backoffs[n].take(partition).view(np.float32)
-        words = table[:, :n].copy() if self.sizes[0] == self.words else self.new_ids[table[:, :n]]
-        return NGrams(words, table[:, n].copy().view(np.float32), backoffs)
+        return NGrams(*_split(table, self.new_ids), backoffs)
 
 
 def _records(table: Array) -> Array:
@@ -206,7 +215,7 @@ def _table(records: Array) -> Array:
 
 def _log(probabilities: Array) -> Array:
     """Base-10 logarithms as float32, in the int32 cells that tables are made of."""
-    return np.minimum(np.log10(probabilities), 0).astype(np.float32).view(np.int32)
+    return np.minimum((np.log(probabilities) * _LOG10_E).astype(np.float32), 0).view(np.int32)
 
 
 @compiled
@@ -215,6 +224,16 @@ def _join(windows: Array, rows: Array, n: int, values: Array) -> Array:
     table = np.empty((len(rows), n + 1), np.int32)
     for i, row in enumerate(rows):
         for k in range(n):
-            table[i, k] = windows[row, windows.shape[1] - n + k]
+            table[i, k] = windows[np.uint64(row), np.uint64(windows.shape[1] - n + k)]
         table[i, n] = values[i]
     return table
+
+
+@compiled
+def _split(table: Array, new_ids: Array) -> tuple[Array, Array]:
+    """The words and the values that `_join` put together."""
+    words, values = np.empty((len(table), table.shape[1] - 1), np.int32), table[:, -1].copy()
+    for i in range(len(words)):
+        for k in range(words.shape[1]):
+            words[i, k] = new_ids[np.uint64(table[i, k])]
+    return words, values.view(np.float32)

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import pytest
 
-from mtpipe.formats.fields import BAD, read_float, word_end, write_float, write_row
+from mtpipe.formats.fields import BAD, read_float, word_end, write_fixed, write_float, write_row
 from mtpipe.ragged import from_rows
 from mtpipe.vocabulary import as_array
 
@@ -23,6 +23,20 @@ def test_writes_as_printf(digits):
     out = np.zeros(32, np.uint8)
     for value in sample():
         assert out[: write(out, value, digits)].tobytes().decode() == f"{value:.{digits}g}"
+
+
+@pytest.mark.parametrize("decimals", [1, 6, 7, 8])
+def test_writes_fixed_decimals_as_printf(decimals):
+    out, fixed = np.zeros(32, np.uint8), numba.njit(lambda *a: write_fixed(a[0], 0, a[1], a[2]))
+    for value in (2**-7, -(2**-9), *(v for v in sample() if abs(v) < 1000)):
+        assert out[: fixed(out, value, decimals)].tobytes().decode() == f"{value:.{decimals}f}"
+
+
+def test_reads_a_short_number_exactly_whatever_follows():
+    for decimals in range(13):
+        text = f"{-np.pi:#.{decimals}f}"
+        for rest in (b"\t123456789\n", b":\xff\xfa/45678\n", b"\n"):
+            assert read(as_array(text.encode() + rest)) == (float(text), len(text))
 
 
 def test_reads_as_python():

@@ -51,7 +51,7 @@ def test_tables_that_grow_end_at_the_declared_size(compiled, monkeypatch):
 
 
 def test_home_cell_is_the_remainder():
-    find, top = numba.njit(lambda table, key: home(np.zeros(1, np.uint8), table, key)), 2**64 - 1
+    find, top = numba.njit(lambda table, key: home(table, key)), 2**64 - 1
     for count in (0, 1, 2, 1000, 2**31, 10**12 + 7):
         table = describe_table(count, 1)
         buckets = int(table.entries)

@@ -137,9 +137,14 @@ def fingerprint(table: Any, hash: np.uint64) -> int:
 
 
 @kernel
+def _pilot_at(table: Any, hash: np.uint64) -> int:
+    return table.index + 2 * scaled(hash, table.index_size)
+
+
+@kernel
 def _place(data: Array, table: Any, hash: np.uint64) -> int:
     """The first bit of the slot."""
-    pilot = four_bytes(data, table.index + 2 * scaled(hash, table.index_size)) & 0xFFFF
+    pilot = four_bytes(data, _pilot_at(table, hash)) & 0xFFFF
     slot = scaled(hash, table.parts) * table.entries + slot_in_part(table, hash, int(pilot))
     return slot * table.width
 
@@ -159,9 +164,22 @@ def find_word(data: Array, table: Any, key: np.uint64) -> int:
 @kernel
 def locate(data: Array, table: Any, node: np.uint64, word: int) -> tuple[np.uint64, int]:
     key = extend_key(node, word)
-    place = _place(data, table, hashed(key))
-    prefetch(data, table.start + (place >> 3))
-    return key, place
+    return key, _place(data, table, hashed(key))
+
+
+@kernel
+def locate_all(data: Array, table: Any, keys: Array, places: Array) -> None:
+    """Find and load the slots of some keys. Loads overlap most in a loop of their own."""
+    for i, key in enumerate(keys):
+        places[i] = _pilot_at(table, hashed(key))
+    for place in places:
+        prefetch(data, place)
+    for i, key in enumerate(keys):
+        places[i] = _place(data, table, hashed(key))
+    start = table.start
+    for place in places:
+        prefetch(data, start + (place >> 3))
+        prefetch(data, start + (place >> 3) + 11)  # the last byte that `read` touches
 
 
 @kernel

@@ -27,13 +27,21 @@ from mtpipe.formats.lm.layout import (
     new_table,
     require,
 )
-from mtpipe.jit import eight_bytes, four_bytes, kernel, multiply_high, prefetch
+from mtpipe.jit import (
+    eight_bytes,
+    equal_bytes,
+    four_bytes,
+    kernel,
+    lowest_bit,
+    multiply_high,
+    prefetch,
+)
 from mtpipe.ragged import Array
 
 MULTIPLIER = 1.5  # buckets per entry
 KEY_CELLS = 2
 _VOCABULARY = struct.Struct("<II")  # version, words
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 
 def header(counts: Sequence[int], words: int) -> bytes:
@@ -78,14 +86,11 @@ def _end(table: Any) -> int:
 
 
 @kernel
-def home(data: Array, table: Any, key: np.uint64) -> int:
+def home(table: Any, key: np.uint64) -> int:
     """The byte where probing starts: that of bucket `key % size`, found without dividing."""
     size = np.uint64(table.entries)
     rest = key - multiply_high(key, table.inverse) * size  # the quotient may be 1 short
-    at = table.start + (table.width >> 3) * np.int64(rest - size if rest >= size else rest)
-    prefetch(data, at)
-    prefetch(data, at + _CACHE_LINE // 2)  # probing often runs on
-    return at
+    return table.start + (table.width >> 3) * np.int64(rest - size if rest >= size else rest)
 
 
 @kernel
@@ -94,7 +99,7 @@ def probe(data: Array, table: Any, key: np.uint64, start: int) -> tuple[int, boo
     at, end = start, _end(table)
     while True:
         stored = eight_bytes(data, at)
-        if stored == key or stored == 0:
+        if min(stored, stored ^ key) == 0:  # the key or a free bucket, in one branch
             return at + 4 * KEY_CELLS, stored != 0
         at += table.width >> 3
         if at == end:
@@ -105,14 +110,37 @@ def probe(data: Array, table: Any, key: np.uint64, start: int) -> tuple[int, boo
 
 @kernel
 def find_word(data: Array, table: Any, key: np.uint64) -> int:
-    at, found = probe(data, table, key, home(data, table, key))
+    at, found = probe(data, table, key, home(table, key))
     return int(four_bytes(data, at)) if found else UNKNOWN_WORD
 
 
 @kernel
 def locate(data: Array, table: Any, node: np.uint64, word: int) -> tuple[np.uint64, int]:
     key = extend_key(node, word)
-    return key, home(data, table, key)
+    return key, home(table, key)
+
+
+@kernel
+def locate_all(data: Array, table: Any, keys: Array, places: Array) -> None:
+    """Find where to probe for each of some keys, and load that memory."""
+    for i, key in enumerate(keys):
+        places[i] = home(table, key)
+    for place in places:  # in a loop of their own, the most loads overlap
+        prefetch(data, place)
+        prefetch(data, place + CACHE_LINE)
+    # Pass over buckets by their first byte, with no branch for each to mispredict.
+    firsts = last = np.uint64(1)
+    for byte in range(0, CACHE_LINE, table.width >> 3):
+        last = np.uint64(1) << np.uint64(byte)
+        firsts |= last
+    limit = _end(table) - CACHE_LINE
+    for i, at in enumerate(places):
+        if at <= limit:
+            stops = equal_bytes(data, at, keys[i] & np.uint64(255)) | equal_bytes(data, at, 0)
+            places[i] = at + lowest_bit(stops & firsts | last)
+            runs_on = CACHE_LINE * (stops & firsts == 0)
+            prefetch(data, at + 2 * runs_on)
+            prefetch(data, at + 3 * runs_on)
 
 
 @kernel
