@@ -19,8 +19,8 @@ from mtpipe.building.inputs import Checker, find_inputs, input_variables
 from mtpipe.building.invocation import Invocation
 from mtpipe.building.settings import Settings, held_out
 from mtpipe.errors import UserError
+from mtpipe.extra import require
 from mtpipe.interrupts import STOP_SIGNALS, unfinished
-from mtpipe.neural.extra import require
 from mtpipe.phrases.settings import top_for
 from mtpipe.progress import log
 from mtpipe.system.description import NEURAL_RECIPES

@@ -17,8 +17,8 @@ from mtpipe.cli.command import (
 from mtpipe.cli.filtering import text_files, texts_argument
 from mtpipe.cli.paths import Output
 from mtpipe.errors import UserError
+from mtpipe.extra import require
 from mtpipe.files import TextFile, join_lines, write_chunks
-from mtpipe.neural.extra import require
 from mtpipe.progress import log
 
 COUNT = click.IntRange(1, 100_000)

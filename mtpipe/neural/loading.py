@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from mtpipe.extra import require
 from mtpipe.neural.card import EXPORTED
-from mtpipe.neural.extra import require
 from mtpipe.neural.translation import Translator
 
 

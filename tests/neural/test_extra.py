@@ -17,6 +17,6 @@ from tests.calls import enter_copy, invoke
 def test_commands_say_how_to_install_the_extra(call, tmp_path, monkeypatch):
     absent = ("torch", "gensim", "ctranslate2")
     found = lambda name: None if name in absent else find_spec(name)  # noqa: E731
-    monkeypatch.setattr("mtpipe.neural.extra.find_spec", found)
+    monkeypatch.setattr("mtpipe.extra.find_spec", found)
     with enter_copy(tmp_path):
         assert "'.[neural]'" in invoke(call).error

@@ -9,8 +9,8 @@ from mtpipe.cli.command import (
     threads_option,
 )
 from mtpipe.cli.neural.options import MODEL, folder_option
+from mtpipe.extra import require
 from mtpipe.files import TextFile
-from mtpipe.neural.extra import require
 
 
 @command(example="mt-neural export model -o fast\nmt-neural translate fast")

@@ -7,8 +7,8 @@ from mtpipe.cli.command import (
     command,
 )
 from mtpipe.cli.neural.options import COUNT, MODEL, SEED
+from mtpipe.extra import require
 from mtpipe.files import write_chunks
-from mtpipe.neural.extra import require
 
 
 @command(example="mt-neural sample language-model -n 5 --prefix 'ein hund'")

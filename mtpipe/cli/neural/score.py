@@ -10,8 +10,8 @@ from mtpipe.cli.command import (
     threads_option,
 )
 from mtpipe.cli.neural.options import MODEL
+from mtpipe.extra import require
 from mtpipe.files import TextFile, write_chunks
-from mtpipe.neural.extra import require
 from mtpipe.neural.settings import (
     FEATURE,
 )

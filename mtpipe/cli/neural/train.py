@@ -11,8 +11,8 @@ from mtpipe.cli.command import (
     training_threads_option,
 )
 from mtpipe.cli.neural.options import COUNT, SEED, folder_option
+from mtpipe.extra import require
 from mtpipe.files import TextFile
-from mtpipe.neural.extra import require
 from mtpipe.neural.settings import (
     ARCHITECTURES,
     MAX_LENGTH,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mtpipe.neural.extra import require
+from mtpipe.extra import require
 from mtpipe.system.description import Description
 from mtpipe.system.engines.engine import Engine
 from mtpipe.system.spelling import decode

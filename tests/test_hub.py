@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from mtpipe.errors import UserError
-from mtpipe.neural.hub import fetch
+from mtpipe.hub import fetch
 
 transformers = pytest.importorskip("transformers")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mtpipe.errors import UserError
-from mtpipe.neural.extra import require
+from mtpipe.extra import require
 from mtpipe.progress import log
 
 _NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
