@@ -45,13 +45,15 @@ class Decoder:
         return self._writer.write(translations, source.markup, first_index)
 
     def translations(self, lines: bytes | Source, wanted: Wanted) -> list[Translations]:
+        source = self._source(lines)
         with self._worker() as worker:
-            return [one.translations for one in worker.decode(self._source(lines), wanted)]
+            return worker.decode(source, wanted).translations if source.markup else []
 
     def explain(self, lines: bytes | Source, runners_up: int) -> list[Explained]:
         """The best translations, just as `translations` finds them, with what lost to them."""
+        source = self._source(lines)
         with self._worker() as worker:
-            return explain(worker, self.config, self._source(lines), runners_up)
+            return explain(worker, self.config, source, runners_up) if source.markup else []
 
     def _source(self, lines: bytes | Source) -> Source:
         return lines if isinstance(lines, Source) else read_source(lines, self.settings)

@@ -8,6 +8,8 @@ import functools
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from mtpipe.decoder.config import TABLE, Config
 from mtpipe.decoder.records import NONE
 from mtpipe.decoder.source import Source
@@ -54,13 +56,12 @@ def explain(worker: Worker, config: Config, source: Source, runners_up: int) -> 
     def ranked(option_list: int) -> list[int]:
         return sorted(cache.options_of(option_list), key=estimates.__getitem__, reverse=True)
 
-    explained = []
-    for translations, lists, paths in decoded:
-        choices = []
-        for gain, _, chosen, start, end in paths.row(0).tolist():
+    explained, paths = [], decoded.paths.take(np.array(decoded.best))
+    for line, phrases in enumerate(worker.phrases(paths)):
+        choices, lists = [], decoded.lists.row(line)
+        for gain, _, chosen, start, end in paths.row(line).tolist():
             numbers = ranked(int(lists[start, end - start - 1]))
             rivals = [option(number) for number in numbers[: RIVALS + 1] if number != chosen]
             choices.append(Choice(gain, option(chosen), rivals[:RIVALS], len(numbers)))
-        best = worker.phrases(paths.row(0))
-        explained.append(Explained(translations._replace(phrases=[best]), choices))
+        explained.append(Explained(decoded.translations[line]._replace(phrases=[phrases]), choices))
     return explained

@@ -4,11 +4,12 @@ Node 0 has translated nothing. An arc leads from its tail to a later node, and a
 the end of the translation.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from mtpipe.decoder.records import record
 from mtpipe.formats.xml_input import Markup
-from mtpipe.ragged import Array
+from mtpipe.ragged import Array, Ragged
 
 # A node's arcs end where the next node's start. The first of them is on its best path.
 NODE = record(("score", "f8"), ("first_arc", "i8"))
@@ -27,7 +28,10 @@ class Graph(NamedTuple):
 
 
 class Search(Protocol):
-    """One thread's search, for one kind of request."""
+    """For one caller and one kind of request. It is given the option lists of lines' spans."""
 
-    def run(self, lists: Array, markup: Markup) -> tuple[Graph, int]:
-        """From the option lists of a sentence's spans: the graph, and its last node."""
+    def best_paths(self, lines: Ragged, markup: Sequence[Markup]) -> list[Array]:
+        """The arcs of each line's best translation, in order."""
+
+    def graph(self, lists: Array, markup: Markup) -> tuple[Graph, int]:
+        """One line's graph, which holds until the next call, and its last node."""

@@ -47,18 +47,7 @@ class Derivations(NamedTuple):
     heaps: Array  # a node's heap lies where its arcs lie in the graph
 
 
-@compiled
-def best_path(graph: Graph, goal: int) -> Array:
-    """Its arcs, in order."""
-    path, start = np.empty(goal, ARC), goal
-    while goal:
-        start -= 1
-        path[start] = graph.arcs[graph.nodes[goal].first_arc]
-        goal = path[start].tail
-    return path[start:].copy()
-
-
-def n_best(graph: Graph, store: OptionStore, goal: int, size: int, distinct: bool) -> Ragged:
+def n_best(graph: Graph, goal: int, store: OptionStore, size: int, distinct: bool) -> Ragged:
     """The arcs of each path, best first."""
     room, arcs = goal + 32 * size, graph.nodes["first_arc"][goal + 1]
     while True:

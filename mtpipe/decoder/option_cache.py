@@ -34,9 +34,9 @@ class Proposal(NamedTuple):
 
 class Target(NamedTuple):
     words: list[bytes]  # as they are output
-    tokens: list[bytes]  # with their factors
     links: list[tuple[int, int]]  # source and target, counted within the phrase
     unknown: bool
+    tokens: list[bytes]  # with their factors
 
 
 class OptionCache:
@@ -153,7 +153,7 @@ class OptionCache:
             found, text = self.store.options[option], self.store.text
             words = text[found["text_start"] : found["entry_start"]].tobytes().split(b" ")[:-1]
             tokens, links = split_entry(text[found["entry_start"] : found["entry_end"]].tobytes())
-            self._targets[option] = Target(words, tokens, links, bool(found["unknown"]))
+            self._targets[option] = Target(words, links, bool(found["unknown"]), tokens)
         return self._targets[option]
 
 

@@ -10,6 +10,7 @@ Field = tuple[Any, ...]  # of a record, as NumPy describes it
 
 NONE = -1
 RANKINGS = 3  # a span's options are ranked in this many ways, and each edge chooses one
+BATCH = 32  # the most candidates that are scored together
 
 
 class Full(Exception):

@@ -1,5 +1,6 @@
 """One thread's decoder: its options and searches, and the steps from lines to translations."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from mtpipe.decoder.config import Config
 from mtpipe.decoder.graph import ARC, Search
 from mtpipe.decoder.model import Model
-from mtpipe.decoder.nbest import best_path, n_best
+from mtpipe.decoder.nbest import n_best
 from mtpipe.decoder.option_cache import OptionCache
 from mtpipe.decoder.phrase.searcher import PhraseSearch
 from mtpipe.decoder.settings import Settings
@@ -19,11 +20,12 @@ from mtpipe.ragged import Array, Ragged, offsets
 
 
 class Decoded(NamedTuple):
-    """A sentence. Its options and lists hold until the worker is given more lines."""
+    """A block of lines. Its options and lists hold until the worker is given more."""
 
-    translations: Translations
-    lists: Array  # of the options of each span, by start and length - 1
-    paths: Ragged  # the arcs of each translation
+    translations: list[Translations]
+    lists: Ragged  # for each line: the options of its spans, by start and length - 1
+    paths: Ragged  # the arcs of every translation
+    best: list[int]  # each line's first path
 
 
 class Worker:
@@ -33,24 +35,15 @@ class Worker:
         self._spans = SpanOptions(self.cache, model, config, settings)
         self._search: tuple[Wanted, Search] | None = None
 
-    def decode(self, source: Source, wanted: Wanted) -> list[Decoded]:
-        if not source.markup:
-            return []
-        lists, search = self._spans.look_up(source), self._search_for(wanted)
-        rows = list(map(lists.row, range(lists.rows)))
-        paths = [self._paths(search, *own, wanted) for own in zip(rows, source.markup)]
-        # Joined as bytes, since NumPy is slow to concatenate records.
-        arcs = np.frombuffer(b"".join(own.values.tobytes() for own in paths), ARC)
-        starts = offsets(np.concatenate([own.starts[1:] - own.starts[:-1] for own in paths]))
-        text, values, scores = describe(self.cache.features, self.cache.store, arcs, starts)
+    def decode(self, source: Source, wanted: Wanted) -> Decoded:
+        lists = self._spans.look_up(source)
+        paths, sizes = self._paths(lists, source.markup, wanted)
+        text, values, scores = describe(self.cache.features, self.cache.store, *paths)
         texts, totals, values = text.tobytes().split(b"\n"), scores.tolist(), values[:, :-1]
-        results, first = [], 0
-        for row, own in zip(rows, paths):
-            part, first = slice(first, first + own.rows), first + own.rows
-            phrases = [self.phrases(own.row(n)) for n in range(own.rows * wanted.phrases)]
-            found = Translations(texts[part], totals[part], values[part], phrases)
-            results.append(Decoded(found, row, own))
-        return results
+        phrases = self.phrases(paths) if wanted.phrases else []
+        rows = [slice(*bounds) for bounds in itertools.pairwise(offsets(sizes).tolist())]
+        found = [Translations(texts[own], totals[own], values[own], phrases[own]) for own in rows]
+        return Decoded(found, lists, paths, [own.start for own in rows])
 
     def _search_for(self, wanted: Wanted) -> Search:
         """Only the latest is kept, since a wide search holds much memory."""
@@ -58,16 +51,26 @@ class Worker:
             self._search = wanted, PhraseSearch(self.cache, self._config, self._settings, wanted)
         return self._search[1]
 
-    def _paths(self, search: Search, lists: Array, markup: Markup, wanted: Wanted) -> Ragged:
-        graph, goal = search.run(lists, markup)
-        if wanted.size > 1:
-            return n_best(graph, self.cache.store, goal, wanted.size, wanted.distinct)
-        path = best_path(graph, goal)
-        return Ragged(path, np.array([0, len(path)]))
+    def _paths(
+        self, lists: Ragged, markup: list[Markup], wanted: Wanted
+    ) -> tuple[Ragged, list[int]]:
+        """The arcs of every translation, and how many translations each line has."""
+        search, sizes = self._search_for(wanted), [1] * len(markup)
+        if wanted.size == 1:
+            arcs = search.best_paths(lists, markup)
+            lengths = np.array(list(map(len, arcs)), np.int64)
+        else:
+            graphs = (search.graph(lists.row(line), own) for line, own in enumerate(markup))
+            found = [n_best(*own, self.cache.store, wanted.size, wanted.distinct) for own in graphs]
+            arcs, sizes = [own.values for own in found], [own.rows for own in found]
+            lengths = np.concatenate([own.lengths() for own in found])
+        # Joined as bytes, since NumPy is slow to concatenate records.
+        return Ragged(
+            np.frombuffer(b"".join(own.tobytes() for own in arcs), ARC), offsets(lengths)
+        ), sizes
 
-    def phrases(self, path: Array) -> list[Phrase]:
-        phrases = []
-        for _, _, option, start, end in path.tolist():
-            words, _, links, unknown = self.cache.target(option)
-            phrases.append(Phrase(start, end, words, links, unknown))
-        return phrases
+    def phrases(self, paths: Ragged) -> list[list[Phrase]]:
+        arcs = paths.values[["start", "end", "option"]].tolist()
+        known = {arc: Phrase(*arc[:2], *self.cache.target(arc[2])[:3]) for arc in set(arcs)}
+        phrases = list(map(known.__getitem__, arcs))
+        return [phrases[start:end] for start, end in itertools.pairwise(paths.starts.tolist())]

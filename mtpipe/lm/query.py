@@ -8,10 +8,10 @@ ends the state; what follows that is arbitrary.
 import numpy as np
 
 from mtpipe.formats.arpa import LOG_ZERO
-from mtpipe.formats.lm.layout import NO_RIGHT_EXTENSION, SIGN
+from mtpipe.formats.lm.layout import NO_RIGHT_EXTENSION, SIGN, TRIE
 from mtpipe.formats.lm.layout import UNKNOWN_WORD as UNKNOWN_WORD
 from mtpipe.hashing import hash_bytes
-from mtpipe.jit import kernel
+from mtpipe.jit import kernel, prefetch
 from mtpipe.lm.model import Model, find_word, locate, read, unigram
 from mtpipe.lm.symbols import ESCAPES, word_key
 from mtpipe.ragged import Array
@@ -69,6 +69,16 @@ def score_word(model: Model, state: Array, word: int, out: Array) -> tuple[np.fl
         score += state[unmatched].backoff
         unmatched += 1
     return finite(score), length
+
+
+@kernel
+def prefetch_word(model: Model, state: Array, word: int) -> None:
+    """Start to load the first entries that `score_word` will read."""
+    prefetch(model.data, model.tables[1].start + np.int64(word) * (model.tables[1].width >> 3))
+    if model.kind != TRIE and state[0].word != NO_WORD:  # a trie must be searched to be located
+        node, _ = locate(model, 2, np.uint64(word), state[0].word)
+        if state[1].word != NO_WORD:
+            locate(model, 3, node, state[1].word)
 
 
 @kernel

@@ -55,8 +55,11 @@ class Hooks(NamedTuple):
     begin: Kernel = None
     # (old, options, edge): a span may follow `old`. Add to `edge.score` and `edge.lookahead`.
     score_edge: Kernel = None
-    # (hypotheses, new, option, last): add to `new.gain` what the context makes of the option,
-    # and mix into `new.key` all of its state that a later score can depend on.
+    # (candidates, edges, options, last): add to each one's `gain` what the context makes of its
+    # option. They come in batches, so that many reads from memory can be under way at once.
+    score_candidates: Kernel = None
+    # (hypotheses, new, option): a candidate has become a hypothesis. Set its own fields.
+    # One of these two hooks must mix into `key` all that a later score can depend on.
     extend: Kernel = None
     # (new, option, number): the hypothesis survived pruning, and now has this number.
     keep: Kernel = None

@@ -1,7 +1,7 @@
 """N-gram language models, behind a cache of the steps (state, word) -> (score, state).
 
-A state is a row of `LanguageModels.states`. The first rows are the cache; then come the empty
-state and, for each model, the state of each hypothesis.
+A state is a row of `LanguageModels.states`. The first rows are the cache; then come spare rows
+for a batch of candidates, the empty state and, for each model, the state of each hypothesis.
 """
 
 import math
@@ -13,22 +13,50 @@ import numpy as np
 from mtpipe.decoder.config import LM, Config, FileKind, Kind, switch
 from mtpipe.decoder.factors import WHOLE, next_token
 from mtpipe.decoder.features.hooks import Files, Hooks, Room
-from mtpipe.decoder.records import PhrasePair, record
+from mtpipe.decoder.records import BATCH, PhrasePair, record
 from mtpipe.files import link_or_copy
 from mtpipe.formats.bilingual import MAX_TOKEN_BYTES, write_token
 from mtpipe.formats.moses_ini import Feature, Ini
-from mtpipe.hashing import SEED, mix
-from mtpipe.jit import kernel
+from mtpipe.hashing import SEED
+from mtpipe.jit import kernel, prefetch
 from mtpipe.lm.model import Model, is_binary, load
-from mtpipe.lm.query import CONTEXT, NO_WORD, UNKNOWN_WORD, begin_state, score_word, word_id
+from mtpipe.lm.query import (
+    CONTEXT,
+    NO_WORD,
+    UNKNOWN_WORD,
+    begin_state,
+    prefetch_word,
+    score_word,
+    word_id,
+)
 from mtpipe.lm.writing import compile_arpa
-from mtpipe.ragged import Array
+from mtpipe.ragged import Array, frozen
 
-CACHE_ROWS = 1 << 14
-EMPTY_STATE = CACHE_ROWS
+CACHE_BITS = 14
+CACHE_ROWS = 1 << CACHE_BITS
+EMPTY_STATE = CACHE_ROWS + 2 * BATCH
+_MOST_COPIED = 32 << 20  # bytes
 LN_10 = math.log(10)
+# Odd multipliers, for keys that take one multiplication a word.
+_BY_WORD, _BY_QUERY = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC6A4A7935BD1E995)
 
-STEP = record(("query", "u8"), ("state_key", "u8"), ("logprob", "f4"), ("state_words", "i4"))
+STEP = record(
+    ("query", "u8"),
+    ("state_key", "u8"),
+    ("logprob", "f4"),
+    ("state_words", "i2"),
+    ("batch", "u2"),  # the last that used it, and which may not evict it
+)
+# A candidate on its way through the words of its option.
+WALK = record(
+    ("query", "u8"),
+    ("candidate", "u4"),
+    ("next", "u4"),  # in `LanguageModels.words`
+    ("end", "u4"),
+    ("word", "u4"),
+    ("state", "u4"),
+    ("following", "u4"),  # the state after the word
+)
 # A target word of an option, as one model sees it when the option stands alone.
 WORD = record(("id", "u4"), ("logprob", "f4"), ("state_key", "u8"))
 PLACE = record(
@@ -48,11 +76,21 @@ class LanguageModels(NamedTuple):
     words: Array  # (word, model)
     steps: Array  # how each state came about
     states: Array
+    walks: Array
+    misses: Array  # those walks whose step is not cached
+    batch: Array  # its number
     token: Array  # room to spell a bilingual token
 
 
 def _score_count(ini: Ini, feature: Feature) -> int:
     return 1 + switch(ini, feature, "oov-feature", False)
+
+
+def _open(path: Path, threads: int) -> Model:
+    """A small model is copied. NumPy puts it in huge pages, where random reads are faster."""
+    model = load(path, threads)
+    small = model.data.nbytes <= _MOST_COPIED
+    return model._replace(data=frozen(model.data.copy())) if small else model
 
 
 def _compile(source: Path, target: Path, threads: int) -> None:
@@ -73,7 +111,9 @@ def _load(config: Config, files: Files) -> LanguageModels:
         places[i] = (*columns, *map(config.weight, columns), part, bilingual, False)
     places["only_falls"] = all((places["weight"] >= 0) & (places["unknown_weight"] <= 0))
     models, none = tuple(files[feature.name] for feature in features), np.empty(0)
-    return LanguageModels(models, places, none, none, none, np.empty(MAX_TOKEN_BYTES, np.uint8))
+    scratch = np.empty(BATCH, WALK), np.empty(BATCH, np.uint32), np.zeros(1, np.uint16)
+    token = np.empty(MAX_TOKEN_BYTES, np.uint8)
+    return LanguageModels(models, places, none, none, none, *scratch, token)
 
 
 def _with_room(lms: LanguageModels, room: Room) -> LanguageModels:
@@ -86,34 +126,42 @@ def _with_room(lms: LanguageModels, room: Room) -> LanguageModels:
 
 
 @kernel
-def _state_of(lms: LanguageModels, hypothesis: int, model: int) -> np.uint64:
-    return np.uint64(EMPTY_STATE + 1 + hypothesis * len(lms.models) + model)
+def _state_of(lms: LanguageModels, hypothesis: int, model: int) -> int:
+    return np.uint32(EMPTY_STATE + 1 + hypothesis * len(lms.models) + model)
 
 
 @kernel
-def _step(lms: LanguageModels, model: int, state: np.uint64, word: int) -> np.uint64:
+def _query(lms: LanguageModels, model: int, state: int, word: int) -> np.uint64:
+    return (lms.steps[state].state_key + np.uint64(word * len(lms.models) + model)) * _BY_QUERY
+
+
+@kernel
+def _cache_row(query: np.uint64) -> np.uint32:
+    return np.uint32(query >> np.uint64(64 - CACHE_BITS))
+
+
+@kernel
+def _step(lms: LanguageModels, model: int, state: int, word: int) -> int:
     """The state after the word; its row of `steps` has the score. Later steps may evict it."""
-    query = mix(lms.steps[state].state_key, np.int64(word) * len(lms.models) + model)
-    row = query & np.uint64(CACHE_ROWS - 1)
-    row ^= np.uint64(row == state)
+    query = _query(lms, model, state, word)
+    row = np.uint32(_cache_row(query) ^ (_cache_row(query) == state))
     if lms.steps[row].query != query:
-        _fill(lms, model, state, word, row)
+        _fill(lms.models[model], lms.states[state], word, lms.states[row], lms.steps[row])
         lms.steps[row].query = query
     return row
 
 
 @kernel(forceinline=False)
-def _fill(lms: LanguageModels, model: int, state: np.uint64, word: int, row: np.uint64) -> None:
-    log10, _ = score_word(lms.models[model], lms.states[state], word, lms.states[row])
-    lms.steps[row].logprob = log10 * LN_10
-    _describe(lms.states[row], lms.steps[row])
+def _fill(model: Model, state: Array, word: int, following: Array, step: np.record) -> None:
+    step.logprob = score_word(model, state, word, following)[0] * LN_10
+    _describe(following, step)
 
 
 @kernel
 def _describe(state: Array, step: np.record) -> None:
     key, words = SEED, 0
     while state[words].word != NO_WORD:
-        key, words = mix(key, state[words].word), words + 1
+        key, words = (key + np.uint64(state[words].word)) * _BY_WORD, words + 1
     step.state_key, step.state_words = key, words
 
 
@@ -124,7 +172,7 @@ def _score_alone(
     """Fills in the option's words, but gives up below the floor if they could only lower it."""
     for model in range(len(lms.models)):
         place = lms.places[model]
-        state, following = np.uint64(EMPTY_STATE), 0
+        state, following = np.uint32(EMPTY_STATE), 0
         for position in range(option.words):
             if option.estimate < floor and place.only_falls:
                 return
@@ -159,28 +207,82 @@ def _begin(lms: LanguageModels, empty: np.record) -> None:
 
 
 @kernel
-def _extend(
-    lms: LanguageModels, hypotheses: Array, new: np.record, option: np.record, last: bool
+def _score_candidates(
+    lms: LanguageModels, candidates: Array, edges: Array, options: Array, last: bool
 ) -> None:
-    words = lms.words[option.first_word : option.first_word + option.words]
-    gain, key = 0.0, SEED
+    """All the candidates take their first word, then those that must take their second, and so on."""
     for model in range(len(lms.models)):
-        state, change = _state_of(lms, new.previous, model), 0.0
-        state_key = lms.steps[state].state_key
-        for i in range(len(words)):
-            state = _step(lms, model, state, words[i, model].id)
-            change += lms.steps[state].logprob - words[i, model].logprob
-            state_key = lms.steps[state].state_key
-            if lms.steps[state].state_words <= i + 1 and not last:
-                # The context is forgotten, so the remaining words score as they did alone.
-                state_key = words[len(words) - 1, model].state_key
-                break
-        if last:
-            change += lms.steps[_step(lms, model, state, lms.models[model].end)].logprob
-        gain += lms.places[model].weight * change
-        key = key * np.uint64(31) + state_key
-    new.gain += gain
-    new.key += key
+        lms.batch[0] += 1
+        walking, position = _start_walks(lms, model, candidates, options, last), 0
+        while walking:
+            walks = lms.walks[:walking]
+            _step_together(lms, model, walks, CACHE_ROWS + position % 2 * BATCH)
+            position += 1
+            walking = _charge(lms, model, candidates, walks, position, last)
+
+
+@kernel
+def _start_walks(
+    lms: LanguageModels, model: int, candidates: Array, options: Array, last: bool
+) -> int:
+    count = 0
+    for number, candidate in enumerate(candidates):
+        option, walk = options[candidate.option], lms.walks[np.uint64(count)]
+        walk.candidate, walk.state = number, _state_of(lms, candidate.previous, model)
+        walk.next, walk.end = option.first_word, option.first_word + option.words
+        prefetch(lms.words, option.first_word * len(lms.models) + model)
+        candidate.key *= _BY_QUERY
+        if option.words or last:
+            count += 1
+        else:
+            candidate.key += lms.steps[walk.state].state_key
+    return count
+
+
+@kernel
+def _step_together(lms: LanguageModels, model: int, walks: Array, spare_rows: int) -> None:
+    """Set each walk's following state. Each loop starts the reads that the next one waits for."""
+    lm, batch, misses = lms.models[model], lms.batch[0], 0
+    for walk in walks:
+        walk.word = lms.words[walk.next, model].id if walk.next < walk.end else lm.end
+        walk.query = _query(lms, model, walk.state, walk.word)
+        prefetch(lms.steps, _cache_row(walk.query))
+    for number, walk in enumerate(walks):
+        row = _cache_row(walk.query)
+        missed = lms.steps[row].query != walk.query
+        row = np.uint32(spare_rows + number) if missed & (lms.steps[row].batch == batch) else row
+        walk.following, lms.steps[row].query, lms.steps[row].batch = row, walk.query, batch
+        lms.misses[np.uint64(misses)] = number
+        misses += missed
+    for number in lms.misses[:misses]:
+        prefetch_word(lm, lms.states[walks[number].state], walks[number].word)
+    for number in lms.misses[:misses]:
+        walk, row = walks[number], walks[number].following
+        _fill(lm, lms.states[walk.state], walk.word, lms.states[row], lms.steps[row])
+
+
+@kernel
+def _charge(
+    lms: LanguageModels, model: int, candidates: Array, walks: Array, taken: int, last: bool
+) -> int:
+    """Add what each step changed. Move the walks that go on to the front, and count them."""
+    count, weight = 0, lms.places[model].weight
+    for walk in walks:
+        number, state, word, end = walk.candidate, walk.following, walk.next, walk.end
+        candidate, step = candidates[number], lms.steps[state]
+        alone = lms.words[word, model].logprob if word < end else np.float32(0)
+        candidate.gain += weight * (step.logprob - alone)
+        going = word < end
+        if not last:
+            # Once the context is forgotten, the remaining words score as they did alone.
+            forgotten, final = step.state_words <= taken, lms.words[np.uint32(end - 1), model]
+            going = (not forgotten) & (word + 1 < end)
+            key = final.state_key if forgotten else step.state_key
+            candidate.key += key * np.uint64(not going)
+        moved = walks[np.uint64(count)]
+        moved.candidate, moved.state, moved.next, moved.end = number, state, word + 1, end
+        count += going
+    return count
 
 
 @kernel
@@ -195,8 +297,8 @@ def _keep(lms: LanguageModels, new: np.record, option: np.record, number: int) -
 
 @kernel
 def _after(
-    lms: LanguageModels, model: int, state: np.uint64, option: np.record, total: float
-) -> tuple[np.uint64, float]:
+    lms: LanguageModels, model: int, state: int, option: np.record, total: float
+) -> tuple[int, float]:
     """The state after the option's words, and the total with their log probability added."""
     for i in range(option.first_word, option.first_word + option.words):
         state = _step(lms, model, state, lms.words[i, model].id)
@@ -217,14 +319,14 @@ def _add_values(
 
 
 _SETTINGS = ("path", "order", "lazyken", "load", "oov-feature", "factor", "bilingual")
-_FILE = FileKind("lm{}.bin", load, _compile)
+_FILE = FileKind("lm{}.bin", _open, _compile)
 HOOKS = Hooks(
     {LM: Kind(_SETTINGS, _score_count, stateful=True, repeatable=True, file=_FILE)},
     _load,
     _with_room,
     score_alone=_score_alone,
     begin=_begin,
-    extend=_extend,
+    score_candidates=_score_candidates,
     keep=_keep,
     add_values=_add_values,
 )

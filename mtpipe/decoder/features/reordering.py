@@ -127,9 +127,7 @@ def _orientation(follows: bool, precedes: bool) -> int:
 
 
 @kernel
-def _extend(
-    reordering: Reordering, hypotheses: Array, new: np.record, option: np.record, last: bool
-) -> None:
+def _extend(reordering: Reordering, hypotheses: Array, new: np.record, option: np.record) -> None:
     # The start of the last phrase matters only while a swap with it is possible.
     closed = is_covered(new.gap, new.covered, new.start - 1)
     key = mix(option.forward_key, 0 if closed else new.start)

@@ -40,12 +40,6 @@ class Sentence(NamedTuple):
     constraints: Constraints
 
 
-def new_sentence(lists: Array, constraints: Constraints) -> Sentence:
-    starts, best = np.empty(lists.shape, np.uint64), np.empty(lists.shape)
-    future = np.empty((len(lists) + 1, constraints.limit + 2))
-    return Sentence(lists, starts, best, future, constraints)
-
-
 @kernel
 def index_spans(sentence: Sentence, store: OptionStore) -> None:
     """Fill in the sentence's tables from its lists."""

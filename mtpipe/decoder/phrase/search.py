@@ -9,51 +9,82 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.coverage import ONE
 from mtpipe.decoder.features import registry
 from mtpipe.decoder.features.registry import Features
+from mtpipe.decoder.graph import ARC
 from mtpipe.decoder.options import OptionStore
 from mtpipe.decoder.phrase import bucket_queue, future_cost, stack
 from mtpipe.decoder.phrase.beam import Beam
 from mtpipe.decoder.phrase.bucket_queue import BucketQueue, new_queue
+from mtpipe.decoder.phrase.constraints import Constraints
 from mtpipe.decoder.phrase.edges import EDGE, Sentence, index_spans, list_edges
-from mtpipe.decoder.phrase.stack import Candidates, Stacks
-from mtpipe.decoder.records import NONE
-from mtpipe.hashing import SEED, mix
-from mtpipe.jit import compiled, kernel
-from mtpipe.ragged import Array
+from mtpipe.decoder.phrase.stack import CANDIDATE, Stacks
+from mtpipe.decoder.records import BATCH, NONE
+from mtpipe.hashing import EMPTY, SEED
+from mtpipe.jit import compiled, kernel, prefetch
+from mtpipe.ragged import Array, Ragged
 
 
 class Workspace(NamedTuple):
     edges: Array
     queue: BucketQueue
-    candidates: Candidates
+    candidates: Array
     stacks: Stacks
 
 
-def new_workspace(beam: Beam, limit: int, words: int, longest: int, all_arcs: bool) -> Workspace:
+def new_workspace(beam: Beam, limit: int, words: int, longest: int, with_graph: bool) -> Workspace:
     edges = beam.stack_size * (limit + 1) * longest
     return Workspace(
         np.empty(edges, EDGE),
         new_queue(max(edges, beam.pop_limit)),
-        stack.new_candidates(beam.pop_limit),
-        stack.new_stacks(beam, words, all_arcs),
+        np.empty(beam.pop_limit, CANDIDATE),
+        stack.new_stacks(beam, words, with_graph),
     )
 
 
 @compiled
 def search(
+    lines: Ragged,
+    constraints: Constraints,
+    store: OptionStore,
+    features: Features,
+    beam: Beam,
+    work: Workspace,
+) -> Ragged:
+    """From each line's option lists to the arcs of its best path. The last line's stacks remain.
+
+    If zones lead to a dead end, the path is empty.
+    """
+    paths = Ragged(np.empty(len(lines.values), ARC), np.zeros(len(lines.starts), np.int64))
+    for line in range(len(lines.starts) - 1):
+        lists = lines.values[lines.starts[line] : lines.starts[line + 1]]
+        size, starts, best = len(lists), np.empty(lists.shape, np.uint64), np.empty(lists.shape)
+        future = np.empty((size + 1, constraints.limit + 2))
+        _fill_stacks(
+            Sentence(lists, starts, best, future, constraints), store, features, beam, work
+        )
+        hypotheses, (goal, end) = work.stacks.hypotheses, work.stacks.starts[size : size + 2]
+        paths.starts[line + 1] = stack.write_path(
+            hypotheses, goal if goal < end else 0, paths.values, paths.starts[line]
+        )
+    return Ragged(paths.values[: paths.starts[-1]], paths.starts)
+
+
+@kernel
+def _fill_stacks(
     sentence: Sentence, store: OptionStore, features: Features, beam: Beam, work: Workspace
-) -> int:
-    """Fill the stacks, and return the complete hypothesis; NONE if zones led to a dead end."""
-    size, stacks = len(sentence.lists), work.stacks
+) -> None:
     index_spans(sentence, store)
-    _begin(sentence, features, stacks)
-    for covered in range(1, size + 1):
-        edges, top = list_edges(sentence, store, features, beam, stacks, work.edges, covered)
-        states, best = _score_candidates(store, features, beam, work, edges, top, covered == size)
-        _prune(store, features, beam, work, states, best, covered)
-    return stacks.starts[size] if stacks.starts[size] < stacks.starts[size + 1] else NONE
+    _begin(sentence, features, work.stacks)
+    for covered in range(1, len(sentence.lists) + 1):
+        last = covered == len(sentence.lists)
+        edges, top = list_edges(sentence, store, features, beam, work.stacks, work.edges, covered)
+        count, best = _score_candidates(store, features, beam, work, edges, top, last)
+        _queue_candidates(beam, work, count, best)
+        first = work.stacks.starts[covered]
+        work.stacks.starts[covered + 1] = end = _prune(store, features, beam, work, first, last)
+        for number in range(first, end):
+            _keep(store, features, work, number)
 
 
 @kernel
@@ -77,24 +108,51 @@ def _score_candidates(
     top: float,
     last: bool,
 ) -> tuple[int, float]:
-    """Draw candidates from the edges. Returns their number of states and their best priority."""
+    """Draw candidates from the edges. Returns their number and their best priority."""
     bucket_queue.clear(work.queue)
     for number in range(edges):
         _offer(store, beam, work, number, top, 0)
-    states, bucket, best = 0, 0, -np.inf
-    for candidate in range(beam.pop_limit):
+    count, bucket, best = 0, 0, -np.inf
+    while True:
+        deepest = (top - best + beam.pop_width) * beam.buckets_per_point
+        drawn, bucket = _draw(
+            store, beam, work, work.candidates[count:][:BATCH], top, bucket, deepest
+        )
+        batch, count = work.candidates[count : count + drawn], count + drawn
+        registry.score_candidates(features, batch, work.edges, store.options, last)
+        for new in batch:
+            new.score += new.gain - store.options[new.option].lookahead
+            new.priority = new.score if last else new.priority + new.gain
+            best = max(best, new.priority)
+        if drawn < BATCH:
+            return count, best
+
+
+@kernel
+def _draw(
+    store: OptionStore,
+    beam: Beam,
+    work: Workspace,
+    batch: Array,
+    top: float,
+    bucket: int,
+    deepest: float,
+) -> tuple[int, int]:
+    """Fill the batch from buckets down to the deepest. Returns its size and the bucket reached."""
+    for size, new in enumerate(batch):
         number, bucket = bucket_queue.pop(work.queue, bucket)
-        if number == NONE or bucket > (top - best + beam.pop_width) * beam.buckets_per_point:
-            break
-        edge, new = work.edges[np.uint64(number)], work.candidates.hypotheses[np.uint64(candidate)]
-        _extend(store, features, work.stacks.hypotheses, edge, new, last)
-        best = max(best, new.priority)
-        if new.priority >= best - beam.stack_width:
-            states = stack.recombine(work.candidates, states, candidate)
+        if number == NONE or bucket > deepest:
+            return size, bucket
+        edge = work.edges[np.uint64(number)]
+        ranked = store.ranked[edge.next]
+        prefetch(store.options, ranked.number)
+        new.edge, new.previous, new.option = number, edge.previous, ranked.number
+        new.score, new.priority = edge.score + ranked.score, edge.priority + ranked.score
+        new.gain, new.key = 0, SEED
         edge.next += 1
         if edge.next < edge.stop:
             _offer(store, beam, work, number, top, bucket)
-    return states, best
+    return len(batch), bucket
 
 
 @kernel
@@ -107,56 +165,38 @@ def _offer(
 
 
 @kernel
-def _extend(
-    store: OptionStore,
-    features: Features,
-    hypotheses: Array,
-    edge: np.record,
-    new: np.record,
-    last: bool,
-) -> None:
-    """Make the edge's next option into a hypothesis."""
-    ranked = store.ranked[edge.next]
-    option = store.options[ranked.number]
-    new.previous, new.option, new.start, new.end = (
-        edge.previous,
-        ranked.number,
-        edge.start,
-        edge.end,
-    )
-    new.gap, new.covered, new.future = edge.gap, edge.covered, edge.future
-    new.gain, new.key = 0, SEED
-    registry.extend(features, hypotheses, new, option, last)
-    new.score = edge.score + ranked.score - option.lookahead + new.gain
-    new.priority = new.score if last else edge.priority + ranked.score + new.gain
-    # Nothing follows the last stack, so all are alike. In one stack, `covered` implies the gap.
-    new.key = ONE if last else mix(mix(new.key, new.end), new.covered)
+def _queue_candidates(beam: Beam, work: Workspace, count: int, best: float) -> None:
+    bucket_queue.clear(work.queue)
+    for number in range(count):
+        shortfall = best - work.candidates[np.uint64(number)].priority
+        bucket_queue.push(work.queue, number, shortfall * beam.buckets_per_point, 0)
 
 
 @kernel
 def _prune(
-    store: OptionStore,
-    features: Features,
-    beam: Beam,
-    work: Workspace,
-    states: int,
-    best: float,
-    covered: int,
-) -> None:
-    """Move the best candidates into the stack, best first."""
-    bucket_queue.clear(work.queue)
-    for state in range(states):
-        winner = stack.take_winner(work.candidates, state)
-        shortfall = best - work.candidates.hypotheses[np.uint64(winner)].priority
-        if shortfall <= beam.stack_width:
-            bucket_queue.push(work.queue, winner, shortfall * beam.buckets_per_point, 0)
-    count, bucket = work.stacks.starts[covered], 0
-    for _ in range(min(states, beam.stack_size)):
-        winner, bucket = bucket_queue.pop(work.queue, bucket)
-        if winner == NONE:
-            break
-        stack.keep(work.candidates, winner, work.stacks, count)
-        kept = work.stacks.hypotheses[count]
-        registry.keep(features, kept, store.options[kept.option], count)
-        count += 1
-    work.stacks.starts[covered + 1] = count
+    store: OptionStore, features: Features, beam: Beam, work: Workspace, first: int, last: bool
+) -> int:
+    """Move the best candidates into the stack that starts at `first`, and return its end."""
+    stacks, end, bucket = work.stacks, first, 0
+    deepest = last_open = beam.stack_width * beam.buckets_per_point
+    while True:
+        number, bucket = bucket_queue.pop(work.queue, bucket)
+        # Those that come after a full stack's last bucket can only be arcs of the graph.
+        if number == NONE or bucket > (deepest if len(stacks.graph.arcs) else last_open):
+            return end
+        candidate, new = work.candidates[np.uint64(number)], stacks.hypotheses[np.uint64(end)]
+        edge, option = work.edges[candidate.edge], store.options[candidate.option]
+        stack.extend(features, stacks.hypotheses, new, candidate, edge, option, last)
+        new.candidate, has_room = number, end - first < beam.stack_size
+        end += stack.recombine(stacks, work.candidates, end, has_room, bucket <= last_open)
+        if end - first == beam.stack_size:
+            last_open = min(last_open, bucket)
+
+
+@kernel
+def _keep(store: OptionStore, features: Features, work: Workspace, number: int) -> None:
+    kept = work.stacks.hypotheses[np.uint64(number)]
+    work.stacks.states[kept.slot].key = EMPTY
+    registry.keep(features, kept, store.options[np.uint64(kept.option)], number)
+    if len(work.stacks.graph.arcs):
+        stack.add_node(work.stacks, work.candidates, work.edges, number)

@@ -1,31 +1,44 @@
-"""Stacks of hypotheses. The one being filled is recombined, and then pruned."""
+"""Stacks of hypotheses, and how the best candidates are recombined and pruned into one."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.features.registry import HYPOTHESIS_FIELDS
+from mtpipe.decoder.coverage import ONE
+from mtpipe.decoder.features import registry
+from mtpipe.decoder.features.registry import HYPOTHESIS_FIELDS, Features
 from mtpipe.decoder.graph import ARC, NODE, Graph
 from mtpipe.decoder.phrase.beam import Beam
 from mtpipe.decoder.records import NONE, record
-from mtpipe.hashing import EMPTY, find_slot, new_index
+from mtpipe.hashing import EMPTY, find_slot, mix, new_index
 from mtpipe.jit import kernel
 from mtpipe.ragged import Array
 
+# An edge with one of its span's options.
+CANDIDATE = record(
+    ("score", "f8"),
+    ("priority", "f8"),  # the best guess at the score of its completion
+    ("gain", "f8"),  # the part of those two that comes from the option's context
+    ("key", "u8"),  # of its state: those that share one are recombined
+    ("edge", "u4"),
+    ("previous", "u4"),
+    ("option", "u4"),
+    ("loser", "i4"),  # the next candidate with the same state
+)
 # A partial translation: it extends `previous` by an option for the span from `start` to `end`.
 HYPOTHESIS = record(
     ("score", "f8"),
-    ("gain", "f8"),  # the part of that which the context added to the option's own score
+    ("priority", "f8"),
     ("future", "f8"),  # the future cost of the uncovered words
-    ("priority", "f8"),  # the best guess at the score of its completion
-    ("key", "u8"),  # of its state: hypotheses that share it are recombined
+    ("key", "u8"),
     ("covered", "u8"),  # bit i: word gap + i is covered
     ("gap", "i4"),  # the first uncovered word
     ("previous", "i4"),
     ("option", "i4"),
     ("start", "i4"),
     ("end", "i4"),
-    ("loser", "i4"),  # the next candidate that was recombined with it
+    ("candidate", "i4"),  # which it was made from
+    ("slot", "u4"),  # its place in `Stacks.states`
     *HYPOTHESIS_FIELDS,
 )
 
@@ -35,64 +48,87 @@ class Stacks(NamedTuple):
 
     hypotheses: Array
     starts: Array  # of the stack that covers so many words
-    graph: Graph
-    all_arcs: bool  # or only each node's best, when no n-best list is wanted
+    states: Array  # an index from key to hypothesis, for the stack being filled
+    graph: Graph  # with no arcs unless an n-best list is wanted
 
 
-class Candidates(NamedTuple):
-    """For the stack being filled."""
-
-    hypotheses: Array
-    winners: Array  # an index from state to the best candidate with it
-    slots: Array  # those of the index that are in use
-
-
-def new_stacks(beam: Beam, words: int, all_arcs: bool) -> Stacks:
-    hypotheses = np.empty(words * beam.stack_size + 1, HYPOTHESIS)
-    arcs = np.empty(words * (beam.pop_limit if all_arcs else beam.stack_size), ARC)
-    graph = Graph(np.empty(len(hypotheses) + 1, NODE), arcs)
-    return Stacks(hypotheses, np.empty(words + 2, np.int64), graph, all_arcs)
-
-
-def new_candidates(size: int) -> Candidates:
-    return Candidates(np.empty(size, HYPOTHESIS), new_index(2 * size), np.empty(size, np.uint32))
+def new_stacks(beam: Beam, words: int, with_graph: bool) -> Stacks:
+    hypotheses = np.empty(words * beam.stack_size + 2, HYPOTHESIS)
+    graph = Graph(
+        np.empty(len(hypotheses), NODE), np.empty(words * beam.pop_limit * with_graph, ARC)
+    )
+    return Stacks(hypotheses, np.empty(words + 2, np.int64), new_index(4 * beam.stack_size), graph)
 
 
 @kernel
-def recombine(candidates: Candidates, states: int, number: int) -> int:
-    """File a candidate under its state, and return the number of states."""
-    new = candidates.hypotheses[np.uint64(number)]
-    place = find_slot(candidates.winners, new.key)
-    slot = candidates.winners[place]
+def extend(
+    features: Features,
+    hypotheses: Array,
+    new: np.record,
+    candidate: np.record,
+    edge: np.record,
+    option: np.record,
+    last: bool,
+) -> None:
+    """Make the candidate into a hypothesis."""
+    new.score, new.priority, new.key = candidate.score, candidate.priority, candidate.key
+    new.previous, new.option = candidate.previous, candidate.option
+    new.start, new.end, new.future = edge.start, edge.end, edge.future
+    new.gap, new.covered = edge.gap, edge.covered
+    registry.extend(features, hypotheses, new, option)
+    # Nothing follows the last stack, so all are alike. In one stack, `covered` implies the gap.
+    new.key = ONE if last else mix(mix(new.key, new.end), new.covered)
+
+
+@kernel
+def recombine(
+    stacks: Stacks, candidates: Array, number: int, has_room: bool, is_open: bool
+) -> bool:
+    """File the hypothesis with this number under its state. Returns whether it joins the stack.
+
+    It may replace a worse one only while the stack is open. A loser is remembered for the graph.
+    """
+    new = stacks.hypotheses[np.uint64(number)]
+    new.slot = find_slot(stacks.states, new.key)
+    slot, candidate = stacks.states[new.slot], candidates[np.uint64(new.candidate)]
     if slot.key == EMPTY:
-        slot.key, slot.value, new.loser = new.key, number, NONE
-        candidates.slots[states] = place
-        return states + 1
-    old = candidates.hypotheses[np.uint64(slot.value)]
-    if new.score > old.score:
-        new.loser, slot.value = slot.value, number
+        if has_room:
+            slot.key, slot.value, candidate.loser = new.key, number, NONE
+        return has_room
+    old = stacks.hypotheses[np.uint64(slot.value)]
+    if is_open and new.score > old.score:
+        candidate.loser = old.candidate
+        stacks.hypotheses[np.uint64(slot.value)] = stacks.hypotheses[np.uint64(number)]
     else:
-        new.loser, old.loser = old.loser, number
-    return states
+        winner = candidates[np.uint64(old.candidate)]
+        candidate.loser, winner.loser = winner.loser, new.candidate
+    return False
 
 
 @kernel
-def take_winner(candidates: Candidates, state: int) -> int:
-    """The best candidate with that state, which is then forgotten."""
-    slot = candidates.winners[candidates.slots[state]]
-    slot.key = EMPTY
-    return slot.value
-
-
-@kernel
-def keep(candidates: Candidates, winner: int, stacks: Stacks, number: int) -> None:
+def add_node(stacks: Stacks, candidates: Array, edges: Array, number: int) -> None:
+    """With an arc for the hypothesis, and one for each candidate that was recombined with it."""
     nodes, arcs = stacks.graph
-    stacks.hypotheses[number] = candidates.hypotheses[winner]
-    nodes[number].score, count = candidates.hypotheses[winner].score, nodes[number].first_arc
-    while winner != NONE:
-        step, arc = candidates.hypotheses[winner], arcs[count]
-        arc.tail, arc.option, arc.start, arc.end = step.previous, step.option, step.start, step.end
+    nodes[number].score = stacks.hypotheses[number].score
+    count, link = nodes[number].first_arc, stacks.hypotheses[number].candidate
+    while link != NONE:
+        step, arc = candidates[link], arcs[count]
+        arc.tail, arc.option, link = step.previous, step.option, step.loser
+        arc.start, arc.end = edges[step.edge].start, edges[step.edge].end
         arc.gain = step.score - nodes[step.previous].score
-        winner = step.loser if stacks.all_arcs else NONE
         count += 1
     nodes[number + 1].first_arc = count
+
+
+@kernel
+def write_path(hypotheses: Array, goal: int, arcs: Array, first: int) -> int:
+    """Write the arcs that lead to a hypothesis from `first` on, and return where they end."""
+    end, number = first, goal
+    while number:
+        end, number = end + 1, hypotheses[number].previous
+    number = goal
+    for arc in arcs[first:end][::-1]:
+        step, number = hypotheses[number], hypotheses[number].previous
+        arc.tail, arc.option, arc.start, arc.end = number, step.option, step.start, step.end
+        arc.gain = step.score - hypotheses[number].score
+    return end
