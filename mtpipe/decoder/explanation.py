@@ -41,7 +41,10 @@ class Explained(NamedTuple):
 
 
 def explain(worker: Worker, config: Config, source: Source, runners_up: int) -> list[Explained]:
-    decoded, cache = worker.decode(source, Wanted(1 + runners_up, widen=False)), worker.cache
+    decoded, cache = (
+        worker.decode(source, Wanted(1 + runners_up, links=True, widen=False)),
+        worker.cache,
+    )
     tables = enumerate(config.columns[table.name] for table in config.of_kind(TABLE))
     direct = {n: span[_DIRECT] for n, span in tables if len(span) == _MOSES_SCORES}
     estimates, origins = cache.store.options["estimate"], cache.store.options["table"]

@@ -30,7 +30,7 @@ class Graph(NamedTuple):
 class Search(Protocol):
     """For one caller and one kind of request. It is given the option lists of lines' spans."""
 
-    def best_paths(self, lines: Ragged, markup: Sequence[Markup]) -> list[Array]:
+    def best_paths(self, lines: Ragged, markup: Sequence[Markup]) -> Ragged:
         """The arcs of each line's best translation, in order."""
 
     def graph(self, lists: Array, markup: Markup) -> tuple[Graph, int]:

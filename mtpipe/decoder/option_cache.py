@@ -22,14 +22,16 @@ from mtpipe.vocabulary import as_array, split_words
 
 FIRST_CAPACITY = 1 << 20  # options; memory is committed only as they are prepared
 _NO_LIMIT = 1 << 32
+_TO_ALL = b"".join(bytes((0, target)) for target in range(256))  # links from the first word
 
 
-class Proposal(NamedTuple):
-    """An option that no table has."""
+class Proposals(NamedTuple):
+    """Options that no table has, a row each."""
 
-    source: list[bytes]
-    tokens: list[bytes]  # as the tables would spell them
+    sources: list[bytes]  # words between spaces
+    targets: list[list[bytes]]  # tokens, as the tables would spell them
     values: Array
+    reordering: Array  # as in `tables.table.Pairs`
 
 
 class Target(NamedTuple):
@@ -61,6 +63,7 @@ class OptionCache:
         weights = np.array([*self._config.weights, 0.0])
         self.store = new_store(self._capacity, weights, WORD if self._config.factored else WHOLE)
         self.unknown_lists: dict[bytes, int] = {}
+        self._origins = self.store.options[["text_start", "entry_start", "entry_end", "unknown"]]
         self._targets: dict[int, Target] = {}
         self._make_room()
 
@@ -80,68 +83,62 @@ class OptionCache:
         lists, first_list = np.full((len(words), self.longest), NONE, np.int32), self._size("lists")
         phrases = Phrases(text, words, find_lists(self.store, text, words, starts, lists))
         if len(phrases.spans):
-            first = self._size("options")
-            owners = np.concatenate(
-                [self._add(phrases, table.look_up(phrases), at) for table, at in self._tables]
-            )
+            found = [self._add(phrases, table.look_up(phrases), at) for table, at in self._tables]
+            owners, options = map(np.concatenate, zip(*found))
             order = np.argsort(owners, kind="stable")
-            fill_lists(self.store, first_list + owners[order], first + order)
+            fill_lists(self.store, first_list + owners[order], options[order])
         lists[self.store.lists["options"][lists] == 0] = NONE
         return Ragged(lists, starts), words
 
     def _size(self, name: str) -> int:
         return int(self.store.sizes[name][0])
 
-    def _add(self, phrases: Phrases, pairs: Pairs, origin: Origin) -> Array:
-        """Returns the source phrase of each new option."""
+    def _add(self, phrases: Phrases, pairs: Pairs, origin: Origin) -> tuple[Array, Array]:
+        """Returns the source phrases and the numbers of the options that are to be listed."""
         first = self._size("options")
-        owners, rows = add_options(self.features, self.store, phrases, pairs, origin)
+        owners, rows, listed = add_options(self.features, self.store, phrases, pairs, origin)
         sources, ranks = phrases.spans["key"][owners], rows - pairs.starts[owners]
         new = NewPairs(sources, pairs.targets[rows], ranks, pairs.reordering[rows])
         values = self.store.values[first : first + len(rows)]
         for hooks in registry.FEATURES:
             hooks.score_pairs(self._config, self._model, new, values)
         finish_options(self.features, self.store, first)
-        return owners
+        return owners[listed], first + np.flatnonzero(listed)
 
-    def blank_values(self) -> Array:
-        return np.zeros(len(self.store.weights), np.float32)
+    def blank_values(self, rows: int) -> Array:
+        return np.zeros((rows, len(self.store.weights)), np.float32)
 
     def tokens(self, words: list[bytes]) -> list[bytes]:
         """Words from the input, as the tables would spell them."""
         return [word + NO_FACTOR for word in words] if self._config.factored else words
 
-    def propose(self, proposals: Sequence[Proposal], unknown: bool = False) -> range:
+    def propose(self, proposals: Proposals, unknown: bool = False) -> Array:
         """Make an option of each. An unknown word is linked to all of its tokens."""
-        text, words, starts = _split(b"".join(b" ".join(p.source) + b"\n" for p in proposals))
-        spans = np.zeros(len(proposals), SPAN)  # of no length: no model has seen these links
+        text, words, starts = _split(b"\n".join([*proposals.sources, b""]))
+        spans = np.zeros(len(starts) - 1, SPAN)  # of no length: no model has seen these links
         spans["key"] = line_keys(text, words, starts)
-        lines = [b"".join(token + b" " for token in p.tokens) + b"\n" for p in proposals]
-        entries = [
-            line + b"".join(bytes((0, j)) for j in range(min(len(p.tokens), 256) * unknown))
-            for line, p in zip(lines, proposals)
-        ]
+        lines = [b" ".join([*tokens, b"\n"]) for tokens in proposals.targets]
+        links = [_TO_ALL[: 2 * len(tokens) * unknown] for tokens in proposals.targets]
+        entries = list(map(bytes.__add__, lines, links))
         pairs = Pairs(
-            np.arange(len(proposals) + 1),
+            np.arange(len(lines) + 1),
             line_keys(*_split(b"".join(lines))),
-            np.array([proposal.values for proposal in proposals], np.float32),
-            np.empty((len(proposals), 0), np.float32),
+            proposals.values,
+            proposals.reordering,
             as_array(b"".join(entries)).copy(),
             offsets(list(map(len, entries))),
         )
-        first = self._size("options")
-        self._add(Phrases(text, words, spans), pairs, Origin(NONE, 0, _NO_LIMIT, unknown))
-        return range(first, first + len(proposals))
+        return self._add(Phrases(text, words, spans), pairs, Origin(NONE, 0, _NO_LIMIT, unknown))[1]
 
-    def add_list(self, options: Sequence[int]) -> int:
-        if not options:
-            return NONE
-        number = self._size("lists")
-        if number == len(self.store.lists):
+    def add_lists(self, options: Sequence[int] | Array, sizes: Sequence[int]) -> list[int]:
+        """Lists that take so many of the options in turn. An empty one is NONE."""
+        first = self._size("lists")
+        if first + len(sizes) > len(self.store.lists):
             raise Full
-        self.store.sizes["lists"] += 1
-        fill_lists(self.store, np.full(len(options), number), np.array(options))
-        return number
+        self.store.sizes["lists"] += len(sizes)
+        numbers = np.arange(first, first + len(sizes))
+        fill_lists(self.store, np.repeat(numbers, sizes), np.array(options, np.int64))
+        return np.where(sizes, numbers, NONE).tolist()
 
     def options_of(self, option_list: int) -> list[int]:
         """Best first, in the first ranking."""
@@ -150,10 +147,10 @@ class OptionCache:
 
     def target(self, option: int) -> Target:
         if option not in self._targets:
-            found, text = self.store.options[option], self.store.text
-            words = text[found["text_start"] : found["entry_start"]].tobytes().split(b" ")[:-1]
-            tokens, links = split_entry(text[found["entry_start"] : found["entry_end"]].tobytes())
-            self._targets[option] = Target(words, links, bool(found["unknown"]), tokens)
+            start, middle, end, unknown = self._origins[option].item()
+            words = self.store.text[start:middle].tobytes().split(b" ")[:-1]
+            tokens, links = split_entry(self.store.text[middle:end].tobytes())
+            self._targets[option] = Target(words, links, unknown, tokens)
         return self._targets[option]
 
 

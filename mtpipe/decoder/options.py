@@ -78,32 +78,34 @@ class Origin(NamedTuple):
 @compiled
 def add_options(
     features: Features, store: OptionStore, phrases: Phrases, pairs: Pairs, origin: Origin
-) -> tuple[Array, Array]:
+) -> tuple[Array, Array, Array]:
     """Make options of the pairs with the best estimates, which is Moses's table limit.
 
-    Returns the source phrase and the row of each.
+    Returns the source phrase and the row of each new option, and which of them are to be listed.
+    The others were pushed out by later rows.
     """
-    owners, rows = np.empty(len(pairs.targets), np.int64), np.empty(len(pairs.targets), np.int64)
-    ranking, kept = np.empty(min(origin.limit, len(rows)), RANKED), 0
+    size = len(pairs.targets)
+    owners, rows, listed = (
+        np.empty(size, np.int64),
+        np.empty(size, np.int64),
+        np.zeros(size, np.bool_),
+    )
+    ranking, made = np.empty(min(origin.limit, size), RANKED), 0
     for owner, span in enumerate(phrases.spans):
-        source = phrases.text, phrases.words[span.start : span.start + span.length]
-        first, end, count = pairs.starts[owner], pairs.starts[owner + 1], 0
-        for row in range(first, end):
-            estimate = 0.0
-            if end - first > len(ranking):
-                floor = ranking[-1].score if count == len(ranking) else -np.inf
-                estimate = _draft(features, store, source, pairs, row, origin, floor)
-            count = insert(ranking, count, estimate, row)
-        for place in range(count):
-            row = int(np.int64(ranking[place].number))
-            _draft(features, store, source, pairs, row, origin, -np.inf)
-            _accept(store, pairs.entries[pairs.entry_starts[row] : pairs.entry_starts[row + 1]])
-            owners[kept], rows[kept] = owner, row
-            kept += 1
-    return owners[:kept], rows[:kept]
+        source, count = (phrases.text, phrases.words[span.start : span.start + span.length]), 0
+        for row in range(pairs.starts[owner], pairs.starts[owner + 1]):
+            floor = ranking[-1].score if count == len(ranking) else -np.inf
+            estimate = _draft(features, store, source, pairs, row, origin, floor)
+            if np.float32(estimate) > floor:
+                _accept(store, pairs.entries[pairs.entry_starts[row] : pairs.entry_starts[row + 1]])
+                count = _insert(ranking, count, estimate, made)
+                owners[made], rows[made], made = owner, row, made + 1
+        for ranked in ranking[:count]:
+            listed[ranked.number] = True
+    return owners[:made], rows[:made], listed[:made]
 
 
-@kernel(forceinline=False)
+@kernel
 def _draft(
     features: Features,
     store: OptionStore,
@@ -119,7 +121,7 @@ def _draft(
     if sizes.options == len(store.options) or sizes.words + len(entry) > store.word_capacity:
         raise Full
     option, values = store.options[sizes.options], store.values[sizes.options]
-    text_bytes, option.words = _measure(entry)
+    text_bytes, option.words = measure(entry)
     option.first_word, option.table, option.unknown = sizes.words, origin.table, origin.unknown
     option.estimate = values[:] = 0
     for column, score in enumerate(pairs.scores[row], origin.column):
@@ -131,7 +133,7 @@ def _draft(
 
 
 @kernel
-def _measure(entry: Array) -> tuple[int, int]:
+def measure(entry: Array) -> tuple[int, int]:
     """The bytes and the words of the entry's text."""
     size = words = 0
     for i, byte in enumerate(entry):
@@ -149,8 +151,8 @@ def _accept(store: OptionStore, entry: Array) -> None:
     if sizes.text + 2 * len(entry) > len(store.text):
         raise Full
     option = store.options[sizes.options]
-    option.estimate, option.text_start = np.float32(option.estimate), sizes.text
-    at = write_words(store.text, sizes.text, entry[: _measure(entry)[0]], store.shown)
+    option.text_start = sizes.text
+    at = write_words(store.text, sizes.text, entry[: measure(entry)[0]], store.shown)
     option.entry_start = at
     for byte in entry:
         at = write_byte(store.text, at, byte)
@@ -199,13 +201,13 @@ def _rank(store: OptionStore, option_list: np.record, options: Array) -> None:
         ranking = store.ranked[sizes.ranked : sizes.ranked + len(options)]
         for count, number in enumerate(options):
             option = store.options[number]
-            score = np.float32(option.estimate) + option.by_ranking[way] + option.lookahead
-            insert(ranking, count, score, number)
+            score = option.estimate + option.by_ranking[way] + option.lookahead
+            _insert(ranking, count, score, number)
         sizes.ranked += len(options)
 
 
 @kernel
-def insert(ranking: Array, count: int, score: float, item: int) -> int:
+def _insert(ranking: Array, count: int, score: float, number: int) -> int:
     """Keep the ranking sorted, best first, dropping the worst if it is full. Returns the count."""
     place = count
     while place > 0 and ranking[place - 1].score < np.float32(score):
@@ -213,5 +215,5 @@ def insert(ranking: Array, count: int, score: float, item: int) -> int:
             ranking[place] = ranking[place - 1]
         place -= 1
     if place < len(ranking):
-        ranking[place].score, ranking[place].number = score, item
+        ranking[place].score, ranking[place].number = score, number
     return min(count + 1, len(ranking))

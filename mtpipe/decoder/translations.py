@@ -6,6 +6,7 @@ import numpy as np
 
 from mtpipe.decoder.features import registry
 from mtpipe.decoder.features.registry import Features
+from mtpipe.decoder.links import WordLinks
 from mtpipe.decoder.options import OptionStore
 from mtpipe.formats.fields import write_byte
 from mtpipe.jit import compiled, kernel
@@ -19,6 +20,7 @@ class Wanted(NamedTuple):
     size: int = 1
     distinct: bool = True
     phrases: bool = False
+    links: bool = False
     widen: bool = True  # the beam, for a list; if not, it has only what the usual search meets
 
 
@@ -37,6 +39,7 @@ class Translations(NamedTuple):
     scores: list[float]
     values: Array  # (translation, column), unweighted
     phrases: list[list[Phrase]]  # only if asked for
+    links: list[WordLinks]  # likewise
 
 
 @compiled

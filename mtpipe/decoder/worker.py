@@ -7,6 +7,7 @@ import numpy as np
 
 from mtpipe.decoder.config import Config
 from mtpipe.decoder.graph import ARC, Search
+from mtpipe.decoder.links import word_links
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.nbest import n_best
 from mtpipe.decoder.option_cache import OptionCache
@@ -16,7 +17,7 @@ from mtpipe.decoder.source import Source
 from mtpipe.decoder.spans import SpanOptions
 from mtpipe.decoder.translations import Phrase, Translations, Wanted, describe
 from mtpipe.formats.xml_input import Markup
-from mtpipe.ragged import Array, Ragged, offsets
+from mtpipe.ragged import Ragged, offsets
 
 
 class Decoded(NamedTuple):
@@ -41,8 +42,9 @@ class Worker:
         text, values, scores = describe(self.cache.features, self.cache.store, *paths)
         texts, totals, values = text.tobytes().split(b"\n"), scores.tolist(), values[:, :-1]
         phrases = self.phrases(paths) if wanted.phrases else []
+        links = word_links(self.cache.store, paths) if wanted.links else []
         rows = [slice(*bounds) for bounds in itertools.pairwise(offsets(sizes).tolist())]
-        found = [Translations(texts[own], totals[own], values[own], phrases[own]) for own in rows]
+        found = [Translations(texts[r], totals[r], values[r], phrases[r], links[r]) for r in rows]
         return Decoded(found, lists, paths, [own.start for own in rows])
 
     def _search_for(self, wanted: Wanted) -> Search:
@@ -55,22 +57,22 @@ class Worker:
         self, lists: Ragged, markup: list[Markup], wanted: Wanted
     ) -> tuple[Ragged, list[int]]:
         """The arcs of every translation, and how many translations each line has."""
-        search, sizes = self._search_for(wanted), [1] * len(markup)
+        search = self._search_for(wanted)
         if wanted.size == 1:
-            arcs = search.best_paths(lists, markup)
-            lengths = np.array(list(map(len, arcs)), np.int64)
-        else:
-            graphs = (search.graph(lists.row(line), own) for line, own in enumerate(markup))
-            found = [n_best(*own, self.cache.store, wanted.size, wanted.distinct) for own in graphs]
-            arcs, sizes = [own.values for own in found], [own.rows for own in found]
-            lengths = np.concatenate([own.lengths() for own in found])
+            return search.best_paths(lists, markup), [1] * len(markup)
+        graphs = (search.graph(lists.row(line), own) for line, own in enumerate(markup))
+        found = [n_best(*own, self.cache.store, wanted.size, wanted.distinct) for own in graphs]
         # Joined as bytes, since NumPy is slow to concatenate records.
-        return Ragged(
-            np.frombuffer(b"".join(own.tobytes() for own in arcs), ARC), offsets(lengths)
-        ), sizes
+        arcs = np.frombuffer(bytearray().join(own.values.tobytes() for own in found), ARC)
+        starts = offsets(np.concatenate([own.lengths() for own in found]))
+        return Ragged(arcs, starts), [own.rows for own in found]
 
     def phrases(self, paths: Ragged) -> list[list[Phrase]]:
         arcs = paths.values[["start", "end", "option"]].tolist()
-        known = {arc: Phrase(*arc[:2], *self.cache.target(arc[2])[:3]) for arc in set(arcs)}
+        known = {arc: self._phrase(*arc) for arc in set(arcs)}
         phrases = list(map(known.__getitem__, arcs))
         return [phrases[start:end] for start, end in itertools.pairwise(paths.starts.tolist())]
+
+    def _phrase(self, start: int, end: int, option: int) -> Phrase:
+        words, links, unknown, _ = self.cache.target(option)
+        return Phrase(start, end, words, links, unknown)

@@ -9,6 +9,7 @@ compound, the letters changed, and whether it has a capital and so may be a name
 import bisect
 import math
 import os
+import sys
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,6 +23,7 @@ MAX_LETTERS = 40
 MIN_STEM, MAX_ENDING, FORMS = 4, 3, 3
 MAX_SPARE, MAX_PARTS = 2, 3
 _NEIGHBOURS = 30  # in alphabetical order, on each side
+_LAST = chr(sys.maxunicode)
 _LETTER_COST = 1.5  # against the log of a count
 _UNIT = 10.0  # a reading pays table and LM scores that a copy does not, and must be able to win
 
@@ -56,8 +58,10 @@ class KnownWords:
     def _forms(self, word: str) -> Iterator[Reading]:
         stem = word[: max(MIN_STEM, len(word) - MAX_ENDING)]
         place = bisect.bisect_left(self._sorted, word)
-        for other in self._sorted[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]:
-            if other.startswith(stem) and _is_word(other):
+        near = max(0, place - _NEIGHBOURS), min(place + _NEIGHBOURS, len(self._sorted))
+        first, end = (bisect.bisect_left(self._sorted, at, *near) for at in (stem, stem + _LAST))
+        for other in self._sorted[first:end]:
+            if len(other) <= len(word) + MAX_ENDING and _is_word(other):
                 shared = len(os.path.commonprefix((word, other)))
                 changed = len(word) + len(other) - 2 * shared
                 if len(other) - shared <= MAX_ENDING and 0 < changed < shared / 2:
@@ -91,6 +95,8 @@ def values_of(word: str, reading: Reading) -> list[float]:
 
 def _is_word(token: str) -> bool:
     """Letters, their marks and inner hyphens: never a number, an address or a symbol."""
+    if token.isalpha():
+        return True
     letters = all(unicodedata.category(c)[0] in "LM" or c == "-" for c in token)
     return letters and token.strip("-") == token
 
@@ -99,6 +105,6 @@ def _copy(source: Path, target: Path, threads: int) -> None:
     write_chunks((block.data for block in TextFile(source).blocks()), target)
 
 
-# Its values come with the options that `decoder.spans` makes of the readings.
+# Its values come with the options that `decoder.unknown_words` makes of the readings.
 _FILE = FileKind("source-words{}", lambda path, threads: KnownWords(TextFile(path)), _copy)
 HOOKS = Hooks({BACKOFF: Kind(("path",), lambda ini, feature: 4, file=_FILE)})

@@ -32,6 +32,8 @@ from mtpipe.lm.query import (
 from mtpipe.lm.writing import compile_arpa
 from mtpipe.ragged import Array, frozen
 
+State = np.uint32  # unsigned, which spares each access a test for negative indexes
+
 CACHE_BITS = 14
 CACHE_ROWS = 1 << CACHE_BITS
 EMPTY_STATE = CACHE_ROWS + 2 * BATCH
@@ -126,22 +128,22 @@ def _with_room(lms: LanguageModels, room: Room) -> LanguageModels:
 
 
 @kernel
-def _state_of(lms: LanguageModels, hypothesis: int, model: int) -> int:
+def _state_of(lms: LanguageModels, hypothesis: int, model: int) -> State:
     return np.uint32(EMPTY_STATE + 1 + hypothesis * len(lms.models) + model)
 
 
 @kernel
-def _query(lms: LanguageModels, model: int, state: int, word: int) -> np.uint64:
+def _query(lms: LanguageModels, model: int, state: State, word: int) -> np.uint64:
     return (lms.steps[state].state_key + np.uint64(word * len(lms.models) + model)) * _BY_QUERY
 
 
 @kernel
-def _cache_row(query: np.uint64) -> np.uint32:
+def _cache_row(query: np.uint64) -> State:
     return np.uint32(query >> np.uint64(64 - CACHE_BITS))
 
 
 @kernel
-def _step(lms: LanguageModels, model: int, state: int, word: int) -> int:
+def _step(lms: LanguageModels, model: int, state: State, word: int) -> State:
     """The state after the word; its row of `steps` has the score. Later steps may evict it."""
     query = _query(lms, model, state, word)
     row = np.uint32(_cache_row(query) ^ (_cache_row(query) == state))
@@ -210,7 +212,7 @@ def _begin(lms: LanguageModels, empty: np.record) -> None:
 def _score_candidates(
     lms: LanguageModels, candidates: Array, edges: Array, options: Array, last: bool
 ) -> None:
-    """All the candidates take their first word, then those that must take their second, and so on."""
+    """All the candidates take their first word, then some their second, and so on."""
     for model in range(len(lms.models)):
         lms.batch[0] += 1
         walking, position = _start_walks(lms, model, candidates, options, last), 0
@@ -297,8 +299,8 @@ def _keep(lms: LanguageModels, new: np.record, option: np.record, number: int) -
 
 @kernel
 def _after(
-    lms: LanguageModels, model: int, state: int, option: np.record, total: float
-) -> tuple[int, float]:
+    lms: LanguageModels, model: int, state: State, option: np.record, total: float
+) -> tuple[State, float]:
     """The state after the option's words, and the total with their log probability added."""
     for i in range(option.first_word, option.first_word + option.words):
         state = _step(lms, model, state, lms.words[i, model].id)

@@ -1,39 +1,49 @@
 """Limits on reordering: the distortion limit, walls that it may not cross, and zones."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mtpipe.decoder.coverage import ONE, WINDOW, bits_below, is_covered
 from mtpipe.decoder.records import NONE, record
+from mtpipe.formats.xml_input import Markup
 from mtpipe.jit import kernel
-from mtpipe.ragged import Array
+from mtpipe.ragged import Array, Ragged, offsets
 
 # A zone; once more, with `wall` set, for each wall inside it. A wall stands before that word.
 ZONE = record(("start", "i4"), ("end", "i4"), ("wall", "i4"))
-_NO_ZONES = np.zeros(0, ZONE)
 
 
 class Constraints(NamedTuple):
+    """For a block of lines."""
+
     limit: int  # the distortion limit
     reach: Array  # how far from each word a phrase may end while that word is uncovered
-    zones: Array
+    zones: Ragged
 
 
-def constrain(
-    size: int, limit: int, walls: Iterable[int] = (), zones: Iterable[tuple[int, int]] = ()
-) -> Constraints:
-    reach = np.full(size, limit)
-    zones = sorted(zones, key=lambda zone: zone[1] - zone[0])
+def constrain(line_starts: Array, limit: int, markup: Sequence[Markup]) -> Constraints:
+    reach, zones, counts = np.full(line_starts[-1], limit), [], [0] * len(markup)
+    for line, own in enumerate(markup):
+        if own.walls or own.zones:
+            rows = _apply(reach[line_starts[line] : line_starts[line + 1]], limit, own)
+            zones += rows
+            counts[line] = len(rows)
+    return Constraints(limit, reach, Ragged(np.array(zones, ZONE), offsets(counts)))
+
+
+def _apply(reach: Array, limit: int, markup: Markup) -> list[tuple[int, int, int]]:
+    """Shorten the reach before each wall, and return the line's rows of zones."""
+    zones = sorted(markup.zones, key=lambda zone: zone[1] - zone[0])
     rows = [(*zone, NONE) for zone in zones]
-    for wall in walls:
+    for wall in markup.walls:
         if around := [zone for zone in zones if zone[0] < wall < zone[1]]:
             rows.append((*around[0], wall))  # it binds only the words of its innermost zone
         else:
             near = reach[max(0, wall - limit) : wall]
             np.minimum(near, np.arange(len(near), 0, -1), out=near)
-    return Constraints(limit, reach, np.array(rows, ZONE) if rows else _NO_ZONES)
+    return rows
 
 
 @kernel

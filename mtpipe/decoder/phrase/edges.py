@@ -10,7 +10,7 @@ from mtpipe.decoder.features.registry import Features
 from mtpipe.decoder.options import OptionStore
 from mtpipe.decoder.phrase import future_cost
 from mtpipe.decoder.phrase.beam import Beam
-from mtpipe.decoder.phrase.constraints import Constraints, permitted_starts, zones_permit
+from mtpipe.decoder.phrase.constraints import permitted_starts, zones_permit
 from mtpipe.decoder.phrase.stack import Stacks
 from mtpipe.decoder.records import NONE, record
 from mtpipe.jit import kernel, lowest_bit
@@ -37,7 +37,9 @@ class Sentence(NamedTuple):
     starts: Array  # (gap, length - 1); bit i: the span from gap + i has options
     best: Array  # (start, length - 1): the score of its best option
     future: Array
-    constraints: Constraints
+    limit: int  # these three are its part of the `Constraints`
+    reach: Array
+    zones: Array
 
 
 @kernel
@@ -67,7 +69,7 @@ def list_edges(
     covered: int,
 ) -> tuple[int, float]:
     """The number of edges into the stack, and the best of their priorities."""
-    limit, reach, zones = sentence.constraints
+    limit, reach, zones = sentence.limit, sentence.reach, sentence.zones
     count, best = 0, -np.inf
     for length in range(1, min(covered, sentence.lists.shape[1]) + 1):
         for previous in range(stacks.starts[covered - length], stacks.starts[covered - length + 1]):

@@ -51,21 +51,26 @@ def search(
     beam: Beam,
     work: Workspace,
 ) -> Ragged:
-    """From each line's option lists to the arcs of its best path. The last line's stacks remain.
-
-    If zones lead to a dead end, the path is empty.
-    """
+    """From each line's option lists to the arcs of its best path. The last line's stacks remain."""
+    limit, reach, zones = constraints
     paths = Ragged(np.empty(len(lines.values), ARC), np.zeros(len(lines.starts), np.int64))
     for line in range(len(lines.starts) - 1):
-        lists = lines.values[lines.starts[line] : lines.starts[line + 1]]
-        size, starts, best = len(lists), np.empty(lists.shape, np.uint64), np.empty(lists.shape)
-        future = np.empty((size + 1, constraints.limit + 2))
-        _fill_stacks(
-            Sentence(lists, starts, best, future, constraints), store, features, beam, work
+        first, size = lines.starts[line], lines.starts[line + 1] - lines.starts[line]
+        lists = lines.values[first : first + size]
+        tables = (
+            np.empty(lists.shape, np.uint64),
+            np.empty(lists.shape),
+            np.empty((size + 1, limit + 2)),
         )
-        hypotheses, (goal, end) = work.stacks.hypotheses, work.stacks.starts[size : size + 2]
+        own_zones = zones.values[zones.starts[line] : zones.starts[line + 1]]
+        # Zones may lead to a dead end. The monotone order always satisfies them.
+        for allowed, applied in ((limit, len(own_zones)), (0, 0)):
+            sentence = Sentence(lists, *tables, allowed, reach[first:], own_zones[:applied])
+            _fill_stacks(sentence, store, features, beam, work)
+            if work.stacks.starts[size] < work.stacks.starts[size + 1]:
+                break
         paths.starts[line + 1] = stack.write_path(
-            hypotheses, goal if goal < end else 0, paths.values, paths.starts[line]
+            work.stacks.hypotheses, work.stacks.starts[size], paths.values, paths.starts[line]
         )
     return Ragged(paths.values[: paths.starts[-1]], paths.starts)
 

@@ -27,8 +27,8 @@ class Ranking(NamedTuple):
     def order(self) -> Array:
         return np.argsort(-self.scores.sum(axis=1), kind="stable")
 
-    def translation(self, sentence: Sentence, row: int) -> Translation:
-        return translation_of(sentence, self.found.phrases[row], float(self.scores[row].sum()))
+    def translation(self, row: int) -> Translation:
+        return translation_of(self.found, row)._replace(score=float(self.scores[row].sum()))
 
 
 class HybridEngine:
@@ -56,8 +56,8 @@ class HybridEngine:
 
     def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
         return [
-            [ranking.translation(sentence, row) for row in ranking.order()[:n]]
-            for sentence, ranking in zip(sentences, self._rank(sentences, n))
+            [ranking.translation(row) for row in ranking.order()[:n]]
+            for ranking in self._rank(sentences, n)
         ]
 
     def explain(self, sentences: Sequence[Sentence]) -> list[Translation]:
@@ -66,7 +66,7 @@ class HybridEngine:
 
     def _explained(self, sentence: Sentence, ranking: Ranking) -> Translation:
         rows = ranking.order()[: RUNNERS_UP + 1]
-        best = ranking.translation(sentence._replace(linked=True), rows[0])
+        best = ranking.translation(rows[0])
         texts = [ranking.found.texts[row] for row in rows]
         explanation = self._explainer.explanation(sentence, best, texts, ranking.scores[rows])
         attended = self._attention(b" ".join(sentence.words), texts[0])

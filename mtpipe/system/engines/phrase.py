@@ -1,14 +1,13 @@
 """The phrase-based decoder as an engine."""
 
 from collections.abc import Sequence
-from itertools import product
 from pathlib import Path
 
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
 from mtpipe.decoder.source import Source, read_source
-from mtpipe.decoder.translations import Phrase, Translations, Wanted
+from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.formats.xml_input import MAX_SPAN, Given, Markup
-from mtpipe.system.engines.engine import Link, Sentence, Translation
+from mtpipe.system.engines.engine import Sentence, Translation
 from mtpipe.system.engines.explanation import Shown
 from mtpipe.system.engines.phrase_explanations import RUNNERS_UP, PhraseExplainer
 
@@ -22,22 +21,22 @@ class PhraseEngine:
         self._explainer = PhraseExplainer(self.decoder.config, shown)
 
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
-        return [best for [best] in self.n_best(sentences, 1)]
+        return [translation_of(found, 0) for found in self.search(sentences, 1)]
 
     def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
         return [
-            [translation_of(sentence, *ranked) for ranked in zip(found.phrases, found.scores)]
-            for sentence, found in zip(sentences, self.search(sentences, n))
+            [translation_of(found, row) for row in range(len(found.texts))]
+            for found in self.search(sentences, n)
         ]
 
     def search(self, sentences: Sequence[Sentence], n: int) -> list[Translations]:
-        return self.decoder.translations(self._source(sentences), Wanted(n, phrases=True))
+        return self.decoder.translations(self._source(sentences), Wanted(n, links=True))
 
     def explain(self, sentences: Sequence[Sentence]) -> list[Translation]:
         explained = []
         searches = self.decoder.explain(self._source(sentences), RUNNERS_UP)
         for sentence, (found, choices) in zip(sentences, searches):
-            best = translation_of(sentence._replace(linked=True), found.phrases[0], found.scores[0])
+            best = translation_of(found, 0)
             scores = found.values @ self._explainer.weights
             explanation = self._explainer.explanation(sentence, best, found.texts, scores)
             phrases = self._explainer.phrases(found.phrases[0], choices)
@@ -59,18 +58,6 @@ def _markup(sentence: Sentence) -> Markup:
     return Markup(sentence.words, given, list(sentence.walls), list(sentence.zones))
 
 
-def translation_of(sentence: Sentence, phrases: list[Phrase], score: float) -> Translation:
-    words: list[bytes] = []
-    links: list[Link] = []
-    for phrase in phrases:
-        if sentence.linked:
-            links += [(phrase.start + i, len(words) + j) for i, j in _links(phrase)]
-        words += phrase.words
-    return Translation(words, links, [phrase.start for phrase in phrases if phrase.unknown], score)
-
-
-def _links(phrase: Phrase) -> list[Link]:
-    """Where the table gives none, each word of the phrase is linked to all on the other side."""
-    sources, targets = range(phrase.end - phrase.start), range(len(phrase.words))
-    given = [(i, j) for i, j in phrase.links if i in sources and j in targets]
-    return given if given and not phrase.unknown else list(product(sources, targets))
+def translation_of(found: Translations, row: int) -> Translation:
+    words = found.texts[row].split(b" ") if found.texts[row] else []
+    return Translation(words, *found.links[row], found.scores[row])

@@ -1,0 +1,77 @@
+"""Options for words that no table has: each may be copied, or read as known words."""
+
+import itertools
+import re
+
+import numpy as np
+
+from mtpipe.decoder.config import BACKOFF, REORDERING, TABLE, Config
+from mtpipe.decoder.features.backoff import KnownWords, Reading, values_of
+from mtpipe.decoder.model import Model
+from mtpipe.decoder.option_cache import OptionCache, Proposals
+from mtpipe.decoder.records import NONE
+from mtpipe.decoder.settings import Settings
+from mtpipe.files import join_lines
+from mtpipe.ragged import Array
+
+_OPTIONS_PER_PART = {1: 4, 2: 3, 3: 2}  # by the number of parts in a reading
+_MOST_PARTS = max(_OPTIONS_PER_PART)
+
+
+class UnknownWords:
+    def __init__(
+        self, cache: OptionCache, model: Model, config: Config, settings: Settings
+    ) -> None:
+        self._cache, self._config, self._drop = cache, config, settings.drop_unknown
+        self._known: KnownWords | None = next(
+            (model[f.name] for f in config.of_kind(BACKOFF)), None
+        )
+
+    def lists(self, words: list[bytes]) -> list[int]:
+        """The option list of each."""
+        if new := [word for word in dict.fromkeys(words) if word not in self._cache.unknown_lists]:
+            self._add(new)
+        return [self._cache.unknown_lists[word] for word in words]
+
+    def _add(self, words: list[bytes]) -> None:
+        """All the proposals for a word are neighbours, and the first is its copy."""
+        cache, texts = self._cache, [word.decode(errors="replace") for word in words]
+        readings = [self._known.readings(text) if self._known else [] for text in texts]
+        options = self._options_of_parts(readings)
+        sources, targets, rows, sizes = [], [], [], []
+        for word, text, own in zip(words, texts, readings):
+            read = [(one, values_of(text, r)) for r in own for one in _choices(r, options)]
+            rows += [((), [0.0] * 4), *read]
+            targets.append(cache.tokens([word] * (not self._drop or _has_digit(word))))
+            targets += [[t for part in one for t in cache.target(part).tokens] for one, _ in read]
+            sources += [word] * (1 + len(read))
+            sizes.append(1 + len(read))
+        made = cache.propose(Proposals(sources, targets, *self._values(rows)), unknown=True)
+        cache.unknown_lists.update(zip(words, cache.add_lists(made, sizes)))
+
+    def _options_of_parts(self, readings: list[list[Reading]]) -> dict[str, list[int]]:
+        parts = list({part for own in readings for reading in own for part in reading.words})
+        lists = self._cache.from_tables(join_lines(parts))[0].values[:, 0].tolist() if parts else []
+        return dict(zip(parts, map(self._cache.options_of, lists)))
+
+    def _values(self, rows: list[tuple[tuple[int, ...], list[float]]]) -> tuple[Array, Array]:
+        """From the options of its parts, a reading has the tables' sums and reordering's means."""
+        config, values = self._config, self._cache.blank_values(len(rows))
+        chosen = np.array([[*parts, *[NONE] * _MOST_PARTS][:_MOST_PARTS] for parts, _ in rows])
+        real = (chosen != NONE)[..., None]
+        sums = np.where(real, self._cache.store.values[chosen], 0).sum(axis=1)
+        values[:, config.columns_of(TABLE)] = sums[:, config.columns_of(TABLE)]
+        if self._known:
+            values[:, config.columns_of(BACKOFF)] = [own for _, own in rows]
+        means = sums[:, config.columns_of(REORDERING)] / np.maximum(real.sum(axis=1), 1)
+        return values, np.ascontiguousarray(means, np.float32)
+
+
+def _choices(reading: Reading, options: dict[str, list[int]]) -> list[tuple[int, ...]]:
+    """The best translations of the reading's parts, in the same order."""
+    most = _OPTIONS_PER_PART[len(reading.words)]
+    return list(itertools.product(*(options[part][:most] for part in reading.words)))
+
+
+def _has_digit(word: bytes) -> bool:
+    return bool(re.search(rb"[0-9]", word))
