@@ -29,7 +29,6 @@ from mtpipe.lm.query import (
     score_word,
     word_id,
 )
-from mtpipe.lm.writing import compile_arpa
 from mtpipe.ragged import Array, frozen
 
 State = np.uint32  # unsigned, which spares each access a test for negative indexes
@@ -96,6 +95,8 @@ def _open(path: Path, threads: int) -> Model:
 
 
 def _compile(source: Path, target: Path, threads: int) -> None:
+    from mtpipe.lm.writing import compile_arpa  # here, to spare the decoder's start-up
+
     if is_binary(source):
         load(source)
         link_or_copy(source, target)

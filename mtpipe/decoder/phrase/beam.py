@@ -8,7 +8,7 @@ from mtpipe.decoder.phrase.bucket_queue import BUCKETS
 from mtpipe.decoder.settings import MAX_EFFORT, Settings
 
 # At effort 1. The widths are in units of `_scale`.
-POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 300, 50, 5.5, 4.0
+POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 512, 90, 4.5, 3.3
 N_BEST_WIDENING = 3  # or short sentences would not fill their lists
 _LONGEST_QUEUE = 25.0
 
@@ -22,7 +22,7 @@ class Beam(NamedTuple):
 
 
 def choose_beam(settings: Settings, config: Config, n_best: int) -> Beam:
-    effort, scale = max(_effort(settings), n_best / 200), _scale(config)
+    effort, scale = max(_effort(settings, config), n_best / 400), _scale(config)
     widening = effort**0.2 * (N_BEST_WIDENING if n_best > 1 else 1)
     ratio = settings.beam_threshold
     least = -math.log(ratio) if ratio else math.inf
@@ -36,7 +36,7 @@ def choose_beam(settings: Settings, config: Config, n_best: int) -> Beam:
     )
 
 
-def _effort(settings: Settings) -> float:
+def _effort(settings: Settings, config: Config) -> float:
     """At least as accurate as Moses with the same flags; docs/benchmarks.md has the curves."""
     cube = (settings.cube_pruning_pop_limit or 1000) / 200
     plain = (settings.stack or 200) / 20
@@ -45,7 +45,8 @@ def _effort(settings: Settings) -> float:
     else:
         efforts = [cube] * bool(settings.cube_pruning_pop_limit) + [plain] * bool(settings.stack)
     if not efforts:
-        return settings.effort or 1
+        # Each further language model slows the search, and BLEU shows no need for its full width.
+        return (settings.effort or 1) / len(config.of_kind(LM)) ** 1.5
     return min(max(0.25, *efforts, settings.effort), MAX_EFFORT)
 
 

@@ -11,7 +11,7 @@ from mtpipe.decoder.records import NONE
 from mtpipe.jit import kernel
 from mtpipe.ragged import Array
 
-BUCKETS = 256
+BUCKETS = 128
 
 
 class BucketQueue(NamedTuple):
