@@ -9,6 +9,8 @@ import pytest
 from mtpipe.decoder.decoder import Decoder
 from mtpipe.decoder.translations import Wanted
 from mtpipe.errors import UserError
+from mtpipe.formats import arrays
+from mtpipe.vocabulary import as_array
 from tests.decoder.toy import arpa, random_sentence, random_toy
 from tests.support import ENVIRONMENT, answer_while_open, command_line, failure, run
 
@@ -226,8 +228,9 @@ def test_same_bytes_at_any_thread_count_and_after_compiling(tmp_path):
 
 def test_compiled_sibling_is_used_only_while_it_matches(ini, tmp_path):
     run("mt-compile", ini, tmp_path / "compiled")
-    binary = (tmp_path / "compiled" / "phrase-table.bin").read_bytes()
-    (tmp_path / "table.bin").write_bytes(binary.replace(b"that ", b"THAT "))
+    found, settings = arrays.load(tmp_path / "compiled" / "phrase-table.bin", "phrase-table", 1)
+    found["entries"] = as_array(found["entries"].tobytes().replace(b"that ", b"THAT "))
+    arrays.save(tmp_path / "table.bin", "phrase-table", 1, found, settings)
     assert translate(ini, "das", weight_overwrite="TM= -1") == "THAT"
     (tmp_path / "table.gz").write_bytes(gzip.compress(TABLE.replace("that", "this").encode()))
     assert translate(ini, "das", weight_overwrite="TM= -1") == "this"
