@@ -90,7 +90,7 @@ class Settings:
     effort: float = _flag(
         0,
         _number(float, 0.05, MAX_EFFORT),
-        "Widen or narrow the search by this factor. Default: 1.",
+        "Widen or narrow the search by this factor. Default: 1, or less with several LMs.",
     )
     search_algorithm: str = _flag("", _choice("0", "1"), "Match Moses's plain or cube search.")
     stack: int = _flag(0, _BEAM, "Match Moses's plain search with this stack size.", "s")

@@ -46,7 +46,7 @@ def _effort(settings: Settings, config: Config) -> float:
         efforts = [cube] * bool(settings.cube_pruning_pop_limit) + [plain] * bool(settings.stack)
     if not efforts:
         # Each further language model slows the search, and BLEU shows no need for its full width.
-        return (settings.effort or 1) / len(config.of_kind(LM)) ** 1.5
+        return settings.effort or 1 / len(config.of_kind(LM)) ** 1.5
     return min(max(0.25, *efforts, settings.effort), MAX_EFFORT)
 
 
