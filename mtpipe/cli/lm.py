@@ -95,7 +95,14 @@ def train(
     log.info(f"{summary.sentences:,} sentences, {summary.tokens:,} words: {sizes} n-grams{spilled}")
 
 
-@main.command("compile", example="mt-lm compile lm.arpa.gz lm.bin")
+class _WholeModelCommand(Command):
+    def memory_remedy(self) -> str:
+        return (
+            "an ARPA file is held whole, so give a pruned one, or use mt-lm train --format compact"
+        )
+
+
+@main.command("compile", cls=_WholeModelCommand, example="mt-lm compile lm.arpa.gz lm.bin")
 @click.argument("arpa", type=INPUT)
 @click.argument("binary", type=Output())
 @click.option(
@@ -119,7 +126,10 @@ def compile_(arpa: str, binary: str, compact: bool, threads: int) -> None:
         log.info(f"compiled {sum(counts):,} n-grams up to order {len(counts)}")
 
 
-@main.command(example="mt-lm score lm.bin < text > scores\nmt-lm score --perplexity lm.bin test.en")
+@main.command(
+    cls=_WholeModelCommand,
+    example="mt-lm score lm.bin < text > scores\nmt-lm score --perplexity lm.bin test.en",
+)
 @click.argument("model", type=INPUT)
 @click.argument("text", type=INPUT, default="-")
 @click.option("--counts", is_flag=True, help="Add two columns: tokens with </s>, unknown words.")

@@ -14,7 +14,7 @@ from mtpipe.jit import compiled, kernel
 from mtpipe.lm.model import Model, find_word, locate_all, read, unigram
 from mtpipe.lm.query import as_float, finite
 from mtpipe.ragged import Array, Ragged
-from mtpipe.vocabulary import as_array, count_lines, split_words
+from mtpipe.vocabulary import LF, split_words
 
 # `length` is that of the n-gram that gave the log10 probability.
 TOKEN = np.dtype((np.record, [("word", "i4"), ("probability", "f4"), ("length", "i4")]))
@@ -35,17 +35,6 @@ class _Matches(NamedTuple):
     places: Array
 
 
-class Boundaries(NamedTuple):
-    begin: bool = True  # whether sentences follow <s>
-    end: bool = True  # whether </s> is scored
-
-
-def score_tokens(model: Model, lines: bytes, boundaries: Boundaries) -> Ragged:
-    """A row of TOKENs for each LF-terminated line. Each starts with one for <s>, never scored."""
-    text = as_array(lines)
-    return _score(model, text, *split_words(text, count_lines(lines)), boundaries)
-
-
 @compiled
 def sum_scores(sentences: Ragged) -> Array:
     """A SCORE for each row of TOKENs."""
@@ -61,28 +50,29 @@ def sum_scores(sentences: Ragged) -> Array:
 
 
 @compiled
-def single_precision_totals(sentences: Ragged) -> Array:
-    """The total of each row of TOKENs, rounded at each step as kenlm rounds it."""
-    totals = np.zeros(len(sentences.starts) - 1, np.float32)
+def score_sentences(model: Model, text: Array, begin: bool, end: bool) -> Array:
+    """The total of each row of `score_tokens`, rounded at each step as kenlm rounds it."""
+    tokens, starts = score_tokens(model, text, begin, end)
+    totals = np.zeros(len(starts) - 1, np.float32)
     for line in range(len(totals)):
-        for token in sentences.values[sentences.starts[line] + 1 : sentences.starts[line + 1]]:
-            totals[line] += token.probability
+        total = np.float32(0)
+        for token in tokens[starts[line] + 1 : starts[line + 1]]:
+            total += token.probability
+        totals[line] = total
     return totals
 
 
 @compiled
-def _score(
-    model: Model, text: Array, spans: Array, starts: Array, boundaries: Boundaries
-) -> Ragged:
+def score_tokens(model: Model, text: Array, begin: bool, end: bool) -> Ragged:
+    """A row of TOKENs for each LF-terminated line. Each starts with one for <s>, never scored.
+
+    `begin` says whether the words follow that <s>, and `end` whether </s> follows them.
+    """
+    spans, starts = split_words(text, _count_lines(text))
     tokens = np.empty(len(spans) + 2 * len(starts), TOKEN)
-    ends, words, places = (
-        np.zeros(len(starts), np.int64),
-        np.empty(_RUN, np.int64),
-        np.empty(_RUN, np.int64),
-    )
-    matches = _Matches(
-        np.empty(len(tokens), np.int64), np.empty(len(tokens), np.uint64), words, places
-    )
+    positions, nodes = np.empty(len(tokens), np.int64), np.empty(len(tokens), np.uint64)
+    matches = _Matches(positions, nodes, np.empty(_RUN, np.int64), np.empty(_RUN, np.int64))
+    ends = np.zeros(len(starts), np.int64)
     at = first = 0
     for line in range(len(starts) - 1):
         tokens[at].word, tokens[at].length = model.begin, 0
@@ -91,11 +81,19 @@ def _score(
             word = find_word(model, hash_bytes(text, span[0], span[1]))
             tokens[at].word, tokens[at].length = word, 1
         tokens[at + 1].word, tokens[at + 1].length = model.end, 1
-        ends[line + 1] = at = at + 1 + boundaries.end
+        ends[line + 1] = at = at + 1 + end
         if at - first >= _GROUP or line == len(starts) - 2:
-            _score_group(model, tokens[first : at + 1], matches, boundaries.begin)
+            _score_group(model, tokens[first : at + 1], matches, begin)
             first = at
     return Ragged(tokens[:at], ends)
+
+
+@kernel
+def _count_lines(text: Array) -> int:
+    lines = 0
+    for byte in text:
+        lines += byte == LF
+    return lines
 
 
 @kernel

@@ -1,6 +1,5 @@
 """`mtpipe.LanguageModel`: the calls of the kenlm package, for every format that we read."""
 
-import itertools
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from mtpipe.errors import strings
 from mtpipe.files import StrPath, TextFile, output
 from mtpipe.formats.lm.layout import UNKNOWN_WORD
-from mtpipe.lm.batch import Boundaries, score_tokens, single_precision_totals
+from mtpipe.lm.batch import score_sentences, score_tokens
 from mtpipe.lm.compact import compact_from_probing
 from mtpipe.lm.model import from_binary, load
 from mtpipe.lm.settings import LmSettings
@@ -18,12 +17,12 @@ from mtpipe.lm.train import estimate
 from mtpipe.lm.writing import as_probing
 from mtpipe.memory import default_budget
 from mtpipe.parallel import ordered_map, usable_cores
-from mtpipe.ragged import Array, Ragged
-from mtpipe.vocabulary import count_lines
+from mtpipe.ragged import Array
+from mtpipe.vocabulary import as_array, count_lines
 
 _BATCH = 2000  # sentences
-# kenlm separates words by any ASCII white space, even LF, so we join sentences by NUL.
-_TO_LINES = bytes.maketrans(b"\0\n\r\v\f", b"\n    ")
+_CHANGED = b"\r\v\f\0"
+_PLAIN = bytes.maketrans(b"\n" + _CHANGED, b"    \xff")
 
 
 class LanguageModel:
@@ -74,23 +73,25 @@ class LanguageModel:
         return self._model.order
 
     def __contains__(self, word: str) -> bool:
-        tokens = self._tokens(word, False, False).values["word"].tolist()
+        tokens = score_tokens(self._model, _text(word), False, False).values["word"].tolist()
         return len(tokens) == 2 and tokens[1] != UNKNOWN_WORD
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
         """The probability of the sentence and, with `eos`, of its end; with `bos`, after <s>."""
-        return float(single_precision_totals(self._tokens(sentence, bos, eos))[0])
+        return float(score_sentences(self._model, _text(sentence), bool(bos), bool(eos))[0])
 
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
     ) -> Iterator[tuple[float, int, bool]]:
         """For each token: its probability, the length of the n-gram used, and if it is unknown."""
-        tokens = self._tokens(sentence, bos, eos).values[1:].tolist()
-        return ((probability, length, word == UNKNOWN_WORD) for word, probability, length in tokens)
+        tokens = score_tokens(self._model, _text(sentence), bool(bos), bool(eos)).values[1:]
+        return (
+            (probability, length, word == UNKNOWN_WORD)
+            for word, probability, length in tokens.tolist()
+        )
 
     def perplexity(self, sentence: str | bytes) -> float:
-        tokens = self._tokens(sentence, True, True)
-        return 10.0 ** (-float(single_precision_totals(tokens)[0]) / (len(tokens.values) - 1))
+        return 10.0 ** (-self.score(sentence) / (len(_text(sentence).tobytes().split()) + 1))
 
     def scores(
         self,
@@ -100,30 +101,35 @@ class LanguageModel:
         threads: int | None = None,
     ) -> Array:
         """An array with the `score` of each sentence. This is much faster than a loop."""
-        listed, boundaries = strings(sentences, "sentences"), Boundaries(bool(bos), bool(eos))
+        listed = strings(sentences, "sentences")
 
         def totals(batch: list[str]) -> Array:
-            return single_precision_totals(score_tokens(self._model, _lines(batch), boundaries))
+            return score_sentences(self._model, as_array(_lines(batch)), bool(bos), bool(eos))
 
         threads = min(threads or usable_cores(), len(listed) // _BATCH + 1)
         return np.concatenate([[], *ordered_map(totals, _batches(listed), threads)])
-
-    def _tokens(self, sentence: str | bytes, bos: bool, eos: bool) -> Ragged:
-        if isinstance(sentence, bytes):
-            sentence = sentence.decode(errors="surrogateescape")
-        if not isinstance(sentence, str):
-            raise TypeError(f"the sentence is {type(sentence).__name__}, not a string")
-        return score_tokens(self._model, _lines([sentence]), Boundaries(bool(bos), bool(eos)))
 
 
 def _batches(sentences: list[str]) -> Iterator[list[str]]:
     return (sentences[at : at + _BATCH] for at in range(0, len(sentences), _BATCH))
 
 
+def _text(sentence: str | bytes) -> Array:
+    if isinstance(sentence, bytes):
+        sentence = sentence.decode(errors="surrogateescape")
+    if not isinstance(sentence, str):
+        raise TypeError(f"the sentence is {type(sentence).__name__}, not a string")
+    return as_array(_line(sentence))
+
+
+def _line(sentence: str) -> bytes:
+    """kenlm splits words at any ASCII white space, and cannot spell one with a NUL."""
+    return sentence.encode(errors="surrogateescape").translate(_PLAIN) + b"\n"
+
+
 def _lines(sentences: list[str]) -> bytes:
-    """An LF-terminated line for each."""
-    text = "\0".join(itertools.chain(sentences, [""]))
-    lines = text.encode(errors="surrogateescape").translate(_TO_LINES)
-    if count_lines(lines) > len(sentences):
-        return _lines([sentence.replace("\0", "\ufffd") for sentence in sentences])
+    """The `_line` of each, all at once unless some need more than a line end."""
+    lines = "\n".join([*sentences, ""]).encode(errors="surrogateescape")
+    if count_lines(lines) > len(sentences) or any(byte in lines for byte in _CHANGED):
+        return b"".join(map(_line, sentences))
     return lines

@@ -8,12 +8,12 @@ import numpy as np
 from mtpipe.files import StrPath, TextFile
 from mtpipe.formats.fields import MAX_NUMBER_BYTES, write_byte, write_fixed, write_int
 from mtpipe.jit import compiled
-from mtpipe.lm.batch import Boundaries, score_tokens, sum_scores
+from mtpipe.lm.batch import score_tokens, sum_scores
 from mtpipe.lm.model import Model, load
 from mtpipe.lm.symbols import plain_words
 from mtpipe.parallel import ordered_map
 from mtpipe.ragged import Array
-from mtpipe.vocabulary import LF, TAB, count_lines
+from mtpipe.vocabulary import LF, TAB, as_array, count_lines
 
 _BLOCK_BYTES = 1 << 18  # its tokens then stay in the processor's cache
 
@@ -58,7 +58,7 @@ def score_text(path: StrPath, text: TextFile, threads: int = 1) -> Iterator[Arra
 
 def score_lines(model: Model, lines: bytes) -> Array:
     """A SCORE for each LF-terminated line."""
-    return sum_scores(score_tokens(model, lines, Boundaries()))
+    return sum_scores(score_tokens(model, as_array(lines), True, True))
 
 
 @compiled

@@ -17,13 +17,14 @@ from mtpipe import LanguageModel
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 from mtpipe.lm import perfect_hash
-from mtpipe.lm.batch import Boundaries, score_tokens
+from mtpipe.lm.batch import score_tokens
 from mtpipe.lm.model import from_binary, load
 from mtpipe.lm.quantise import Quantiser
 from mtpipe.lm.query import CONTEXT, begin_state, score_word
 from mtpipe.lm.score import score_lines
 from mtpipe.lm.settings import LmSettings
 from mtpipe.lm.writing import compile_compact, train
+from mtpipe.vocabulary import as_array
 from tests.lm.reference import format_arpa, kneser_ney, random_text, sentence_score, thinned
 
 KENLM = Path(__file__).parent / "kenlm"
@@ -61,7 +62,7 @@ def word_by_word(model, words):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_word_at_a_time_equals_a_batch(binaries, kind):
     model = load(binaries[kind])
-    sentences = score_tokens(model, TEST.encode(), Boundaries())
+    sentences = score_tokens(model, as_array(TEST.encode()), True, True)
     for line in range(sentences.rows):
         tokens = sentences.row(line)[1:]
         expected = tokens[["probability", "length"]].tolist()
@@ -161,7 +162,7 @@ def test_training_straight_to_a_binary(tmp_path, monkeypatch, settings):
         return path
 
     arpa, probing, compact = (
-        score_tokens(load(trained(format)), (text + TEST).encode(), Boundaries()).values
+        score_tokens(load(trained(format)), as_array((text + TEST).encode()), True, True).values
         for format in ("arpa", "probing", "compact")
     )
     scored = arpa["length"] > 0
