@@ -14,7 +14,7 @@ import numpy as np
 
 from mtpipe.decoder.graph import ARC, Graph
 from mtpipe.decoder.options import OptionStore
-from mtpipe.decoder.records import NONE, Full, record
+from mtpipe.decoder.records import NONE, record
 from mtpipe.hashing import SEED, find_or_add, mix, new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array, Ragged
@@ -59,10 +59,10 @@ def n_best(graph: Graph, goal: int, store: OptionStore, size: int, distinct: boo
             np.empty(arcs, CANDIDATE),
             np.empty(arcs, np.int32),
         )
-        try:
-            return Ragged(*_paths(graph, store, derivations, goal, size))
-        except Full:
-            room *= 4
+        paths = Ragged(*_paths(graph, store, derivations, goal, size))
+        if derivations.size[0] < room:
+            return paths
+        room *= 4
 
 
 @compiled
@@ -73,7 +73,7 @@ def _paths(
     rows, ends = derivations.rows, [goal]
     while len(ends) < size:
         _seek_next(graph, store, derivations, goal)
-        if rows[ends[-1]].next == NONE:
+        if rows[ends[-1]].next in (NONE, UNSOUGHT):
             break
         ends.append(rows[ends[-1]].next)
     starts = np.zeros(len(ends) + 1, np.int64)
@@ -115,9 +115,9 @@ def _derive(graph: Graph, store: OptionStore, rows: Array, row: int, arc: int, b
 
 @kernel
 def _seek_next(graph: Graph, store: OptionStore, derivations: Derivations, goal: int) -> None:
-    """Find the goal's next derivation, and any that this needs further back."""
+    """Find the goal's next derivation, and any that this needs further back, if there is room."""
     derivations.nodes[goal].asker, node = NONE, goal
-    while node != NONE:
+    while node != NONE and derivations.size[0] < len(derivations.rows):
         progress = derivations.nodes[node]
         if progress.newest == NONE:
             _open(graph, derivations, node)
@@ -157,8 +157,6 @@ def _offer(graph: Graph, derivations: Derivations, arc: int, before: int) -> Non
 def _use(graph: Graph, store: OptionStore, derivations: Derivations, node: int, arc: int) -> bool:
     """Make the arc's candidate the node's next derivation, unless it repeats a text."""
     row, progress = derivations.size[0], derivations.nodes[node]
-    if row == len(derivations.rows):
-        raise Full
     derivations.candidates[arc].used = True
     _derive(graph, store, derivations.rows, row, arc, derivations.candidates[arc].before)
     if not _is_new(derivations, node, row):

@@ -13,7 +13,7 @@ from mtpipe.decoder.features.hooks import NewPairs, Room
 from mtpipe.decoder.lookup import find_lists, line_keys
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.options import Origin, add_options, fill_lists, finish_options, new_store
-from mtpipe.decoder.records import NONE, Full
+from mtpipe.decoder.records import NONE, RANKINGS, Full
 from mtpipe.decoder.settings import Settings
 from mtpipe.formats.table_reader import split_entry
 from mtpipe.ragged import Array, Ragged, offsets
@@ -81,22 +81,33 @@ class OptionCache:
         """For each line, the lists of its spans by start and length - 1; each word's bounds."""
         text, words, starts = _split(lines)
         lists, first_list = np.full((len(words), self.longest), NONE, np.int32), self._size("lists")
+        self._check_room("lists", lists.size)
         phrases = Phrases(text, words, find_lists(self.store, text, words, starts, lists))
         if len(phrases.spans):
             found = [self._add(phrases, table.look_up(phrases), at) for table, at in self._tables]
             owners, options = map(np.concatenate, zip(*found))
             order = np.argsort(owners, kind="stable")
-            fill_lists(self.store, first_list + owners[order], options[order])
+            self._fill_lists(first_list + owners[order], options[order])
         lists[self.store.lists["options"][lists] == 0] = NONE
         return Ragged(lists, starts), words
 
     def _size(self, name: str) -> int:
         return int(self.store.sizes[name][0])
 
+    def _check_room(self, name: str, rows: int) -> None:
+        if self._size(name) + rows > len(getattr(self.store, name)):
+            raise Full
+
+    def _fill_lists(self, lists: Array, options: Array) -> None:
+        self._check_room("ranked", RANKINGS * len(options))
+        fill_lists(self.store, lists, options)
+
     def _add(self, phrases: Phrases, pairs: Pairs, origin: Origin) -> tuple[Array, Array]:
         """Returns the source phrases and the numbers of the options that are to be listed."""
         first = self._size("options")
-        owners, rows, listed = add_options(self.features, self.store, phrases, pairs, origin)
+        if not (added := add_options(self.features, self.store, phrases, pairs, origin)):
+            raise Full
+        owners, rows, listed = added
         sources, ranks = phrases.spans["key"][owners], rows - pairs.starts[owners]
         new = NewPairs(sources, pairs.targets[rows], ranks, pairs.reordering[rows])
         values = self.store.values[first : first + len(rows)]
@@ -133,11 +144,10 @@ class OptionCache:
     def add_lists(self, options: Sequence[int] | Array, sizes: Sequence[int]) -> list[int]:
         """Lists that take so many of the options in turn. An empty one is NONE."""
         first = self._size("lists")
-        if first + len(sizes) > len(self.store.lists):
-            raise Full
+        self._check_room("lists", len(sizes))
         self.store.sizes["lists"] += len(sizes)
         numbers = np.arange(first, first + len(sizes))
-        fill_lists(self.store, np.repeat(numbers, sizes), np.array(options, np.int64))
+        self._fill_lists(np.repeat(numbers, sizes), np.array(options, np.int64))
         return np.where(sizes, numbers, NONE).tolist()
 
     def options_of(self, option_list: int) -> list[int]:

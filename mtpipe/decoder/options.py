@@ -10,7 +10,7 @@ import numpy as np
 from mtpipe.decoder.factors import write_words
 from mtpipe.decoder.features import registry
 from mtpipe.decoder.features.registry import OPTION_FIELDS, Features
-from mtpipe.decoder.records import RANKINGS, Full, PhrasePair, record
+from mtpipe.decoder.records import RANKINGS, PhrasePair, record
 from mtpipe.formats.fields import write_byte
 from mtpipe.hashing import new_index
 from mtpipe.jit import compiled, kernel
@@ -78,11 +78,11 @@ class Origin(NamedTuple):
 @compiled
 def add_options(
     features: Features, store: OptionStore, phrases: Phrases, pairs: Pairs, origin: Origin
-) -> tuple[Array, Array, Array]:
+) -> tuple[Array, Array, Array] | None:
     """Make options of the pairs with the best estimates, which is Moses's table limit.
 
     Returns the source phrase and the row of each new option, and which of them are to be listed.
-    The others were pushed out by later rows.
+    The others were pushed out by later rows. Returns None if the store is full.
     """
     size = len(pairs.targets)
     owners, rows, listed = (
@@ -94,15 +94,28 @@ def add_options(
     for owner, span in enumerate(phrases.spans):
         source, count = (phrases.text, phrases.words[span.start : span.start + span.length]), 0
         for row in range(pairs.starts[owner], pairs.starts[owner + 1]):
+            entry = pairs.entries[pairs.entry_starts[row] : pairs.entry_starts[row + 1]]
+            if not _has_room(store, len(entry)):
+                return None
             floor = ranking[-1].score if count == len(ranking) else -np.inf
             estimate = _draft(features, store, source, pairs, row, origin, floor)
             if np.float32(estimate) > floor:
-                _accept(store, pairs.entries[pairs.entry_starts[row] : pairs.entry_starts[row + 1]])
+                _accept(store, entry)
                 count = _insert(ranking, count, estimate, made)
                 owners[made], rows[made], made = owner, row, made + 1
         for ranked in ranking[:count]:
             listed[ranked.number] = True
     return owners[:made], rows[:made], listed[:made]
+
+
+@kernel
+def _has_room(store: OptionStore, entry_bytes: int) -> bool:
+    sizes = store.sizes[0]
+    return (
+        sizes.options < len(store.options)
+        and sizes.words + entry_bytes <= store.word_capacity
+        and sizes.text + 2 * entry_bytes <= len(store.text)
+    )
 
 
 @kernel
@@ -118,8 +131,6 @@ def _draft(
     """Score an option in the first free place. It may be abandoned once it is below the floor."""
     sizes = store.sizes[0]
     entry = pairs.entries[pairs.entry_starts[row] : pairs.entry_starts[row + 1]]
-    if sizes.options == len(store.options) or sizes.words + len(entry) > store.word_capacity:
-        raise Full
     option, values = store.options[sizes.options], store.values[sizes.options]
     text_bytes, option.words = measure(entry)
     option.first_word, option.table, option.unknown = sizes.words, origin.table, origin.unknown
@@ -148,8 +159,6 @@ def measure(entry: Array) -> tuple[int, int]:
 def _accept(store: OptionStore, entry: Array) -> None:
     """Keep the option that was drafted last."""
     sizes = store.sizes[0]
-    if sizes.text + 2 * len(entry) > len(store.text):
-        raise Full
     option = store.options[sizes.options]
     option.text_start = sizes.text
     at = write_words(store.text, sizes.text, entry[: measure(entry)[0]], store.shown)
@@ -174,8 +183,6 @@ def finish_options(features: Features, store: OptionStore, first: int) -> None:
 def new_list(store: OptionStore) -> int:
     """The number of a list that is empty so far."""
     sizes = store.sizes[0]
-    if sizes.lists == len(store.lists):
-        raise Full
     store.lists[sizes.lists].options = 0
     sizes.lists += 1
     return sizes.lists - 1
@@ -184,8 +191,6 @@ def new_list(store: OptionStore) -> int:
 @compiled
 def fill_lists(store: OptionStore, lists: Array, options: Array) -> None:
     """Put each option in the list given beside it. Those of one list must be neighbours."""
-    if store.sizes[0].ranked + RANKINGS * len(options) > len(store.ranked):
-        raise Full
     start = 0
     for end in range(1, len(lists) + 1):
         if end == len(lists) or lists[end] != lists[start]:

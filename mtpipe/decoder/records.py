@@ -14,7 +14,10 @@ BATCH = 32  # the most candidates that are scored together
 
 
 class Full(Exception):
-    """The caller must try again with more room."""
+    """The caller must try again with more room.
+
+    Only Python raises this: an exception in compiled code never frees that call's arrays.
+    """
 
 
 def record(*fields: Field) -> np.dtype[Any]:

@@ -1,5 +1,6 @@
 import itertools
 import random
+import weakref
 
 import pytest
 
@@ -77,3 +78,21 @@ def test_results_do_not_depend_on_what_is_cached(tmp_path, monkeypatch):
     monkeypatch.setattr(option_cache, "FIRST_CAPACITY", 4)
     cramped = Decoder.load(ini)
     assert b"".join(map(cramped.translate, lines)) == together
+
+
+@pytest.mark.parametrize("capacity", [4, 64])
+def test_a_full_cache_is_freed(tmp_path, monkeypatch, capacity):
+    stores, new_store = [], option_cache.new_store
+
+    def watched(*arguments):
+        stores.append(weakref.ref((store := new_store(*arguments)).options))
+        return store
+
+    monkeypatch.setattr(option_cache, "new_store", watched)
+    monkeypatch.setattr(option_cache, "FIRST_CAPACITY", capacity)
+    decoder = Decoder.load(random_toy(2, 4).write(tmp_path))
+    for seed in range(40):
+        line = " ".join(random_sentence(seed, 20)).encode() + b"\n"
+        decoder.translations(line, Wanted(200, distinct=True))
+    del decoder
+    assert len(stores) > 1 and not any(store() is not None for store in stores)
