@@ -31,11 +31,11 @@ Part = tuple[Array, Array]  # some source phrases, and the bytes of their rows
 
 
 def rare_count(tokens: int) -> int:
-    """The most occurrences of a phrase that is not stored: 20 for a million source words.
+    """The most occurrences of a phrase that is not stored: 12 for a million source words.
 
     More make the table smaller and look-up slower. Size matters more as the corpus grows.
     """
-    return min(max(round(tokens ** (1 / 3) / 5), 10), 64)
+    return min(max(round(tokens**0.5 / 80), 10), 64)
 
 
 class CompactBuilder(Builder):
