@@ -26,6 +26,7 @@ from mtpipe.lm.settings import LmSettings
 from mtpipe.lm.writing import compile_compact, train
 from mtpipe.vocabulary import as_array
 from tests.lm.reference import format_arpa, kneser_ney, random_text, sentence_score, thinned
+from tests.support import run
 
 KENLM = Path(__file__).parent / "kenlm"
 MODEL = kneser_ney(random_text(0, 100, 30), 4, [0] * 4)
@@ -186,3 +187,16 @@ def test_quantising_bounds_the_error_and_keeps_the_mean_and_the_flag():
     found = codebook[codes[points]]
     assert np.abs(found - values).max() < 0.1 and abs(np.mean(found - values)) < 1e-4
     assert np.flatnonzero(found.view(np.uint32) == 1 << 31).tolist() == [0]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_decoder_gives_the_models_score(binaries, tmp_path, kind):
+    (tmp_path / "table").write_text("a ||| w0 w1 ||| 1\na ||| w7 w9 ||| 1\nb ||| w0 w2 ||| 1\n")
+    table = "PhraseDictionaryMemory name=T num-features=1 path=table"
+    features = f"{table}\nKENLM name=LM path={binaries[kind]}"
+    (tmp_path / "ini").write_text(f"[feature]\n{features}\n[weight]\nT= 1\nLM= 1\n")
+    options = "-f ini -n-best-list best 9".split()
+    run("mt-decode", *options, stdin="a b a\n", cwd=tmp_path)
+    rows = [line.split("|||") for line in (tmp_path / "best").read_text().splitlines()]
+    expected = LanguageModel(binaries[kind]).scores([row[1] for row in rows]) * np.log(10)
+    assert len(rows) > 3 and [float(row[3]) for row in rows] == pytest.approx(expected, abs=1e-3)
