@@ -138,6 +138,7 @@ def _takes_threads(name, first, *_):
 
 def invoke(call, *more, threads=1, stdin=None, stdout=None):
     """Run a call in the working directory. `stdin` and `stdout` are open files."""
+    assert not Path(".git").exists(), "this removes hidden files; enter a temporary folder"
     call, _, source = call.partition(" < ")
     name, *arguments = *call.split(), *more
     arguments += [f"--threads={threads}"] * _takes_threads(name, *arguments)

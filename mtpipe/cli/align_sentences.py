@@ -1,5 +1,6 @@
 import click
 
+from mtpipe.cli.align_words import encoder_option
 from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
 from mtpipe.cli.paths import Output
 from mtpipe.progress import log
@@ -52,6 +53,7 @@ DEFAULTS = SentenceAlignSettings()
     help="Known translations: `source TAB target` lines, as mt-align-words takes.",
 )
 @click.option("--word-aligner", type=INPUT, help="A model saved by mt-align-words, used likewise.")
+@encoder_option
 @click.option("--length-only", is_flag=True, help="Use Gale and Church's method alone.")
 @click.option(
     "--gold",
@@ -72,6 +74,7 @@ def main(
     min_score: float,
     dictionary: str | None,
     word_aligner: str | None,
+    encoder: str | None,
     length_only: bool,
     gold: tuple[str, ...],
     encoding: str,
@@ -84,11 +87,12 @@ def main(
     """
     if bool(pairs) == bool(src) or bool(src) != bool(tgt):
         raise click.UsageError("give either SRC and TGT, or --pairs")
-    if length_only and (dictionary or word_aligner):
-        raise click.UsageError("--length-only uses no --dictionary or --word-aligner")
+    if length_only and (dictionary or word_aligner or encoder):
+        raise click.UsageError("--length-only uses no --dictionary, --word-aligner or --encoder")
     if min_score and not parallel and (gold or format != "text"):
         raise click.UsageError("--min-score filters text; beads and ladders keep every sentence")
 
+    from mtpipe.encoder.vectors import Encoder
     from mtpipe.files import TextFile, join_lines, output, write_chunks
     from mtpipe.formats.beads import read_beads
     from mtpipe.sentalign.aligner import align
@@ -109,7 +113,8 @@ def main(
         numbers.append((source[1], target[1]))
     answers = [list(read_beads(TextFile(p), s[-1], t[-1])) for p, (s, t) in zip(gold, numbers)]
 
-    beads = align(documents, entries, length_only, threads)
+    loaded = Encoder(encoder, threads) if encoder else None
+    beads = align(documents, entries, length_only, threads, loaded)
     alignments = list(map(Alignment, documents, numbers, beads))
     if parallel:
         rows = [row for alignment in alignments for row in alignment.pairs(min_score)]

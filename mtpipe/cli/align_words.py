@@ -13,6 +13,12 @@ segment_option = click.option(
     default=DEFAULTS.segment,
     help="Cut text without spaces, such as Chinese, into words. Segmented text is left as it is.",
 )
+encoder_option = click.option(
+    "--encoder",
+    metavar="NAME",
+    help="Add the evidence of a pretrained multilingual encoder: a folder, or a name to download "
+    "such as sentence-transformers/LaBSE. Much slower; needs the neural extra.",
+)
 
 
 @command(
@@ -42,6 +48,7 @@ segment_option = click.option(
     metavar="FILE",
     help="Known translations to start from: source, target and an optional weight, tab-separated.",
 )
+@encoder_option
 @click.option(
     "--method",
     type=click.Choice(METHODS),
@@ -90,6 +97,7 @@ def main(
     start: str | None,
     sample: int | None,
     dictionary: str | None,
+    encoder: str | None,
     method: str | None,
     links: str | None,
     threshold: float,
@@ -124,6 +132,7 @@ def main(
     from mtpipe.wordalign.dictionary import with_dictionary
     from mtpipe.wordalign.model import load_model, save_model, untrained_model
     from mtpipe.wordalign.output import aligned_text
+    from mtpipe.wordalign.similarities import Comparer
     from mtpipe.wordalign.training import train
 
     blocks = read_bitext(TextFile(source, encoding), TextFile(target, encoding) if target else None)
@@ -132,18 +141,19 @@ def main(
     if words:
         blocks = copied_to(words, blocks)
     if model := save if only == "apply" else model:
-        aligner = WordAligner.load(model, threads)
+        aligner = WordAligner.load(model, threads, encoder)
         jobs: Iterable[Job] = map(aligner.block_job, blocks)
     else:
         prior = load_model(start) if start else untrained_model(METHODS[settings.method])
         if dictionary:
             prior = with_dictionary(prior, TextFile(dictionary, encoding))
         corpus = Corpus(blocks, prior.vocabularies, threads)
-        trained = train(prior, corpus, threads, sample)
+        comparer = Comparer(encoder, threads) if encoder else None
+        trained = train(prior, corpus, threads, sample, comparer=comparer)
         if save:
             save_model(trained, save)
         if only:
             return
-        aligner = WordAligner(trained, threads)
+        aligner = WordAligner(trained, threads, comparer)
         jobs = aligner.corpus_jobs(corpus, threads)
     write_chunks(aligned_text(jobs, settings, form, threads), output)

@@ -65,10 +65,15 @@ def find_anchors(source: Ragged, target: Ragged, lexicon: Lexicon) -> Array:
     reachable = np.where(np.isin(target.values, translated, kind="table"), target.values, -1)
     sides = (_terms(translated, row_numbers(source)), _terms(reachable, row_numbers(target)))
     i, j = np.concatenate([_matches(*ours, *theirs) for ours, theirs in zip(*sides)], axis=1)
-    i, j = np.divmod(np.unique((i + 1) * target.rows - 1 - j), target.rows)
-    j = target.rows - 1 - j  # falling within a row, so that a chain takes one from it
+    return longest_chain(i, j, source.rows, target.rows)
+
+
+def longest_chain(i: Array, j: Array, sources: int, targets: int) -> Array:
+    """The most of these pairs of sentences that rise on both sides, with the two corners."""
+    i, j = np.divmod(np.unique((i + 1) * targets - 1 - j), targets)
+    j = targets - 1 - j  # falling within a row, so that a chain takes one from it
     chain = np.stack([i, j], 1)[_longest_increasing(j.tolist())]
-    return np.concatenate([[(0, 0)], chain, [(source.rows, target.rows)]])
+    return np.concatenate([[(0, 0)], chain, [(sources, targets)]])
 
 
 def _terms(stems: Array, rows: Array) -> Iterator[tuple[Array, Array]]:

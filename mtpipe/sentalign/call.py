@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from mtpipe.encoder.vectors import Encoder
 from mtpipe.errors import UserError, strings
+from mtpipe.files import StrPath
 from mtpipe.parallel import usable_cores
 from mtpipe.sentalign.aligner import align
 from mtpipe.sentalign.output import Alignment, SentencePair
@@ -17,6 +19,7 @@ def align_sentences(
     target: Iterable[str],
     *,
     dictionary: Mapping[str, str] | None = None,
+    encoder: StrPath | None = None,
     threads: int | None = None,
     **settings: Any,
 ) -> list[SentencePair]:
@@ -27,9 +30,13 @@ def align_sentences(
     chosen = SentenceAlignSettings(**settings)
     if not 0 <= chosen.min_score <= 1:
         raise UserError("min_score must be from 0 to 1")
+    if chosen.length_only and encoder:
+        raise UserError("length_only uses no encoder")
     ours, our_numbers = document_of_lines(strings(source, "source"))
     theirs, their_numbers = document_of_lines(strings(target, "target"))
     entries = [(one_line(word), one_line(other)) for word, other in (dictionary or {}).items()]
-    (beads,) = align([(ours, theirs)], entries, chosen.length_only, threads or usable_cores())
+    threads = threads or usable_cores()
+    loaded = Encoder(encoder, threads) if encoder else None
+    (beads,) = align([(ours, theirs)], entries, chosen.length_only, threads, loaded)
     alignment = Alignment((ours, theirs), (our_numbers, their_numbers), beads)
     return list(alignment.pairs(chosen.min_score))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mtpipe.ragged import Ragged, offsets
 from mtpipe.sentalign.learning import Stems, prepare
+from mtpipe.sentalign.matches import Matches
 from mtpipe.sentalign.sentences import Document, Sentences, describe
 from mtpipe.sentalign.stems import Words
 
@@ -15,6 +16,7 @@ class Corpus(NamedTuple):
     pairs: list[tuple[range, range]]  # the numbers of each pair's sentences
     sentences: Sentences
     views: list[Stems]  # one for each length of stem
+    matches: Matches | None = None  # an encoder's
 
 
 def build_corpus(

@@ -10,7 +10,12 @@ from mtpipe.sentalign.lattice import spans
 from mtpipe.sentalign.model import LONGEST, NEVER, SHAPES, STATES, TABLE, Model
 from mtpipe.sentalign.sentences import ENDINGS, Sentences
 
-_SHAPES = np.array([0.82, 0, 0, 0.065, 0.065, 0.015, 0.01, 0.01, 3e-3, 3e-3, 2e-3, 2e-3, 1e-3])
+_SHAPES = np.array(
+    [0.82, 0, 0, 0.065, 0.065, 0.015, 0.01, 0.01, 3e-3, 3e-3, 2e-3, 2e-3, 1e-3]
+    + [5e-4] * 4
+    + [2e-4] * 2
+)
+_TILTS = np.linspace(-2, 2, 81)
 _MISMATCH = 1.7  # mean difference in length, over the root of the length
 _TAILS = 5  # degrees of freedom of that difference
 _CLOCK_WINDOW = 15  # beads
@@ -23,6 +28,8 @@ class Start(NamedTuple):
 
     ratio: float  # of target to source length
     gap: float  # the probability that a run of lone sentences goes on
+    split: float = 1.0  # target sentences for each source sentence that they translate
+    anchored: bool = True  # whether rare stems that look alike may narrow the search
 
     @property
     def plausibility(self) -> float:
@@ -34,7 +41,9 @@ def starts(sentences: Sentences) -> list[Start]:
     """The documents are whole, however they were cut; or cut alike, with long parts missing."""
     source, target = np.split(sentences.lengths, [sentences.sources])
     means = target.mean() / source.mean()
-    return [Start(target.sum() / source.sum(), 0.6), Start(means, 0.6), Start(means, 0.9)]
+    whole = Start(target.sum() / source.sum(), 0.6)
+    recut = Start(whole.ratio, 0.1, len(target) / len(source), anchored=False)
+    return [whole, recut, Start(means, 0.6), Start(means, 0.9)]
 
 
 def estimate(sentences: Sentences, beads: Array, start: Start) -> Model:
@@ -53,7 +62,7 @@ def estimate(sentences: Sentences, beads: Array, start: Start) -> Model:
     times, delay = _clock(sentences, paired)
     return Model(
         _log_shares(steps + _TRANSITIONS_WEIGHT * usual),
-        _log_shares(shapes + _SHAPES_WEIGHT * _SHAPES),
+        _log_shares(shapes + _SHAPES_WEIGHT * _usual_shapes(start.split)),
         scores + _paragraph_scores(sentences),
         lengths,
         _mismatch(lengths, paired),
@@ -79,6 +88,14 @@ def gale_church(sentences: Sentences, start: Start) -> Model:
     return Model(
         transitions, shapes, scores, lengths, mismatch, endings, agreement, times, 0 * TABLE
     )
+
+
+def _usual_shapes(split: float) -> Array:
+    """The shares of the shapes, tilted until they give that many targets for each source."""
+    tilted = _SHAPES * np.exp(np.outer(_TILTS, SHAPES[:, 1] - SHAPES[:, 0]))
+    sources, targets = (tilted @ SHAPES).T
+    shares = tilted[np.abs(np.log(targets / sources / split)).argmin()]
+    return shares / shares.sum()
 
 
 def _log_shares(counts: Array) -> Array:

@@ -10,11 +10,11 @@ import numpy as np
 from mtpipe.jit import kernel
 from mtpipe.ragged import Array
 
-LONGEST = 4
+LONGEST = 6
 # Source and target sentences. A bead's `kind` is its row here.
 SHAPES = np.array(
     [(1, 1), (1, 0), (0, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1)]
-    + [(2, 3), (3, 2), (1, 4), (4, 1), (3, 3)]
+    + [(2, 3), (3, 2), (1, 4), (4, 1), (3, 3), (2, 4), (4, 2), (1, 5), (5, 1), (1, 6), (6, 1)]
 )
 STATES = 3  # after a translation, after a lone source sentence, after a lone target sentence
 STEPS = 16  # of a table, for each unit

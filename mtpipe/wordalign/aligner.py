@@ -20,6 +20,7 @@ from mtpipe.wordalign.linked import Linked
 from mtpipe.wordalign.model import Model, load_model, save_model, untrained_model
 from mtpipe.wordalign.posteriors import Batch, Scorer, new_scorer
 from mtpipe.wordalign.settings import METHODS, WordAlignSettings
+from mtpipe.wordalign.similarities import Comparer, Cosines
 from mtpipe.wordalign.training import train
 
 Pairs = Iterable[tuple[str, str]]
@@ -39,13 +40,14 @@ class Job(NamedTuple):
     vocabularies: tuple[Vocabulary, ...]
     scorer: Scorer
     first_line: int
+    cosines: Cosines  # none without an encoder
 
 
 class WordAligner:
     """A trained model, ready for use from any number of threads."""
 
-    def __init__(self, model: Model, threads: int = 1) -> None:
-        self.model = model
+    def __init__(self, model: Model, threads: int = 1, comparer: Comparer | None = None) -> None:
+        self.model, self._comparer = model, comparer
         forms = tuple(word_forms(vocabulary.spellings) for vocabulary in model.vocabularies)
         self._weights = estimate(model.counts, forms, model.hyperparameters, threads)
 
@@ -56,6 +58,7 @@ class WordAligner:
         *,
         start: "WordAligner | None" = None,
         dictionary: StrPath | None = None,
+        encoder: StrPath | None = None,
         method: str = DEFAULTS.method,
         sample: int | None = DEFAULTS.sample,
         segment: bool = DEFAULTS.segment,
@@ -66,12 +69,13 @@ class WordAligner:
         model = model._replace(vocabularies=copy.deepcopy(model.vocabularies))
         if dictionary:
             model = with_dictionary(model, TextFile(dictionary))
+        comparer = Comparer(encoder, threads) if encoder else None
         corpus = Corpus(_blocks(pairs, segment), model.vocabularies, threads)
-        return cls(train(model, corpus, threads, sample), threads)
+        return cls(train(model, corpus, threads, sample, comparer=comparer), threads, comparer)
 
     @classmethod
-    def load(cls, path: StrPath, threads: int = 1) -> "WordAligner":
-        return cls(load_model(path), threads)
+    def load(cls, path: StrPath, threads: int = 1, encoder: StrPath | None = None) -> "WordAligner":
+        return cls(load_model(path), threads, Comparer(encoder, threads) if encoder else None)
 
     def save(self, path: StrPath) -> None:
         save_model(self.model, path)
@@ -97,7 +101,7 @@ class WordAligner:
         if fault := settings.fault():
             raise ValueError(fault)
         for job in map(self.block_job, _blocks(pairs, segment)):
-            aligned = decode(job.scorer, job.batch, settings)
+            aligned = decode(job.scorer, job.batch, settings, job.cosines)
             found = [(i, j) for i, j in aligned.links.values.tolist()]
             probabilities, starts = aligned.probabilities.tolist(), aligned.links.starts.tolist()
             for start, end, score in zip(starts, starts[1:], aligned.scores.tolist()):
@@ -108,7 +112,9 @@ class WordAligner:
         corpus = Corpus(_blocks(pairs, DEFAULTS.segment), (Vocabulary(), Vocabulary()))
         parts = (
             Linked(
-                *job.batch, decode(job.scorer, job.batch, WordAlignSettings()).links, job.first_line
+                *job.batch,
+                decode(job.scorer, job.batch, DEFAULTS, job.cosines).links,
+                job.first_line,
             )
             for job in self.corpus_jobs(corpus)
         )
@@ -118,13 +124,19 @@ class WordAligner:
         """New text gets vocabularies of its own, so that a long stream takes no more memory."""
         vocabularies = Vocabulary(), Vocabulary()
         batch = Batch(*(words.encode(block.data) for words, block in zip(vocabularies, blocks)))
-        return Job(batch, vocabularies, self.scorer(vocabularies), blocks[0].first_line)
+        return self._job(batch, vocabularies, self.scorer(vocabularies), blocks[0].first_line)
 
     def corpus_jobs(self, corpus: Corpus, threads: int = 1) -> Iterator[Job]:
         scorer, line = self.scorer(corpus.vocabularies, threads), 1
         for batch in corpus:
-            yield Job(batch, corpus.vocabularies, scorer, line)
+            yield self._job(batch, corpus.vocabularies, scorer, line)
             line += batch.source.rows
+
+    def _job(
+        self, batch: Batch, vocabularies: tuple[Vocabulary, ...], scorer: Scorer, line: int
+    ) -> Job:
+        cosines = self._comparer.cosines(batch, vocabularies) if self._comparer else ()
+        return Job(batch, vocabularies, scorer, line, cosines)
 
     def scorer(self, vocabularies: tuple[Vocabulary, ...], threads: int = 1) -> Scorer:
         forms = [word_forms(words.spellings) for words in vocabularies]
@@ -143,6 +155,7 @@ def align_words(
     targets: Iterable[str],
     *,
     dictionary: StrPath | None = None,
+    encoder: StrPath | None = None,
     threads: int | None = None,
     **settings: Any,
 ) -> list[Alignment]:
@@ -160,6 +173,7 @@ def align_words(
     aligner = WordAligner.train(
         zip(sources, targets),
         dictionary=dictionary,
+        encoder=encoder,
         method=chosen.method,
         sample=chosen.sample,
         segment=chosen.segment,

@@ -8,7 +8,10 @@ from mtpipe.jit import compiled
 from mtpipe.ragged import Array, Ragged
 from mtpipe.wordalign.posteriors import Batch, Scorer, posteriors
 from mtpipe.wordalign.settings import MAX_WORDS, WordAlignSettings
+from mtpipe.wordalign.similarities import Cosines, combined, emission_weights
 from mtpipe.wordalign.symmetrize import FORWARD, REVERSE, choose, keep
+
+_FAINT = 0.01  # a posterior that makes no difference beside an encoder
 
 
 class Aligned(NamedTuple):
@@ -19,8 +22,13 @@ class Aligned(NamedTuple):
     scores: Array  # per pair: the log-likelihood ratio per word; -inf if it was skipped
 
 
-def decode(scorer: Scorer, batch: Batch, settings: WordAlignSettings) -> Aligned:
+def decode(
+    scorer: Scorer, batch: Batch, settings: WordAlignSettings, cosines: Cosines = ()
+) -> Aligned:
     found = posteriors(scorer, batch, settings.threshold)
+    if cosines:  # the score stays the model's own: a softmax finds a match in any sentence
+        hinted = posteriors(scorer, batch, _FAINT, hints=emission_weights(cosines)).candidates
+        found = found._replace(candidates=combined(hinted, cosines, settings.threshold))
     values, starts = found.candidates
     links = Ragged(np.stack((values["source"], values["target"]), 1), starts)
     if settings.links in ("forward", "reverse"):

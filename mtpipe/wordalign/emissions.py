@@ -50,6 +50,15 @@ def fill_emissions(
 
 
 @kernel
+def apply_hints(hints: Array, sources: int, targets: int, emissions: tuple[Array, Array]) -> None:
+    """Multiply a pair's emissions by a flattened (side, source, target) array."""
+    for i in range(sources):
+        for j in range(targets):
+            emissions[0][i, FIRST + j] *= hints[i * targets + j]
+            emissions[1][j, FIRST + i] *= hints[(sources + i) * targets + j]
+
+
+@kernel
 def _likeness(e: np.record, f: np.record) -> np.uint32:
     """The Dice coefficient of two words' letter pairs, in steps; less for short, unequal words."""
     shared = popcount(e.bigrams[0] & f.bigrams[0]) + popcount(e.bigrams[1] & f.bigrams[1])

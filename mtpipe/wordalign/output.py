@@ -22,7 +22,7 @@ def aligned_text(
     """The output for each job, and then a summary on stderr."""
 
     def run(job: Job) -> tuple[bytes, dict[str, int]]:
-        aligned = decode(job.scorer, job.batch, settings)
+        aligned = decode(job.scorer, job.batch, settings, job.cosines)
         return _format(job, aligned, form, settings.links == "reverse"), _tally(job, aligned)
 
     totals: Counter[str] = Counter()

@@ -8,8 +8,8 @@ import numpy as np
 from mtpipe.jit import compiled, kernel
 from mtpipe.jit.vectors import LANES, load, store
 from mtpipe.parallel import ordered_map
-from mtpipe.ragged import Array, Ragged
-from mtpipe.wordalign.emissions import cognate_weights, favour_diagonal, fill_emissions
+from mtpipe.ragged import Array, Ragged, from_rows
+from mtpipe.wordalign.emissions import apply_hints, cognate_weights, favour_diagonal, fill_emissions
 from mtpipe.wordalign.estimate import Weights, describe
 from mtpipe.wordalign.forms import Forms
 from mtpipe.wordalign.hmm import (
@@ -28,6 +28,7 @@ CANDIDATE = np.dtype(
     (np.record, [("source", "i4"), ("target", "i4"), ("forward", "f4"), ("reverse", "f4")])
 )
 _EVEN_JUMPS = (np.arange(LANES) == FAR).astype(np.float32)
+NO_HINTS = from_rows([], np.float32)
 
 
 class Batch(NamedTuple):
@@ -79,8 +80,13 @@ def new_scorer(weights: Weights, forms: Sequence[Forms], threads: int = 1) -> Sc
     )
 
 
-def posteriors(scorer: Scorer, batch: Batch, floor: float, count_jumps: bool = False) -> Posteriors:
-    """Candidates are the links whose two probabilities sum to more than `floor`."""
+def posteriors(
+    scorer: Scorer, batch: Batch, floor: float, count_jumps: bool = False, hints: Ragged = NO_HINTS
+) -> Posteriors:
+    """Candidates are the links whose two probabilities sum to more than `floor`.
+
+    `hints` has a row for each pair, which `apply_hints` takes.
+    """
     rows = np.flatnonzero(batch.alignable())
     sources, targets = batch.source.lengths()[rows], batch.target.lengths()[rows]
     room = int((sources * targets).sum()) + 1  # only what is used takes memory
@@ -88,7 +94,8 @@ def posteriors(scorer: Scorer, batch: Batch, floor: float, count_jumps: bool = F
     candidates = Ragged(np.empty(room, CANDIDATE), np.zeros(batch.source.rows + 1, np.int64))
     found = Posteriors(candidates, np.full(batch.source.rows, -np.inf), (jumps[0], jumps[1]))
     longest = sources.max(initial=0), targets.max(initial=0)
-    _fill(scorer, batch, rows, (new_trellis(*longest), new_trellis(*longest[::-1])), floor, found)
+    trellises = new_trellis(*longest), new_trellis(*longest[::-1])
+    _fill(scorer, batch, hints, rows, trellises, floor, found)
     starts = np.maximum.accumulate(candidates.starts)  # past the pairs that were skipped
     return found._replace(candidates=Ragged(candidates.values[: starts[-1]], starts))
 
@@ -97,6 +104,7 @@ def posteriors(scorer: Scorer, batch: Batch, floor: float, count_jumps: bool = F
 def _fill(
     scorer: Scorer,
     batch: Batch,
+    hints: Ragged,
     rows: Array,
     trellises: tuple[Trellis, Trellis],  # the one that emits the source, then the target
     floor: float,
@@ -110,6 +118,8 @@ def _fill(
             batch.target.values[batch.target.starts[row] : batch.target.starts[row + 1]],
         )
         fill_emissions(scorer.table, scorer.cognate, scorer.words, pair, emissions)
+        if len(hints.values):
+            apply_hints(hints.values[hints.starts[row] :], len(pair[0]), len(pair[1]), emissions)
         found.likelihood[row] = 0
         for side in range(2):
             jumps = found.jumps[side][batch[side].starts[row] :]

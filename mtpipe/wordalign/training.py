@@ -20,7 +20,8 @@ from mtpipe.wordalign.counts import PAIR, Counts, PairSums, add_rows
 from mtpipe.wordalign.estimate import estimate
 from mtpipe.wordalign.forms import word_forms
 from mtpipe.wordalign.model import Model
-from mtpipe.wordalign.posteriors import Batch, Scorer, new_scorer, posteriors
+from mtpipe.wordalign.posteriors import NO_HINTS, Batch, Scorer, new_scorer, posteriors
+from mtpipe.wordalign.similarities import Comparer, emission_weights
 
 _FLOOR = 0.003  # smaller links are not counted
 
@@ -53,6 +54,7 @@ def train(
     threads: int,
     sample: int | None = None,
     schedule: Sequence[Pass] = SCHEDULE,
+    comparer: Comparer | None = None,
 ) -> Model:
     """Add the counts of the corpus, or of `sample` of its pairs, to a model with its vocabulary."""
     hyperparameters = start.hyperparameters
@@ -65,18 +67,26 @@ def train(
         )
         share = min(step.words / max(corpus.words, 1), 1)
         batches = corpus.sample(min(math.ceil(share * corpus.pairs), sample or corpus.pairs))
+        hinted = ((batch, _hints(comparer, batch, corpus)) for batch in batches)
         expected = ordered_map(
-            partial(_expect, scorer, hyperparameters.agreement, number == 1), batches, threads
+            partial(_expect, scorer, hyperparameters.agreement, number == 1), hinted, threads
         )
         label = f"pass {number} of {len(schedule)}"
         counts = _add_up(start, progress(expected, label, "batches"))
     return start._replace(counts=counts)
 
 
-def _expect(scorer: Scorer, agreement: bool, first: bool, batch: Batch) -> Expected:
+def _hints(comparer: Comparer | None, batch: Batch, corpus: Corpus) -> Ragged:
+    if not comparer:
+        return NO_HINTS
+    return emission_weights(comparer.cosines(batch, corpus.vocabularies, keep=True))
+
+
+def _expect(scorer: Scorer, agreement: bool, first: bool, job: tuple[Batch, Ragged]) -> Expected:
+    batch, hints = job
     # Knowing nothing, the directions agree only by chance; a root restores a link's size.
     root = first or not agreement
-    found = posteriors(scorer, batch, _FLOOR if root else 2 * _FLOOR**0.5, scorer.hmm)
+    found = posteriors(scorer, batch, _FLOOR if root else 2 * _FLOOR**0.5, scorer.hmm, hints)
     return Expected(batch, _count_links(batch, found.candidates, agreement, root), found.jumps)
 
 

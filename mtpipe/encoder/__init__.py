@@ -1,0 +1,1 @@
+"""Pretrained multilingual encoders, whose vectors help the word and sentence aligners."""
