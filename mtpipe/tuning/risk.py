@@ -13,8 +13,10 @@ from mtpipe.tuning.pool import Candidates
 from mtpipe.tuning.weights import unit
 
 STEPS = 10
-SHARPNESS = 0.7  # the mean initial weight, when scores are read as log probabilities
-PRIOR = 16.0  # its precision for a feature that never varies, in the units of `gradient`
+SHARPNESS = 0.5  # the mean initial weight, when scores are read as log probabilities
+# The prior's precision for a feature that never varies, times the number of sentences. A fixed
+# precision that protects a hundred sentences still holds a thousand back.
+PRIOR = 3500.0
 DAMPING = 2.4  # more makes each step shorter
 LENGTH_REACH = 0.03  # n-best lists vary so little in length that they show no larger a change
 # A length is left alone if it is off by no more than these standard errors, and this part.
@@ -31,7 +33,8 @@ def optimise(
     scale = SHARPNESS / unit(initial, tunable)
     weights, initial = scale * weights, scale * initial
     # A feature that varies more does more harm when its weight is wrong.
-    prior = PRIOR * np.diag(1 + candidates.covariance(tunable).diagonal())
+    variances = candidates.covariance(tunable).diagonal()
+    prior = np.diag(1 + variances) * PRIOR / (len(candidates.starts) - 1)
     values, statistics = candidates.values[tunable], candidates.statistics.astype(np.float32)
     aim = _surplus_to_aim_at(candidates, objective, weights, initial)
     pull, missing = LENGTH_PULL, 0.0
