@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 METHODS = ("risk", "mira", "mert")
-EFFORT = 0.15  # of the search: it finds the same weights as a full one, in half the time
+EFFORT = 0.15  # of the search; a wider one takes longer and hardly changes dev BLEU
 
 
 class TuneSettings(NamedTuple):
