@@ -3,6 +3,7 @@
 import regex
 
 _LONGEST_LABEL = 8  # words
+APPENDED_KEY = regex.compile(r" ?\((?P<mark>[_&])(?P<letter>[A-Za-z0-9])\)")  # in other scripts
 _KEYED_WORD = regex.compile(
     r"(?<![^\s(\"'„“«])(?P<before>\p{Lu}?[\p{Ll}\p{M}-]*+)(?P<mark>[_&])"
     r"(?P<after>(?:(?<![\p{L}-].)\p{Lu}++|\p{Ll})[\p{Ll}\p{M}]*+(?:[-'’]\p{L}++)*+)"
@@ -12,7 +13,8 @@ _KEYED_WORD = regex.compile(
 
 def find_key(label: str) -> regex.Match[str] | None:
     """The word with the key. A label has one mark at most; code and prose are told by that."""
-    if label.count("_") + label.count("&") == label.count(" & ") + 1:
+    ampersands = label.count(" & ") + 2 * label.count("&&")
+    if label.count("_") + label.count("&") == ampersands + 1:
         if (word := _KEYED_WORD.search(label)) and _is_key(word, label):
             return word
     return None

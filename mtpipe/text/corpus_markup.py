@@ -2,11 +2,10 @@
 
 import re
 
-from mtpipe.text.access_keys import find_key
+from mtpipe.text.access_keys import APPENDED_KEY, find_key
 from mtpipe.text.protected import TAG, closed_tags, tag_name
 
 _TAG = re.compile(TAG)
-_APPENDED_KEY = re.compile(r" ?\([_&][A-Za-z0-9]\)")  # where the script has no such letter
 _GRAVE_QUOTE = re.compile(r"(?<![\w`])`(?=[^`']{1,200}')")  # as in `this'
 _LINE_WITH_MARKUP = re.compile(r"(?m)^[^\n<_&`]*+[<_&`].*")
 
@@ -20,7 +19,7 @@ def _plain(line: str) -> str:
     if closed := closed_tags(line):
         paired = closed & {tag_name(tag) for tag in _TAG.findall(line) if tag[1] != "/"}
         line = _TAG.sub(lambda tag: "" if tag_name(tag[0]) in paired else tag[0], line)
-    line = _GRAVE_QUOTE.sub("'", _APPENDED_KEY.sub("", line))
+    line = _GRAVE_QUOTE.sub("'", APPENDED_KEY.sub("", line))
     if word := find_key(line):
         return line[: word.start("mark")] + line[word.end("mark") :]
     return line

@@ -28,6 +28,7 @@ STRAIGHT = '"', '"'
 Marks = tuple[str, str]  # with any space that goes inside them
 
 _WIDE = re.compile("[、。，：；！？（）]")  # these have their space built in
+_NARROW = str.maketrans("、。，．：；！？（）［］｛｝《》", ",.,.:;!?()[]{}“”")
 _USUAL_MARKS = {
     ("„", "“"): "bg cs de et hsb is ka lt mk sk sl sr",
     ("„", "”"): "bs hr hu pl ro",
@@ -125,8 +126,7 @@ class Typography:
 
     def mark(self, source: str) -> str:
         """A wide mark has its space built in, which only an unspaced language wants."""
-        narrows = self.after_sentence and source >= "\uff00"
-        return unicodedata.normalize("NFKC", source) if narrows else source
+        return source.translate(_NARROW) if self.after_sentence else source
 
 
 def _kind(character: str) -> str:

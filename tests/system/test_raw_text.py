@@ -21,6 +21,7 @@ PAIRS = """the:die government:Regierung has:hat a:ein problem:Problem final:letz
     close:schließen house:Haus &apos;s:ist roof:Dach OK:in_Ordnung no:keine cat:Katze cats:Katzen
     one:eine other:andere read:lies law:Gesetz today:heute delete:löschen moved:verschoben
     version:Version by:um points:Punkte at:um 11:23
+    square:Quadratmeter five:fünf etc:usw. well:, html:HTML-Dokument max:MAX
     Kowalczyk:, title:Titel_. source:QUELLE y:j .:. ,:, ?:?"""
 WORDS = {a: b.replace("_", " ") for a, b in (pair.split(":") for pair in PAIRS.split())}
 WORDS |= {"&quot;": "“", ":": ":", "(": "(", ")": ")"}
@@ -79,6 +80,14 @@ CASES = {
     "We go at 11 pm and at 11.": "Wir gehen um 11 pm und um 11.",
     "a 1,500-page report is 0.5": "ein 1.500-Seite Bericht ist 0,5",
     "a 12\xa0km flight": "ein 12\xa0km Flug",
+    "a 300 square feet, five acres, 2-3 inches": "ein 300 Quadratfuß, fünf Acres, 2-3 Zoll",
+    "a 1.5 to 2.5 km, 3.99 USD, 2.4GHz, 1,500 $.": "ein 1,5 to 2,5 km, 3,99 USD, 2,4GHz, 1.500 $.",
+    "to 3.10 before version 1.100, 1.5 cats": "to 3.10 before Version 1.100, 1,5 Katzen",
+    "We go at 2∶35 pm and 11:46 am.": "Wir gehen um 2∶35 pm und 11:46 am.",
+    # Marks
+    "well we go, well today etc .": "wir gehen, heute usw.",
+    "We go,, today": "Wir gehen,, heute",
+    "ـ": "ـ",
     # Quotations
     "He said “yes” today.": "Er sagte „ja“ heute.",
     'He said: "We go".': 'Er sagte: "Wir gehen".',
@@ -94,6 +103,9 @@ CASES = {
     "C_lose": "Sch_ließen",
     "The max_size is_valid": "Die max_size is_valid",
     "He said Kowalczyk is here": "Er sagte Kowalczyk, ist hier",
+    "Read (C) index.html.": "Lies (C) index.html.",
+    "Save && &close": "Retten && s&chließen",
+    "Max is the HTML": "Max ist die HTML-Dokument",
     "Title:": "Titel:",
     "Title…": "Titel…",
     "The source,": "Die Quelle,",
@@ -136,6 +148,30 @@ def test_reordering_parts_nothing(reversing, source, target):
         ("fr en", {"?": "?"}, "Paris ?", "Paris?"),
         ("zh en", {"病毒": "virus", "万": "million", "。": "."}, "300万病毒。", "3 million virus."),
         ("en zh", {"million": "万", "cases": "病例"}, "2.5 million cases", "250万病例"),
+        ("en zh", {"to": "至"}, "3-5 million, $3 to $5 million", "300万-500万, $300万至$500万"),
+        ("en zh", {"dollars": "元"}, "25 thousand dollars", "2.5万美元"),
+        (
+            "ja en",
+            {"と": "or"},
+            "１億２０００万と5千万と3万5000",
+            "120 million or 50 million or 35,000",
+        ),
+        ("ko en", {"원": "won"}, "1억 2000만 원", "120 million won"),
+        ("zh en", {"到": "to", "万": "million"}, "3到5万，100多万", "30,000 to 50,000, 1 million+"),
+        ("zh en", {"公里": "miles"}, "１２．５公里（Zork）。", "12.5 kilometers (Zork)."),
+        ("ja en", {"年": "", "1": "", "月": "January", "日": ""}, "2020年1月5日", "2020 January 5"),
+        ("zh en", {"2": "", "月": "March", "日": ""}, "2月28日", "February 28"),
+        ("ru en", {"млн": "billion", "рублей": "dollars"}, "2,5 млн рублей", "2.5 million rubles"),
+        ("en ru", {"miles": "км"}, "21 miles, 3 miles, 5 miles", "21 миля, 3 мили, 5 миль"),
+        ("en ru", {"of": "", "project": "Проект"}, "Zork of project", "Zork Проект"),
+        ("en ru", {"version": "версия", "project": "Проект"}, "version project", "версия проект"),
+        ("ar en", {"بيت": "house"}, "١٢٫٥ بيت", "12.5 house"),
+        ("tr en", {"ve": "and"}, "%2,5 ve 1.500'den", "%2.5 and 1,500'den"),
+        ("de en", {"an": "on"}, "0171/123 456 an 3,5-Zoll", "0171/123 456 on 3.5-Zoll"),
+        ("hi en", {"कोविड-19": "COVID-19"}, "कोविड-19", "COVID-19"),
+        ("en sw", {"house": "nyumba"}, "house's", "nyumba's"),
+        ("ja en", {"開く": "open"}, "開く(_O)...", "_Open..."),
+        ("en ja", {"a": "点", ".": "。"}, "a “.”.", "点「.」。"),
         ("km en", {"ឆ្នាំ": "year"}, "ឆ្នាំ២០២០", "Year 2020"),
         ("en ja", {"open": "開く", "file": "ファイル"}, "_Open file...", "開くファイル(_O)..."),
         ("en ja", {"open": "開く", ".": "。"}, "Open “%s”.", "開く「%s」。"),
@@ -204,3 +240,18 @@ def test_marks_pair_and_items_stay_whatever_the_engine_does(german):
         assert output.count("save()") == output.count("1.500") == 1, output
         marks = "".join(re.findall('[„“”"()]', output.replace("save()", "")))
         assert marks == "„()“", (words, output)
+
+
+@pytest.mark.parametrize("case", ["true", "lower", "keep"])
+def test_any_characters_are_taken(tmp_path, case):
+    system, rng = (
+        dictionary_system(tmp_path / "system", "en", "zh", WORDS, case=case),
+        random.Random(4),
+    )
+    system.engine = careless(2)
+    parts = [*COPIED, *"     ـ\u200d\xad（．万٫“'", "2.5", "million", "feet", "(_O)", "a=cHOUSE"]
+    for _ in range(500):
+        drawn = [*rng.choices(parts, k=rng.randint(1, 6)), chr(rng.randrange(32, 0x3000))]
+        text = "".join(rng.sample(drawn, len(drawn)))
+        [output] = system.translate([text], split=rng.random() < 0.5)
+        assert "\ufffc" not in output and (output.strip() or not any(map(str.isalnum, text))), text

@@ -9,7 +9,7 @@ from mtpipe.documents.segments import Kind
 from mtpipe.system.markup.chunks import carried_parts, is_plain_word
 from mtpipe.system.markup.literals import AccessKey, Literal, Span, leftmost_longest
 from mtpipe.system.markup.syntax import LIST_MARKER, markup
-from mtpipe.text.access_keys import find_key
+from mtpipe.text.access_keys import APPENDED_KEY, find_key
 from mtpipe.text.filters import Memo
 from mtpipe.text.normal import Range
 from mtpipe.text.protected import ITEM
@@ -17,7 +17,10 @@ from mtpipe.text.protected import ITEM
 # Code is written in letters that have case, so a chunk also ends at any letter without, and at
 # the wide punctuation that needs no space.
 _CHUNK = regex.compile(
-    r"(?V1)(?:[^\s\u200b\p{Lo}\p{M}[\p{P}&&[\p{ea=W}\p{ea=F}\p{ea=H}]]]\p{M}*+)++"
+    r"""(?V1x) (?! (?<=[\p{Lo}\p{M}--\p{Han}--\p{Hiragana}]) - )  # a hyphen, and no minus sign
+               (?: [^\s\u200b\p{Lo}\p{M}[\p{P}&&[\p{ea=W}\p{ea=F}\p{ea=H}]]] \p{M}*+
+                 | (?<=\d) (?: ．(?=\d) | ，(?=[０-９]{3}) )  # but for that in a number
+               )++"""
 )
 _MARKS = regex.compile(r"[/…·\p{Term}\p{QMark}\p{Ps}\p{Pe}\p{Pd}\p{Cf}]++")
 _NOT_PROSE = regex.compile(r"[^\p{L}\p{M}\p{Nd}\p{Term}\p{QMark}\p{Pd}()]|[:.]\w|^'\w++-")
@@ -58,10 +61,9 @@ class Carrier:
             return []
         spans = markup(text, columns)
         masked = _masked(text, spans)
-        if key := find_key(masked):
-            start, end = key.span()
-            spans.append(Span(start, end, AccessKey(Kind.POINT, key["mark"], source=key[0])))
-            masked = masked[:start] + "x" * (end - start) + masked[end:]
+        if key := _access_key(masked):
+            spans.append(key)
+            masked = masked[: key.start] + "x" * (key.end - key.start) + masked[key.end :]
         runs = _FIGURES.finditer(masked) if figures else ()
         ranges = _united([*self._ranges(masked), *(run.span() for run in runs)])
         spans = leftmost_longest([*(_carried(text, masked, *own) for own in ranges), *spans])
@@ -82,6 +84,17 @@ class Carrier:
             # Marks that touch a script without case are its punctuation.
             if parts and (_stands_alone(text, start, end) or not _MARKS.fullmatch(chunk[0])):
                 yield from ((start + a, start + b) for a, b in parts)
+
+
+def _access_key(label: str) -> Span | None:
+    if "_" not in label and "&" not in label:
+        return None
+    if (key := APPENDED_KEY.search(label)) and label[: key.start()][-1:].isalnum():
+        source = key["mark"] + key["letter"]
+        return Span(*key.span(), AccessKey(Kind.POINT, key["mark"], source=source, appended=True))
+    if key := find_key(label):
+        return Span(*key.span(), AccessKey(Kind.POINT, key["mark"], source=key[0]))
+    return None
 
 
 def _united(ranges: list[Range]) -> list[Range]:
@@ -107,10 +120,14 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     return not (text[start - 1 : start] + text[end : end + 1]).strip()
 
 
+def _is_joining_stop(text: str, at: int) -> bool:
+    return text[at] in ".!?" and text[at + 1 : at + 2].isalpha()
+
+
 def _carried(text: str, masked: str, start: int, end: int) -> Span:
     """Symbols that stand alone, such as an arrow or an emoji, part what is on their two sides."""
     own = text[start:end]
     symbols = not any(c.isalnum() or c in (ITEM, "#") for c in masked[start:end])
-    parts = symbols and (_stands_alone(masked, start, end) or own in ".!?")
+    parts = symbols and (_stands_alone(masked, start, end) or _is_joining_stop(masked, start))
     ordered = "://" not in own and _ORDERED.search(own) is not None
     return Span(start, end, Literal(Kind.BREAK if parts else Kind.WORD, own, ordered=ordered))

@@ -33,10 +33,14 @@ _SIGNS = regex.compile(r"(?V1)(?:[[\p{So}\p{No}\p{Cc}\p{Sk}†‡]--[\^`°]][\p{
 _OPENERS = regex.compile(r"(?V1)[[\p{Ps}\p{QMark}¿¡–—―…\p{Cf}]--[{]]*+")
 _CLOSERS = regex.compile(r"(?V1r)[[\p{Pe}\p{QMark}\p{Term}–—―…\p{Cf}]--[}]]*+")
 _PUNCTUATION = regex.compile(  # with the few signs that are read aloud as words
-    r"[&%§°/\p{Sc}]|(?![\\#@*_{}])\p{P}|-++|[.!?…]++|\p{Term}*+\p{QMark}\p{P}*+|"
+    r"[%\p{Sc}][.,:;!?)]*+|[&§°/]|(?![\\#@*_{}])\p{P}|-++|[.!?…]++|\p{Term}*+\p{QMark}\p{P}*+|"
 )
 _STOP_WITHOUT_SPACE = regex.compile(r"(?<=^\p{L}\p{Ll}{2,})[.!?](?=\p{Lu}\p{Ll}++$)")
-_AMOUNT_IN_COMPOUND = regex.compile(r"\d++(?:[.,]\d++)++(?=-\p{Ll}{4,}+$)")  # 2.5-hour
+_DECIMAL = regex.compile(r"\d++(?:[.,٫٬]\d++)++(?=(?:-\p{L}{3,}+)*+$)")  # also in 2.5-hour
+_FILE_NAME = regex.compile(r"\p{L}{3}\.\p{Ll}{2}")  # abbreviations have shorter parts, as Ph.D.
+_MENTION = regex.compile(
+    r"\(\K\p{Lu}(?=\))|\(?\p{QMark}\K[^\w\p{QMark}](?=\p{QMark})"
+)  # (C) or "."
 _ISOLATES = "\u2066\u2067\u2068"  # each ends at U+2069
 
 
@@ -47,6 +51,8 @@ def is_plain_word(chunk: str) -> bool:
 
 def carried_parts(chunk: str, word_marks: regex.Pattern[str]) -> list[Range]:
     """`word_marks` finds the marks that the language uses as letters."""
+    if mention := _MENTION.match(chunk):
+        return [mention.span()]
     if not any(character.isalnum() or character == ITEM for character in chunk):
         if _PUNCTUATION.fullmatch(normal(chunk).strip()):
             return []
@@ -74,10 +80,10 @@ def _core(chunk: str) -> Range:
 
 
 def _carried_of_core(core: str, word_marks: regex.Pattern[str]) -> list[Range]:
-    if part := _STOP_WITHOUT_SPACE.search(core) or _AMOUNT_IN_COMPOUND.match(core):
+    if part := _STOP_WITHOUT_SPACE.search(core) or _DECIMAL.match(core):
         return [part.span()]
     if len(core) <= LONGEST_WORD and _WORDS.fullmatch(word_marks.sub("a", normal(core))):
-        return []
+        return [(0, len(core))] if _FILE_NAME.search(core) else []
     rest = list(filter(None, _SIGNS.split(core)))
     if rest and all(_WORD_BESIDE_SIGN.fullmatch(normal(own)) for own in rest):
         signs = [sign.span() for sign in _SIGNS.finditer(core)]  # {start}here{end}, book™

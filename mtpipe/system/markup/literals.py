@@ -19,6 +19,8 @@ class Literal(Code):
 class AccessKey(Literal):
     """It stands before its word, which the engine sees whole. `source` is the word with its key."""
 
+    appended: bool = False  # as in 開く(_O), which has no word
+
 
 class Span(NamedTuple):
     start: int
@@ -68,6 +70,7 @@ def _with_keys(pieces: Segment) -> Segment:
     key, pieces = pieces[place], pieces[:place] + pieces[place + 1 :]
     assert isinstance(key, AccessKey)
     before, after = key.source.split(key.markup)
+    place = 0 if key.appended else place
     for n in [*range(place, len(pieces)), *range(place)][:1000]:
         if isinstance(word := pieces[n], str) and has_case(word[:1]):
             at = len(before) if word == before + after else _letter(word, after[0])

@@ -89,6 +89,8 @@ def _coded(found: Segment, code: Literal) -> Segment:
     """Tags round part of a term go round all of it. Anything else is cut at them: <b>Alt</b>+F4."""
     tags = [piece for piece in found if isinstance(piece, Code)]
     if isinstance(code, AccessKey):
+        if code.appended:
+            return [code, *tags]
         return [code, *(p.replace(code.markup, "") if isinstance(p, str) else p for p in found)]
     if code.term or all(tag.kind is Kind.POINT for tag in tags):
         inside = next((n for n, tag in enumerate(tags) if tag.kind is Kind.CLOSE), len(tags))

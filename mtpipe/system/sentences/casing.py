@@ -18,6 +18,7 @@ from mtpipe.text.pairs import QUOTES
 from mtpipe.text.truecaser import Truecaser
 
 _MINOR = frozenset("a an and as at but by for in nor of on or the to with".split())  # English
+_CAPITAL_NOUNS = ("de", "lb")
 _HEADINGS = (Style.TITLE, Style.EVERY_WORD)
 _STOPS = frozenset(".?!։。？！")
 _IN_A_SENTENCE = frozenset([",", ";", "-", "/", "(", "&", *QUOTES])  # a capital after these tells
@@ -103,6 +104,10 @@ class Casing:
                 self._as_in_source(token, min(changed.intersection(token.sources)), prepared)
             elif token.text.isupper() and not token.kept and len(token.sources) == 1:
                 self._lower_voice(token, prepared.forms[token.sources[0]])
+        if self._source == "en" and language not in _CAPITAL_NOUNS and _has_no_names(prepared):
+            for token in tokens:
+                if token.text.istitle() and token.sources and not token.kept:
+                    token.text = lower(token.text, language)
         if style in _HEADINGS and language == "en":  # only English has such headings
             minor = _MINOR if style is Style.TITLE else ()
             for token in tokens:
@@ -115,7 +120,7 @@ class Casing:
         """Undo in the translation of a word what was done to the word's case."""
         form, seen = prepared.forms[position], prepared.seen[position]
         if _shouts(form) and len(form) >= _SHORTEST_SHOUT:
-            token.text = upper(token.text, self._target)
+            token.text = self._shouted(token.text, form)
         elif token.text == seen:
             # A short word with a capital, such as "In", may be alike in two languages by chance.
             token.text = form if len(form) > 3 or not form.istitle() else seen
@@ -124,10 +129,16 @@ class Casing:
         elif token.text.isupper():
             self._lower_voice(token, form)
 
+    def _shouted(self, word: str, form: str) -> str:
+        """Of a compound that holds the source's word, as HTML-Dokument does, only that part."""
+        parts = word.split("-")
+        own = [form if part.lower() == form.lower() else part for part in parts]
+        return "-".join(own) if form in own else upper(word, self._target)
+
     def _lower_voice(self, token: Token, form: str) -> None:
         """Tables learn capitals from lines such as "Usage: cp SOURCE". Acronyms are shorter."""
         if form.isalpha() and has_case(form) and not form.isupper():
-            if form.lower() == token.text.lower() and len(form) > 3:
+            if form.lower() == token.text.lower() and (len(form) > 3 or form.istitle()):
                 token.text = form
             elif len(token.text) > _LONGEST_ACRONYM and token.text.isalpha():
                 token.text = self._quiet(token.text)
@@ -135,7 +146,7 @@ class Casing:
     def _quiet(self, word: str) -> str:
         """Such words are nouns, which some languages write with a capital."""
         word = lower(word, self._target)
-        return capitalised(word, self._target) if self._target in ("de", "lb") else word
+        return capitalised(word, self._target) if self._target in _CAPITAL_NOUNS else word
 
     def _as_guests(self, tokens: list[Token], prepared: Prepared) -> None:
         """In a language without case, a word that has some is spelled as in the source."""
@@ -143,10 +154,17 @@ class Casing:
             for i in () if token.kept else token.sources:
                 if prepared.forms[i].lower() == token.text.lower():
                     token.text = prepared.forms[i]
+                elif token.text.isupper():
+                    self._lower_voice(token, prepared.forms[i])
 
     def _capitalise(self, token: Token) -> None:
         if _is_free(token):
             token.text = capitalised(token.text, self._target)
+
+
+def _has_no_names(label: Prepared) -> bool:
+    """Tables learn capitals from words that open labels. English would show any name with one."""
+    return label.text[-1] not in _STOPS and "".join(label.seen).islower()
 
 
 def _is_long_and_lower(word: str) -> bool:

@@ -1,7 +1,6 @@
-"""Words that come through from the source: unknown ones, names, and the mark at the end."""
+"""Words that come through from the source: unknown ones, and names."""
 
 import os
-import unicodedata
 from collections.abc import Callable
 from itertools import count, takewhile
 
@@ -10,12 +9,8 @@ import regex
 from mtpipe.documents.segments import LETTER
 from mtpipe.system.sentences.items import Item, Token, is_punctuation
 from mtpipe.system.sentences.records import Prepared, Style
-from mtpipe.text.typography import Typography
 
 _CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}")
-_OPEN_END = regex.compile(r"[:,;：，；、…]|\.\.++")
-_ENDING = regex.compile(r"[\p{Term}\p{Pd}…・/]++")
-_WITHOUT_STOPS = regex.compile(r"[\p{Thai}\p{Lao}]")
 
 
 def keep_unknown(
@@ -23,6 +18,7 @@ def keep_unknown(
 ) -> list[Token]:
     """A copied word has its own bytes again, and copied neighbours stay together and in order."""
     copies: dict[int, Token] = {}
+    unknown = unknown.difference(*(range(item.start, item.end) for item in prepared.items))
     for token in [token for token in tokens if not unknown.isdisjoint(token.sources)]:
         for i in unknown.intersection(token.sources).difference(copies):
             word = prepared.seen[i]
@@ -65,28 +61,3 @@ def lost_names(
         if not any(seen[i].lower() in token.text.lower() for token in tokens)
         if alone(seen[i]) in (seen[i], "")
     ]
-
-
-def keep_ending(tokens: list[Token], prepared: Prepared, typography: Typography) -> list[Token]:
-    """A heading gains no full stop, and a line that goes on keeps its colon, comma or dots."""
-    last, at = prepared.forms[-1], len(prepared.forms) - 1
-    if prepared.items and prepared.items[-1].end > at or last[-1].isalnum():
-        return tokens if _WITHOUT_STOPS.search(prepared.text) else _without_ending(tokens)
-    if not _OPEN_END.fullmatch(last):
-        return tokens
-    own = (t.text for t in tokens if at in t.sources and _is_like(t.text, last))
-    mark = next(own, typography.mark(last))
-    rest = [token for token in tokens if at not in token.sources or not is_punctuation(token.text)]
-    return [*_without_ending(rest), Token(mark, [at])]
-
-
-def _is_like(mark: str, other: str) -> bool:
-    """As are the colons, or the commas, of all scripts."""
-    names = [unicodedata.name(own[0], "").rpartition(" ")[2] for own in (mark, other)]
-    return len(mark) == len(other) and names[0] == names[1]
-
-
-def _without_ending(tokens: list[Token]) -> list[Token]:
-    while tokens[1:] and not tokens[-1].kept and _ENDING.fullmatch(tokens[-1].text):
-        tokens.pop()
-    return tokens

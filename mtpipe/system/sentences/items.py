@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import regex
@@ -50,7 +51,7 @@ def linked_tokens(words: Sequence[str], links: Sequence[tuple[int, int]], size: 
 def settled(items: Sequence[Item], tokens: list[Token], source: Sequence[str]) -> list[Token]:
     """The tokens, with one that is `kept` for each item."""
     missing = list(items)
-    for find in (_linked_copy, _any_copy, _linked_words):
+    for find in (_linked_copy, _any_copy, partial(_linked_words, source)):
         for item in list(missing):
             if places := find(item, tokens):
                 tokens[places[0]] = _token(item)
@@ -91,12 +92,13 @@ def _any_copy(item: Item, tokens: list[Token]) -> Sequence[int]:
     return next(_copies(item, tokens), ())
 
 
-def _linked_words(item: Item, tokens: list[Token]) -> Sequence[int]:
-    """The engine's own translation of the item, less any punctuation."""
+def _linked_words(source: Sequence[str], item: Item, tokens: list[Token]) -> Sequence[int]:
+    """The engine's own translation of the item, less any punctuation that it added."""
+    own = {*item.words, *source[item.start : item.end]}
     return [
         place
         for place, token in enumerate(tokens)
-        if _is_linked(token, item) and (token.text in item.words or not is_punctuation(token.text))
+        if _is_linked(token, item) and (token.text in own or not is_punctuation(token.text))
         if all(item.start <= i < item.end for i in token.sources)
     ]
 

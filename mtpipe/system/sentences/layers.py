@@ -12,9 +12,9 @@ from mtpipe.system.engines.engine import Sentence, Translation
 from mtpipe.system.markup.carrier import Carrier
 from mtpipe.system.markup.literals import Literal, Span
 from mtpipe.system.markup.tags import Word
+from mtpipe.system.sentences.amounts import Amounts
 from mtpipe.system.sentences.casing import Casing
 from mtpipe.system.sentences.items import Token, is_punctuation, linked_tokens, settled
-from mtpipe.system.sentences.numbers import Numbers
 from mtpipe.system.sentences.reading import Reader
 from mtpipe.system.sentences.records import Prepared, Source
 from mtpipe.system.sentences.revising import Reviser
@@ -104,13 +104,15 @@ class RawTextLayer(TextLayer):
         self._carrier = Carrier(
             word_marks(base_language(description.source) if description.format > 1 else "en")
         )
-        self._numbers = Numbers(*languages)
+        self._amounts = Amounts(*languages)
         self._reader = Reader(self._spelling, raw=True, casing=casing)
         self._reviser = Reviser(languages, casing, self._typography, Memo(self._alone).__getitem__)
-        self._spacer = Spacer(Typography(description.source), self._typography)
+        source = Typography(description.source)
+        self._spacer = Spacer(source, self._typography)
+        self._narrows = bool(self._typography.after_sentence and not source.after_sentence)
 
     def find(self, text: str, columns: bool) -> list[Span]:
-        return list(self._numbers.localised(text, self._carrier.find(text, columns)))
+        return self._amounts.localised(text, self._carrier.find(text, columns))
 
     def sentences(self, text: str) -> Iterable[Range]:
         from mtpipe.text.sentences import sentence_spans
@@ -125,14 +127,23 @@ class RawTextLayer(TextLayer):
     ) -> tuple[list[Token], list[str]]:
         tokens = self._tokens(prepared, translation)
         tokens = self._reviser.revised(tokens, prepared, set(translation.unknown))
-        marks = self._typography.marks
-        if marks.keys() - {"'"} and has_unspaced("".join([token.text for token in tokens])):
-            for token in tokens:
-                token.text = token.text if token.kept else marks.get(token.text, token.text)
+        self._set_widths(tokens)
         gaps = self._spacer.gaps(tokens, prepared)
-        for token in tokens if "'" in marks else ():
-            token.text = token.text if token.kept else token.text.replace("'", marks["'"])
+        if apostrophe := self._typography.marks.get("'"):
+            for token in tokens:
+                token.text = token.text if token.kept else token.text.replace("'", apostrophe)
         return tokens, gaps
+
+    def _set_widths(self, tokens: list[Token]) -> None:
+        """Marks are wide or narrow as the target's are, whichever the table or the source had."""
+        marks = self._typography.marks
+        if self._narrows:
+            for token in tokens:
+                token.text = token.text if token.code else self._typography.mark(token.text)
+        elif marks.keys() - {"'"} and has_unspaced("".join([token.text for token in tokens])):
+            for token in tokens:
+                if not token.kept and token.text != "'":
+                    token.text = marks.get(token.text, token.text)
 
     def _alone(self, word: str) -> str:
         """The words of the engine's translation of one word, without any marks."""

@@ -9,7 +9,7 @@ from mtpipe.documents.segments import Code
 from mtpipe.system.engines.engine import Forced, Sentence
 from mtpipe.system.markup.literals import Literal, is_term
 from mtpipe.system.sentences.casing import Casing
-from mtpipe.system.sentences.items import Item
+from mtpipe.system.sentences.items import Item, is_punctuation
 from mtpipe.system.sentences.records import Prepared, Source
 from mtpipe.system.spelling import Spelling
 from mtpipe.text.normal import Range, locate
@@ -101,7 +101,8 @@ def _with_items(
 
 def _stand_in(code: Code) -> tuple[list[str], list[str]]:
     text = "".join(code.markup.split()) if isinstance(code, Literal) else ""
-    token = text if 0 < len(text) <= MAX_SHOWN and text.isprintable() else "{0}"
+    shown = 0 < len(text) <= MAX_SHOWN and text.isprintable() and not is_punctuation(text)
+    token = text if shown else "{0}"
     return [token], [token]
 
 

@@ -7,10 +7,11 @@ from itertools import compress, count
 
 from mtpipe.documents.segments import LETTER
 from mtpipe.system.sentences.casing import Casing
-from mtpipe.system.sentences.copies import keep_ending, keep_unknown, lost_names
+from mtpipe.system.sentences.copies import keep_unknown, lost_names
 from mtpipe.system.sentences.items import Token, settled
 from mtpipe.system.sentences.locales import conventions
-from mtpipe.system.sentences.numbers import with_numbers
+from mtpipe.system.sentences.numbers import digits, with_numbers
+from mtpipe.system.sentences.punctuation import keep_ending, without_strays
 from mtpipe.system.sentences.quotations import paired
 from mtpipe.system.sentences.records import Prepared
 from mtpipe.system.sentences.units import Units
@@ -33,12 +34,14 @@ class Reviser:
     ) -> None:
         self._languages, self._casing = languages, casing
         self._names_inflect = base_language(languages[0]) != "en"
+        self._lowered = casing is not None and casing.lowered
         self._typography, self._alone = typography, alone
 
     def revised(self, tokens: list[Token], prepared: Prepared, unknown: set[int]) -> list[Token]:
-        wordless = not (LETTER.search(prepared.text) or any(token.term for token in tokens))
-        if wordless or not any(token.kept or token.text[:1].isalnum() for token in tokens):
-            tokens, unknown = _copy(prepared), set(range(len(prepared.seen)))  # better than a hole
+        if not prepared.seen:  # the sentence has only characters that the normal form drops
+            return [Token(prepared.text, [], kept=True)]
+        if _is_hole(tokens, prepared):
+            tokens, unknown = _copy(prepared), set(range(len(prepared.seen)))
         others = [token for token in tokens if not (token.text.isalpha() or token.text in ",.")]
         for token in others:  # placeholders and tags that the model made up
             if _protected[token.text] and not token.kept and token.text not in prepared.seen:
@@ -46,34 +49,38 @@ class Reviser:
         if unknown:
             tokens = keep_unknown(tokens, prepared, unknown, self._names_inflect)
         tokens = self._with_quantities(tokens, prepared)
-        if names := lost_names(
-            tokens, prepared, self._alone, bool(self._casing and self._casing.lowered)
-        ):
+        if names := lost_names(tokens, prepared, self._alone, self._lowered):
             tokens = settled(names, tokens, prepared.seen)
         if others or prepared.pairs:
             tokens = paired(tokens, prepared, self._typography)
-        tokens = keep_ending(tokens, prepared, self._typography)
+        tokens = keep_ending(without_strays(tokens, prepared), prepared, self._typography)
         if self._casing:
             self._casing.restore(tokens, prepared)
         return tokens
 
     def _with_quantities(self, tokens: list[Token], prepared: Prepared) -> list[Token]:
-        if not (prepared.items or _DIGIT.search(prepared.text)):
-            return tokens
-        positions = list(compress(count(), map(_DIGIT.search, prepared.seen)))
-        kept = {i for token in tokens if token.kept for i in token.sources}
-        tokens = with_numbers(
-            tokens, prepared.seen, [i for i in positions if i not in kept], self._alone
-        )
-        for at in positions:
-            if not LETTER.search(prepared.seen[at]) and self._units:
-                self._units.keep(tokens, prepared.seen, at)
+        words, numbers = prepared.seen, []
+        if prepared.items or _DIGIT.search(prepared.text):
+            numbers = list(compress(count(), map(digits, words)))
+            done = {i for token in tokens if token.kept for i in token.sources}
+            if self._units:
+                done.update(at for at in numbers if self._units.names_month(tokens, words, at))
+            tokens = with_numbers(tokens, words, [i for i in numbers if i not in done], self._alone)
+        if self._units:
+            self._units.keep(tokens, words, numbers)
         return tokens
 
     @cached_property
     def _units(self) -> Units | None:
         source, target = map(conventions, self._languages)
         return Units(source, target) if source and target else None
+
+
+def _is_hole(tokens: list[Token], prepared: Prepared) -> bool:
+    """Whether the source had no words to translate, or the translation has none."""
+    if not (LETTER.search(prepared.text) or any(token.term for token in tokens)):
+        return True
+    return not any(token.kept or token.text[:1].isalnum() for token in tokens)
 
 
 def _copy(prepared: Prepared) -> list[Token]:

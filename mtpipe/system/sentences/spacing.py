@@ -12,7 +12,7 @@ from mtpipe.text.segmenter import has_unspaced
 from mtpipe.text.typography import CLOSING, OPENING, Typography
 
 _JOINERS = frozenset("-/")  # each is written both with spaces and without
-_UNCHANGING = _JOINERS | {"[", "]", "...", "…"}  # spaced alike in every language
+_UNCHANGING = _JOINERS | {"[", "]", "..", "...", "…"}  # spaced alike in every language
 _SPACED_IN_FRENCH = frozenset(":;?!%")  # with a space of any kind
 
 
@@ -31,11 +31,10 @@ class Spacer:
         if prepared.plain:
             return gaps
         copies = _copies(tokens, prepared)
-        if prepared.items or not prepared.text.isprintable() or not _UNCHANGING.isdisjoint(texts):
-            places = {j + side for j in copies for side in (0, 1)} - {0, len(tokens)}
-        else:  # then nothing binds a copy to a translated word
-            places = {j for j in copies if j - 1 in copies}
-        for j in places:
+        unusual = not prepared.text.isprintable()
+        binding = [j for j in copies if unusual or tokens[j].code or texts[j][0] in "-/.…'"]
+        places = {j for j in copies if j - 1 in copies}.union(binding, (j + 1 for j in binding))
+        for j in places - {0, len(tokens)}:
             if texts[j - 1] != OPENING and texts[j] != CLOSING:
                 copied = j - 1 in copies, j in copies
                 gap = self._from_source(tokens[j - 1], tokens[j], copied, prepared)
@@ -60,7 +59,7 @@ class Spacer:
                 return None if self._is_source_habit(left, right, gap) else gap
             if _binds(left, right, gap, prepared):
                 return gap
-        if right.text in ("...", "…") and copied[1] and right.sources[0] > 0:
+        if copied[1] and right.sources[0] > 0 and _follows_any_word(right):
             return " " * prepared.gap_before(right.sources[0]).isspace()
         for side, (token, other) in enumerate([(left, right), (right, left)]):
             if copied[side] and token.text in _JOINERS and _is_wordlike(other):
@@ -72,10 +71,7 @@ class Spacer:
         """As is the space that French sets before a colon. The target has habits of its own."""
         if all(_is_wordlike(token) or token.text in _UNCHANGING for token in (left, right)):
             return False
-        texts = (
-            token.text if token.code is None else _spaced_like(token) for token in (left, right)
-        )
-        usual = self._source.gap(*texts)
+        usual = self._source.gap(_spaced_like(left), _spaced_like(right))
         return gap == usual or (len(gap) == len(usual) and right.text in _SPACED_IN_FRENCH)
 
 
@@ -107,9 +103,19 @@ def _binds(left: Token, right: Token, gap: str, prepared: Prepared) -> bool:
     return gap == "" and len(words) == 1 and words[0].isalpha() and has_case(words[0])
 
 
+def _follows_any_word(token: Token) -> bool:
+    """As dots do, and an 's that was not translated."""
+    return token.text in ("...", "…") or (token.text[0] == "'" and token.text[1:].islower())
+
+
 def _is_wordlike(token: Token) -> bool:
     return token.code is not None or any(map(str.isalnum, token.text))
 
 
-def _spaced_like(item: Token) -> str:
-    return "0" if item.text[:1].isdecimal() else "a"
+def _spaced_like(token: Token) -> str:
+    """An item is spaced as a word or a number is, whatever marks it has."""
+    if token.code is None:
+        return token.text
+    if not token.text[:1].isdecimal():
+        return "a"
+    return token.text[-1] if has_unspaced(token.text[-1]) else "0"  # 300万

@@ -1,93 +1,136 @@
 """A number keeps its unit.
 
-Translators convert feet to metres and billions to 亿, so tables learn that feet are metres. The
-number is copied, though. So where CLDR knows the word after a number, and the engine has dropped
-it or named another unit, the right name is written.
+Translators convert feet to metres and dollars to euros, so tables learn that feet are metres. The
+number is copied, though. So where CLDR knows a word for a unit, and the engine has named another
+unit, or has dropped it after a number, the right name is written.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 from mtpipe.system.sentences.items import Token
-from mtpipe.system.sentences.locales import CURRENCIES, Conventions, Unit, key
+from mtpipe.system.sentences.locales import CURRENCIES, TIMES, Conventions, Unit, key
 
 _LONGEST_NAME = 3  # tokens
 _FIGURE = re.compile(r"\d+(?:[.,\s]\d+)*")
+_MONTH = re.compile(r"\d\d?(?:月份?|월)")
+_LINKS = frozenset("de d' di of .".split())  # as in "3 millions de dollars" and "3 Mio. Euro"
+
+
+class _Name(NamedTuple):
+    """Source words that name a unit."""
+
+    words: range
+    meant: set[Unit]
+
+    @property
+    def is_magnitude(self) -> bool:
+        return any(isinstance(unit, int) for unit in self.meant)
 
 
 class Units:
     def __init__(self, source: Conventions, target: Conventions) -> None:
         self._source, self._target = source, target
+        names = (name for name, meant in source.units.items() if not meant <= TIMES)
+        self._converted = {form for name in names for form in (name, name.title()) if name[2:]}
 
-    def keep(self, tokens: list[Token], words: list[str], at: int) -> None:
-        """Mend what follows the number `words[at]`, as "billion" and then "dollars" may."""
-        number = next((t for t in tokens if at in t.sources and _FIGURE.search(t.text)), None)
-        if number is None:
-            return
-        last, end = number, at + 1
-        for _ in range(2):
-            size, meant = next(_units(words[end : end + _LONGEST_NAME], self._source), (0, set()))
-            if meant:
-                name = range(end, end + size)
-                last = self._keep_name(tokens, words, name, meant, number, last)
-                end = name.stop
-            if not any(isinstance(unit, int) for unit in meant):
+    def keep(self, tokens: list[Token], words: list[str], numbers: list[int]) -> None:
+        """`numbers` are the positions of the words with digits."""
+        done: set[int] = set()
+        for at in numbers:
+            number = next((t for t in tokens if at in t.sources and _FIGURE.search(t.text)), None)
+            if number and (number.code or not any(map(str.isalpha, words[at]))):
+                end = number.sources[-1] + 1 if number.code else at + 1
+                done.update(range(at, self._keep_after(number, tokens, words, end)))
+        if not self._converted.isdisjoint(words):  # as in "five miles"
+            for at, word in enumerate(words):
+                if word in self._converted and at not in done and (name := self._name(words, at)):
+                    done.update(name.words)
+                    self._keep_alone(name, tokens)
+
+    def names_month(self, tokens: list[Token], words: list[str], at: int) -> bool:
+        """Whether the number is that of 3月, and has come out as a name, which is made March."""
+        if not (words[at].isdecimal() and _MONTH.fullmatch("".join(words[at : at + 2]))):
+            return False
+        months, wanted = self._target.months, int(words[at])
+        named = [token for token in tokens if token.text in months]
+        if any(months[token.text] == wanted for token in named):
+            return True
+        wrong = next((t for t in named if at in t.sources or at + 1 in t.sources), None)
+        right = next((name for name, number in months.items() if number == wanted), None)
+        if wrong and right:
+            wrong.text = right
+        return bool(wrong and right)
+
+    def _name(self, words: list[str], at: int) -> _Name | None:
+        names = _units(words[at : at + _LONGEST_NAME], self._source)
+        return next((_Name(range(at, at + size), meant) for size, meant in names), None)
+
+    def _keep_after(self, number: Token, tokens: list[Token], words: list[str], at: int) -> int:
+        """Mend the names after a number, as "billion" and "dollars". Returns where they end."""
+        last = number
+        while name := self._name(words, at):
+            last, at = self._keep_name(name, number, last, tokens, words), name.words.stop
+            if not name.is_magnitude:
                 break
+            at += at < len(words) and words[at] in _LINKS
         self._drop_added_currency(tokens, last)
+        return at
 
     def _keep_name(
-        self,
-        tokens: list[Token],
-        words: list[str],
-        name: range,
-        meant: set[Unit],
-        number: Token,
-        last: Token,
+        self, name: _Name, number: Token, last: Token, tokens: list[Token], words: list[str]
     ) -> Token:
         """Returns the token that stands for the name. One that is missing goes after `last`."""
-        linked = [t for t in tokens if t.text[:1].isalpha() and set(name) & set(t.sources)]
         place = tokens.index(last) + 1
+        linked = [t for t in tokens if _is_word(t) and not set(name.words).isdisjoint(t.sources)]
         near = linked + [token for token in tokens[place : place + 2] if not token.sources]
-        for token in near:
-            texts = [own.text for own in tokens[tokens.index(token) :][:_LONGEST_NAME]]
-            if any(units & meant for _, units in _units(texts, self._target)):
-                return token
+        if right := next((token for token in near if self._means(name, token, tokens)), None):
+            return right
         # A word that CLDR lacks may be an inflected form, unless it is a copy in another script.
-        foreign = [word for word in words[name.start : name.stop] if not word.isascii()]
+        foreign = [words[i] for i in name.words if not words[i].isascii()]
         wrong = [t for t in near if key(t.text) in self._target.units or t.text in foreign]
-        if (linked and not wrong) or (text := self._name(meant, number)) is None:
+        if not wrong and (linked or _is_date(name, number, words)):
             return linked[0] if linked else last
-        tokens.insert(place, right := Token(text, name))
-        tokens[:] = [token for token in tokens if token not in wrong or token is number]
+        written = number.code.markup if number.code else number.text
+        amount = self._target.value("".join(_FIGURE.findall(written)[-1:]))
+        if (text := self._target.name(name.meant, amount if last is number else None)) is None:
+            return last
+        own = [token for token in linked if set(token.sources).issubset(name.words)]
+        tokens.insert(place, right := Token(text, name.words))
+        tokens[:] = [t for t in tokens if t in (number, last) or t not in wrong + own]
         return right
 
-    def _name(self, meant: set[Unit], number: Token) -> str | None:
-        target, count = self._target, {"1": 1, "2": 2}.get(number.text, 5)
-        if names := [name for name, unit in target.names(count) if unit in meant]:
-            return max(names, key=lambda name: len(target.units[key(name)] & meant))
-        magnitude = next((unit for unit in meant if isinstance(unit, int)), None)
-        return self._rescale(number, magnitude) if magnitude else None
+    def _keep_alone(self, name: _Name, tokens: list[Token]) -> None:
+        """With no figure before it, only a plain swap is mended."""
+        linked = [t for t in tokens if not set(name.words).isdisjoint(t.sources)]
+        if len(linked) == 1 and _is_word(token := linked[0]) and len(token.sources) == 1:
+            other = self._target.units.get(key(token.text), set()) - TIMES
+            if other and other.isdisjoint(name.meant):
+                token.text = self._target.name(name.meant, None) or token.text
 
-    def _rescale(self, number: Token, magnitude: int) -> str | None:
-        """Rewrite the number to suit a magnitude that the target has a name for, and give that."""
-        written = number.code.markup if number.code else number.text
-        figures = _FIGURE.findall(written)
-        if len(figures) != 1 or (value := self._target.value(figures[0])) is None:
-            return None
-        compact = self._target.compact(value * magnitude)
-        [figure] = _FIGURE.findall(compact)
-        number.text, number.kept = written.replace(figures[0], figure), True
-        number.code = number.code and replace(number.code, markup=number.text)
-        return compact.replace(figure, "").strip() or None
+    def _means(self, name: _Name, first: Token, tokens: list[Token]) -> bool:
+        texts = [token.text for token in tokens[tokens.index(first) :][:_LONGEST_NAME]]
+        return any(units & name.meant for _, units in _units(texts, self._target))
 
     def _drop_added_currency(self, tokens: list[Token], last: Token) -> None:
         """A table may give "million" as "Millionen Euro"."""
         place = tokens.index(last) + 1
-        for token in tokens[place : place + 1]:
+        for token in filter(_is_word, tokens[place : place + 1]):
             units = self._target.units.get(key(token.text), set())
             if units.intersection(CURRENCIES) and set(token.sources) <= set(last.sources):
                 del tokens[place]
+
+
+def _is_word(token: Token) -> bool:
+    """Carried items and terms stay as they are."""
+    return token.text[:1].isalpha() and token.code is None and not token.term
+
+
+def _is_date(name: _Name, number: Token, words: list[str]) -> bool:
+    """The units of 2020 года and 5日 are rightly dropped."""
+    is_year = len(number.text) == 4 and number.text.isdecimal()
+    return name.meant <= TIMES and (is_year or len(words[name.words.start]) == 1)
 
 
 def _units(words: list[str], locale: Conventions) -> Iterator[tuple[int, set[Unit]]]:
