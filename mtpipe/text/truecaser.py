@@ -31,7 +31,10 @@ _MAY_START = _first_words(" ")
 _STARTS = _first_words(rf"(?<=\.) |(?<=[?!]) (?!{_QUOTES})|(?<=:) (?={_QUOTES})")
 _ENDINGS = (4, 3, 2)  # letters
 _LOWER_SHARE = 0.75
-_MODEL_LINE = re.compile(r"\S+ \([\d.]+/[\d.]+\)(?: \S+ \([\d.]+\))* *", re.ASCII)
+_NO_MODEL_LINE = re.compile(
+    rb"(?m)^(?!(?:\S++ \([\d.]++/[\d.]++\)(?: \S++ \([\d.]++\))*+)?[ \t]*+$)"
+)
+_FIRST_FORM = re.compile(rb"(?m)^\S++")
 
 
 def learn(blocks: Iterable[Block], language: str = "", guess: bool = False) -> Iterator[str]:
@@ -79,18 +82,17 @@ class Truecaser:
 
     def __init__(self, model: TextFile, language: str = "") -> None:
         self._language = language
-        self._best: dict[str, bytes] = {}
+        data = b"".join([block.data for block in model.blocks()])
+        if damaged := _NO_MODEL_LINE.search(data):
+            number = data.count(b"\n", 0, damaged.start()) + 1
+            raise model.error("not a truecasing model; make one with mt-truecase learn", number)
+        best = _FIRST_FORM.findall(data)
+        words = lower(b" ".join(best).decode(), language).split(" ")
+        self._best = dict(zip(words, best))
+        for word in [word for word in words if "ß" in word]:  # its capital is SS
+            self._best.setdefault(word.replace("ß", "ss").upper(), self._best[word])
+        self._known = set(data.split()[::2])
         self.usual = Memo(self._usual).__getitem__
-        self._known: set[bytes] = set()
-        for number, line in enumerate(model.lines(), 1):
-            if _MODEL_LINE.fullmatch(line):
-                forms = line.encode().split()[::2]
-                self._best[word := lower(forms[0].decode(), language)] = forms[0]
-                if "ß" in word:  # its capital is SS
-                    self._best.setdefault(word.replace("ß", "ss").upper(), forms[0])
-                self._known.update(forms)
-            elif line.strip():
-                raise model.error("not a truecasing model; make one with mt-truecase learn", number)
         self.inner = Memo(self._usual_if_unseen).__getitem__
 
     def __call__(self, data: bytes) -> bytes:

@@ -90,11 +90,12 @@ def _access_key(label: str) -> Span | None:
     if "_" not in label and "&" not in label:
         return None
     if (key := APPENDED_KEY.search(label)) and label[: key.start()][-1:].isalnum():
-        source = key["mark"] + key["letter"]
-        return Span(*key.span(), AccessKey(Kind.POINT, key["mark"], source=source, appended=True))
-    if key := find_key(label):
-        return Span(*key.span(), AccessKey(Kind.POINT, key["mark"], source=key[0]))
-    return None
+        code = AccessKey(Kind.POINT, key["mark"], source=key["mark"] + key["letter"], appended=True)
+    elif key := find_key(label):
+        code = AccessKey(Kind.POINT, key["mark"], source=key[0])
+    else:
+        return None
+    return Span(key.start(), key.end(), code)
 
 
 def _united(ranges: list[Range]) -> list[Range]:

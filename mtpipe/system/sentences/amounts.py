@@ -107,7 +107,7 @@ class _Rewriter:
             if low and (low := low * prod(map(self._source.magnitudes.__getitem__, names))) < value:
                 first = match["low"].replace(match["figure"], self._target.shortest(low))
                 if match["link"].strip().isalpha():
-                    yield _item(text, *match.span("low"), first)
+                    yield _item(text, match.start(), match.end("low"), first)
                 else:
                     start, written = match.start(), first + match["link"] + written
             yield _item(text, start, match.end(), written)

@@ -64,7 +64,7 @@ class Reader:
 
 def _walls(words: list[str], seen: list[str], items: list[Item]) -> list[int]:
     """No word moves into another sentence, or past an item that stands before one, as @anna may."""
-    walls = set()
+    walls: set[int] = set()
     for at in compress(count(), map(_PARTING.__contains__, words)):
         walls.update((at, at + 1))
     if items and items[0].start == 0 and (end := items[0].end) < len(words):
