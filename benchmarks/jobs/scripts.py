@@ -16,6 +16,11 @@ def run(bench: Bench) -> None:
     bench.prepare("tanaka", TANAKA)
     _build(bench, "ja", "en", "segmented.", "tanaka.segmented", "PREPARE=none")
     _build(bench, "ja", "en", "unspaced.", "tanaka.unspaced")
+    print("The same, in lower case and tokenised as its references are", flush=True)
+    bench.run(
+        """mt-tokenize -l en --lowercase --no-escape tanaka.unspaced/test/output.en \
+          | mt-score --tokenize none unspaced.test.en"""
+    )
 
 
 def _build(bench: Bench, source: str, target: str, prefix: str, work: str, more: str = "") -> None:

@@ -22,7 +22,7 @@ def sides_of_quotes(tokens: list[str], language: str) -> dict[int, Sides]:
     sides = {}
     quotes = []
     for i, token in enumerate(tokens):
-        if token in "'’" and _joins_words(padded[i], padded[i + 2], language):
+        if token in "'’" and joins_words(padded[i], padded[i + 2], language):
             sides[i] = INSIDE_WORD
         elif token in QUOTES and not (language == "fr" and token in "«»‹›"):
             quotes.append(i)
@@ -46,7 +46,7 @@ def sides_of_quotes(tokens: list[str], language: str) -> dict[int, Sides]:
     return sides
 
 
-def _joins_words(before: str, after: str, language: str) -> bool:
+def joins_words(before: str, after: str, language: str) -> bool:
     if not (before[-1:].isalnum() and after[:1].isalpha()):
         return False
     if language in _ELIDING_LANGUAGES:

@@ -176,6 +176,7 @@ def test_reordering_parts_nothing(reversing, source, target):
         ("en ja", {"open": "開く", "file": "ファイル"}, "_Open file...", "開くファイル(_O)..."),
         ("en ja", {"open": "開く", ".": "。"}, "Open “%s”.", "開く「%s」。"),
         ("ja en", {"を": "", "開く": "open"}, "%sを開く", "%s open"),
+        ("de en", {"nicht": "don &apos; t"}, "nicht", "don't"),  # from a corpus that came tokenised
         ("sw en", {"ng&apos;ombe": "cow"}, "Ng'ombe", "Cow"),
     ],
 )

@@ -17,6 +17,7 @@ from mtpipe.system.sentences.records import Prepared
 from mtpipe.text.filters import Memo
 from mtpipe.text.normal import normal
 from mtpipe.text.pairs import QUOTES, Pair, family
+from mtpipe.text.quotes import joins_words
 from mtpipe.text.typography import CLOSING, OPENING, Typography
 
 # Older tables have every kind of quotation mark, and not just the normal form.
@@ -52,7 +53,9 @@ def _is_apostrophe(tokens: list[Token], at: int, language: str) -> bool:
     before, after = (tokens[j].text if 0 <= j < len(tokens) else "" for j in (at - 1, at + 1))
     if tokens[at].text not in "'’" or not before[-1:].isalnum():
         return False
-    return before[-1] == "s" or (language != "en" and after.isalpha())
+    if language != "en" and after.isalpha():
+        return True
+    return before[-1] == "s" or joins_words(before, after, language)
 
 
 def _written(
