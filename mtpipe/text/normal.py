@@ -28,6 +28,7 @@ _PLAIN = _UNSEEN | _SAME_WIDTH | dict.fromkeys(_DIRECTION_MARKS + _TATWEEL, "")
 _COMPATIBLE = "\u0132\u0133\ufb00-\ufdfb\ufe70-\ufefc\uff10-\uffdc\U0001d400-\U0001d7ff"
 _UNUSUAL = re.compile(f"[{re.escape(''.join(_PLAIN))}{_COMPATIBLE}]")
 _OPENING_QUOTE = re.compile(r"‘(?:(?<!\w‘)|(?!\w))")  # inside a word, Uzbek's ‘ is a letter
+_JOINING_DASH = regex.compile(r"(?<=\p{L})–(?=\p{Ll})")  # long–term
 _INVISIBLE = re.compile(f"[{re.escape(''.join(_UNSEEN))}]")
 _GRAPHEME = regex.compile(r"\X")
 
@@ -51,6 +52,8 @@ def normal(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
     text = _UNUSUAL.sub(lambda match: _plain_form[match[0]], text)
+    if "–" in text:
+        text = _JOINING_DASH.sub("-", text)
     return unicodedata.normalize("NFC", _OPENING_QUOTE.sub("'", text))
 
 

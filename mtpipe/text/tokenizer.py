@@ -40,7 +40,8 @@ _NEXT_WORD = {_EDGE: "", _BEFORE_LOWER: " a", _BEFORE_DIGIT: " 0"}
 _MAY_HOLD_SPACES = {"<": re.compile(TAG), "{": re.compile(TEMPLATE)}
 _STOP = re.compile(r"\.(?=[^\S\n]+(\S))")
 _AT_START = re.compile(r"\n[^\S\n]*+(?=[',])")
-_APOSTROPHE = re.compile(r"'[^\S\n]*+(?=\n)|'[^\S\n]++(?=')")
+_AT_END = re.compile(r"'[^\S\n]*+(?=\n)")
+_BEFORE_APOSTROPHE = re.compile(r"'[^\S\n]++(?=')")
 _CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")
 _LETTERS = re.compile(r"([^\W\d_]{2,})")
 _RUN = "xq"  # stands for any run of letters, and is no abbreviation
@@ -87,21 +88,25 @@ class Tokenizer:
         self._shapes = Memo[str, list[str]](lambda shape: self._tokenize(shape).split(_RUN))
 
     def __call__(self, data: bytes) -> bytes:
-        return join_lines(self._lines(data.decode()))
+        return join_lines(self._lines(data.decode(), edges=not self._settings.normalize))
 
     def tokens(self, texts: Iterable[str]) -> list[list[str]]:
         """The tokens of each text, which must be one line, with the escapes undone."""
-        lines = self._lines("".join([text + "\n" for text in texts]))
+        lines = self._lines("".join([text + "\n" for text in texts]), edges=False)
         return [
             list(map(unescape, line.split())) if "&" in line else line.split() for line in lines
         ]
 
-    def _lines(self, text: str) -> list[str]:
+    def _lines(self, text: str, edges: bool) -> list[str]:
+        """With `edges`, a quotation mark at either end stays in its word, as in sacremoses."""
         text = normal(without_markup(text)) if self._settings.normalize else cleaned(text)
         if self._external:
             lines = self._external(text.split("\n")[:-1])
             return [" ".join(map(self._finish, line.split())) for line in lines]
-        lines = self._mark_context(text).split("\n")[1:-1]
+        text = "\n" + self._mark_context(text)
+        if edges:
+            text = _AT_END.sub("'" + _EDGE, _AT_START.sub("\n" + _EDGE, text))
+        lines = _BEFORE_APOSTROPHE.sub("'" + _SPACE, text).split("\n")[1:-1]
         tokens = self._words.__getitem__
         return [" ".join(map(tokens, line.split())) for line in lines]
 
@@ -113,9 +118,7 @@ class Tokenizer:
             text = _segmented(text)
         if self._general and ("'" in text or "’" in text):
             text = QUOTATION.sub(r"\1 \2 \3 ", text)
-        text = _STOP.sub(self._mark_stop, text)
-        text = _AT_START.sub("\n" + _EDGE, "\n" + text)
-        return _APOSTROPHE.sub(_mark_apostrophe, text)
+        return _STOP.sub(self._mark_stop, text)
 
     def _mark_stop(self, match: re.Match[str]) -> str:
         if match[1] in self._rules.lower:
@@ -205,7 +208,3 @@ def _segmented(text: str) -> str:
         parts += (segment(text[start : match.start()]), match[0])
         start = match.end()
     return "".join(parts) + segment(text[start:])
-
-
-def _mark_apostrophe(match: re.Match[str]) -> str:
-    return "'" + (_EDGE if match.string[match.end()] == "\n" else _SPACE)

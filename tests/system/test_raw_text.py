@@ -21,7 +21,7 @@ PAIRS = """the:die government:Regierung has:hat a:ein problem:Problem final:letz
     close:schließen house:Haus &apos;s:ist roof:Dach OK:in_Ordnung no:keine cat:Katze cats:Katzen
     one:eine other:andere read:lies law:Gesetz today:heute delete:löschen moved:verschoben
     version:Version by:um points:Punkte at:um 11:23
-    square:Quadratmeter five:fünf etc:usw. well:, html:HTML-Dokument max:MAX
+    yards:Gärten square:Quadratmeter five:fünf etc:usw. well:, html:HTML-Dokument max:MAX
     Kowalczyk:, title:Titel_. source:QUELLE y:j .:. ,:, ?:?"""
 WORDS = {a: b.replace("_", " ") for a, b in (pair.split(":") for pair in PAIRS.split())}
 WORDS |= {"&quot;": "“", ":": ":", "(": "(", ")": ")"}
@@ -47,6 +47,7 @@ CASES = {
     "The ﬁnal ﬂight": "Die letzte Flug",
     "The long‑term plan": "Die langfristige Plan",
     "\u202aThe government has a problem.\u202c": "Die Regierung hat ein Problem.",
+    "The long–term plan": "Die langfristige Plan",
     "The ｂｏｏｋ": "Die Buch",
     # A new sentence
     "The bank is closed.We go.": "Die Bank ist geschlossen.Wir gehen.",
@@ -54,11 +55,15 @@ CASES = {
     "We go. 😴 The children go.": "Wir gehen. 😴 Die Kinder gehen.",
     "@anna The children go.": "@anna Die Kinder gehen.",
     "【News】 The government": "【Nachrichten】 Die Regierung",
+    "We go in 2020.We go.†": "Wir gehen in 2020.Wir gehen.†",
+    "We go.[news here]": "Wir gehen.[Nachrichten hier]",
+    "The bank » The book": "Die Bank » Die Buch",
     # Carried as it stands
     "We go :-( and ;-) and :D 😀😀😀": "Wir gehen :-( und ;-) und :D 😀😀😀",
     "The 서울 시청 앞 page": "Die 서울 시청 앞 Seite",
     'He is 5\'11" and the book 3/4".': 'Er ist 5\'11" und die Buch 3/4".',
     "The CO₂ book™ is a product®.": "Die CO₂ Buch™ ist ein Produkt®.",
+    "We go :'( to –5": "Wir gehen :'( to –5",
     "We save #water.": "Wir retten #water.",
     "The save() v%s %d page(s) -5 +5 $1 [[name]]": "Die save() v%s %d page(s) -5 +5 $1 [[name]]",
     "The `{name}' is": "Die `{name}' ist",
@@ -70,6 +75,7 @@ CASES = {
     "{ n, plural, one {one cat} other {# cats}}": "{ n, plural, one {eine Katze} other {# Katzen}}",
     "{0,choice,0#no cat|1#one cat}.": "{0,choice,0#keine Katze|1#eine Katze}.",
     "Read `the law <https://a.org/law>`_ today.": "Lies `die Gesetz <https://a.org/law>`_ heute.",
+    "Read [b]the [url=a.org]law[/url][/b]": "Lies [b]die [url=a.org]Gesetz[/url][/b]",
     # Numbers and units
     "The report has 1,500 pages.": "Die Bericht hat 1.500 Seiten.",
     "by 2.4 points, 2.50% and £2.4m.": "um 2,4 Punkte, 2,50% und £2,4m.",
@@ -84,6 +90,7 @@ CASES = {
     "a 1.5 to 2.5 km, 3.99 USD, 2.4GHz, 1,500 $.": "ein 1,5 to 2,5 km, 3,99 USD, 2,4GHz, 1.500 $.",
     "to 3.10 before version 1.100, 1.5 cats": "to 3.10 before Version 1.100, 1,5 Katzen",
     "We go at 2∶35 pm and 11:46 am.": "Wir gehen um 2∶35 pm und 11:46 am.",
+    "a <b>$</b>1,500 plan, 12 yards": "ein <b>$</b>1.500 Plan, 12 Yards",
     # Marks
     "well we go, well today etc .": "wir gehen, heute usw.",
     "We go,, today": "Wir gehen,, heute",
@@ -93,6 +100,7 @@ CASES = {
     'He said: "We go".': 'Er sagte: "Wir gehen".',
     "“He said ‘yes’ today.": "„Er sagte „ja“ heute.",
     "The “.” is a 'plan: %s'.": "Die „.“ ist ein 'Plan: %s'.",
+    "‘The house’": "„Die Haus“",
     "He said “Error: %s”": "Er sagte „Error: %s“",
     "Save 'apt-get save' [plan] {a|b}": "Retten 'apt-get save' [Plan] {a|b}",
     "“He said ‘yes’ today”": "„Er sagte ‚ja‘ heute“",

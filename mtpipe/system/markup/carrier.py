@@ -23,7 +23,9 @@ _CHUNK = regex.compile(
                )++"""
 )
 _MARKS = regex.compile(r"[/…·\p{Term}\p{QMark}\p{Ps}\p{Pe}\p{Pd}\p{Cf}]++")
-_NOT_PROSE = regex.compile(r"[^\p{L}\p{M}\p{Nd}\p{Term}\p{QMark}\p{Pd}()]|[:.]\w|^'\w++-")
+_NOT_PROSE = regex.compile(
+    r"[^\p{L}\p{M}\p{Nd}\p{Term}\p{QMark}\p{Pd}()]|[:.][\w'(]|^'\w++-|^–\d|^[»›]$"
+)
 _FIGURE = r"\d++(?:[-.,:/]\d++)*+"
 _FIGURES = regex.compile(
     rf"""(?x) (?<![^\s(\p{{QMark}}\p{{Lo}}\p{{Pd}}\p{{ea=F}}\p{{ea=W}}])
@@ -42,6 +44,8 @@ _SEPARATOR = regex.compile(
     rf"(?<=:) ++(?=\p{{QMark}}?{ITEM})|(?<={ITEM}\p{{QMark}}?:) ++"
     rf"|(?<={ITEM}) [-–—/] | [-–—/] (?={ITEM})"
 )
+_JOINING_STOP = regex.compile(r"[.!?][\p{L}(\[]")
+_CRUMB = re.compile(" [»›] ")  # Home » News
 _ORDERED = re.compile(r"%(?![%(<]|#@|\d+\$|\d+(?![\w.])|\w\w+%)[-+#'\d.*]*+[A-Za-z@]|\{[!:}%]")
 
 
@@ -67,7 +71,9 @@ class Carrier:
         runs = _FIGURES.finditer(masked) if figures else ()
         ranges = _united([*self._ranges(masked), *(run.span() for run in runs)])
         spans = leftmost_longest([*(_carried(text, masked, *own) for own in ranges), *spans])
-        gaps = (gap.span() for gap in _SEPARATOR.finditer(_masked(text, spans)))
+        gaps = [gap.span() for gap in _SEPARATOR.finditer(_masked(text, spans))]
+        if "«" not in text and "‹" not in text:
+            gaps += (gap.span() for gap in _CRUMB.finditer(text))
         return leftmost_longest(
             spans + [Span(a, b, Literal(Kind.BREAK, text[a:b])) for a, b in gaps]
         )
@@ -121,14 +127,10 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     return not (text[start - 1 : start] + text[end : end + 1]).strip()
 
 
-def _is_joining_stop(text: str, at: int) -> bool:
-    return text[at] in ".!?" and text[at + 1 : at + 2].isalpha()
-
-
 def _carried(text: str, masked: str, start: int, end: int) -> Span:
     """Symbols that stand alone, such as an arrow or an emoji, part what is on their two sides."""
     own = text[start:end]
     symbols = not any(c.isalnum() or c in (ITEM, "#") for c in masked[start:end])
-    parts = symbols and (_stands_alone(masked, start, end) or _is_joining_stop(masked, start))
+    parts = symbols and (_stands_alone(masked, start, end) or _JOINING_STOP.match(masked, start))
     ordered = "://" not in own and _ORDERED.search(own) is not None
     return Span(start, end, Literal(Kind.BREAK if parts else Kind.WORD, own, ordered=ordered))

@@ -26,16 +26,22 @@ _WORDS = regex.compile(
 )
 # Beside a placeholder or a sign, a letter or two are more likely a unit or a formula than a word.
 _WORD_BESIDE_SIGN = regex.compile(
-    rf"""(?x) [-'("]? (?:{_WORD}[-'])*+ {_LETTER}{{3,}}+ [-'.,:;!?)"]*+ | '\p{{L}}++ | \p{{L}}++'"""
+    rf"""(?x) [-'("]? (?:{_WORD}[-'])*+ {_LETTER}{{3,}}+ [-'.,:;!?)"]*+
+    | \p{{Ll}}{{2}}[.,!?] | '\p{{L}}++ | \p{{L}}++'"""
 )
 # Signs that may stand on a word, unlike those of ASCII, which make it code. ITEM is one of them.
 _SIGNS = regex.compile(r"(?V1)(?:[[\p{So}\p{No}\p{Cc}\p{Sk}†‡]--[\^`°]][\p{M}\u200d]*+)++|\*++$")
-_OPENERS = regex.compile(r"(?V1)[[\p{Ps}\p{QMark}¿¡–—―…\p{Cf}]--[{]]*+")
+_OPENERS = regex.compile(r"(?V1)(?:[[\p{Ps}\p{QMark}¿¡—―…\p{Cf}]--[{]]|–(?!\d))*+")
 _CLOSERS = regex.compile(r"(?V1r)[[\p{Pe}\p{QMark}\p{Term}–—―…\p{Cf}]--[}]]*+")
 _PUNCTUATION = regex.compile(  # with the few signs that are read aloud as words
-    r"[%\p{Sc}][.,:;!?)]*+|[&§°/]|(?![\\#@*_{}])\p{P}|-++|[.!?…]++|\p{Term}*+\p{QMark}\p{P}*+|"
+    r"""(?x) (?![\\#@*_{}]) \p{P} | -++ | [.!?…]++
+    | [.,!?]*+ \p{QMark} [\p{QMark}\p{Term}\p{Pe}…]*+  # but :'( is a face
+    | [&§°/] | [%\p{Sc}] [.,:;!?)]*+ |"""
 )
-_STOP_WITHOUT_SPACE = regex.compile(r"(?<=^\p{L}\p{Ll}{2,})[.!?](?=\p{Lu}\p{Ll}++$)")
+_STOP_WITHOUT_SPACE = regex.compile(
+    r"""(?x) (?<= ^ (?!\p{Lu}\p{Ll}\.) [\p{L}\d']{2,30} )  # but Mr.Smith is one name
+    [.!?] (?= \p{Lu}[\p{Ll}']++ $ | [(\[]\p{L}{3} )"""
+)
 _DECIMAL = regex.compile(r"\d++(?:[.,٫٬]\d++)++(?=(?:-\p{L}{3,}+)*+$)")  # also in 2.5-hour
 _FILE_NAME = regex.compile(r"\p{L}{3}\.\p{Ll}{2}")  # abbreviations have shorter parts, as Ph.D.
 _MENTION = regex.compile(

@@ -13,7 +13,9 @@ from mtpipe.text.protected import ITEM
 
 MAX_DEPTH = 50  # tags nested deeper stay where they are
 _WORD_START = regex.compile(r"\p{LC}{3}")
-_WORD_END = regex.compile(r"(?r)\p{LC}{3}[\p{Pe}\p{QMark}]?[.,!?]?[\p{Pe}\p{QMark}]?$")
+_WORD_END = regex.compile(
+    r"(?r)(?:\p{LC}{3}|\p{Ll}{2}(?=[.,!?]))[\p{Pe}\p{QMark}]?[.,!?]?[\p{Pe}\p{QMark}]?$"
+)
 
 Finder = Callable[[str], list[Span]]  # in order, and never overlapping
 
@@ -86,13 +88,14 @@ def _with_tags(text: str, start: int, end: int, tags: deque[Tag], last: int) -> 
 
 
 def _coded(found: Segment, code: Literal) -> Segment:
-    """Tags round part of a term go round all of it. Anything else is cut at them: <b>Alt</b>+F4."""
+    """Tags round part of a term or an amount go round all of it. The rest is cut: <b>Alt</b>+F4."""
     tags = [piece for piece in found if isinstance(piece, Code)]
     if isinstance(code, AccessKey):
         if code.appended:
             return [code, *tags]
         return [code, *(p.replace(code.markup, "") if isinstance(p, str) else p for p in found)]
-    if code.term or all(tag.kind is Kind.POINT for tag in tags):
+    rewritten = code.source not in ("", code.markup)
+    if code.term or rewritten or all(tag.kind is Kind.POINT for tag in tags):
         inside = next((n for n, tag in enumerate(tags) if tag.kind is Kind.CLOSE), len(tags))
         return [*tags[:inside], code, *tags[inside:]]
     kind = Kind.BREAK if code.kind is Kind.BREAK else Kind.WORD

@@ -19,10 +19,12 @@ Unit = str | int  # such as foot or EUR; or a magnitude, such as 1000000
 
 TIMES = frozenset("year month week day hour minute second".split())
 # Those that translators convert. CLDR has many more, whose names are also everyday words.
-_MEASURES = """kilometer meter centimeter millimeter mile yard foot inch square-kilometer hectare
+MEASURES = frozenset(
+    """kilometer meter centimeter millimeter mile yard foot inch square-kilometer hectare
     square-meter square-mile acre square-foot kilogram gram milligram pound ounce liter milliliter
     gallon cubic-meter celsius fahrenheit kilometer-per-hour mile-per-hour terabyte gigabyte
     megabyte kilobyte byte""".split()
+)
 CURRENCIES = (
     "USD EUR GBP CHF JPY CNY RUB INR CAD AUD SEK NOK DKK CZK PLN MXN BRL KRW ARS BYN DJF EGP PKR"
 ).split()
@@ -168,7 +170,7 @@ class Conventions:
 
         codes = {code.partition("-")[2]: code for code in map(str, self._locale.unit_display_names)}
         for length in ("long", "short"):
-            for unit in filter(codes.__contains__, _MEASURES + sorted(TIMES)):
+            for unit in filter(codes.__contains__, sorted(MEASURES | TIMES)):
                 written = format_unit(count, codes[unit], length, locale=self._locale)
                 name = _FIGURES.sub("", written).strip()
                 if length == "long" and name:

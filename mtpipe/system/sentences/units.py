@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mtpipe.system.sentences.items import Token
-from mtpipe.system.sentences.locales import CURRENCIES, TIMES, Conventions, Unit, key
+from mtpipe.system.sentences.locales import CURRENCIES, MEASURES, TIMES, Conventions, Unit, key
 
 _LONGEST_NAME = 3  # tokens
 _FIGURE = re.compile(r"\d+(?:[.,\s]\d+)*")
@@ -87,15 +87,12 @@ class Units:
         near = linked + [token for token in tokens[place : place + 2] if not token.sources]
         if right := next((token for token in near if self._means(name, token, tokens)), None):
             return right
-        # A word that CLDR lacks may be an inflected form, unless it is a copy in another script.
-        foreign = [words[i] for i in name.words if not words[i].isascii()]
-        wrong = [t for t in near if key(t.text) in self._target.units or t.text in foreign]
-        if not wrong and (linked or _is_date(name, number, words)):
-            return linked[0] if linked else last
         written = number.code.markup if number.code else number.text
         amount = self._target.value("".join(_FIGURE.findall(written)[-1:]))
-        if (text := self._target.name(name.meant, amount if last is number else None)) is None:
-            return last
+        text = self._target.name(name.meant, amount if last is number else None)
+        wrong = [token for token in near if key(token.text) in self._target.units]
+        if not text or not (wrong or _is_lost(name, text, linked, words, number)):
+            return linked[0] if linked else last
         own = [token for token in linked if set(token.sources).issubset(name.words)]
         tokens.insert(place, right := Token(text, name.words))
         tokens[:] = [t for t in tokens if t in (number, last) or t not in wrong + own]
@@ -127,10 +124,15 @@ def _is_word(token: Token) -> bool:
     return token.text[:1].isalpha() and token.code is None and not token.term
 
 
-def _is_date(name: _Name, number: Token, words: list[str]) -> bool:
-    """The units of 2020 года and 5日 are rightly dropped."""
-    is_year = len(number.text) == 4 and number.text.isdecimal()
-    return name.meant <= TIMES and (is_year or len(words[name.words.start]) == 1)
+def _is_lost(name: _Name, right: str, linked: list[Token], words: list[str], number: Token) -> bool:
+    """Whether the unit is gone, given that its `linked` tokens are no name that CLDR has."""
+    word = words[name.words.start]
+    if not linked:  # the units of 2020 года and 5日 are rightly dropped
+        is_year = len(number.text) == 4 and number.text.isdecimal()
+        return not (name.meant <= TIMES and (is_year or len(word) == 1))
+    if name.meant <= MEASURES:  # then only an inflected form will do, and yards are no Gärten
+        return not any(key(right)[:3] in key(token.text) for token in linked)
+    return not word.isascii() and any(token.text == word for token in linked)  # a foreign copy
 
 
 def _units(words: list[str], locale: Conventions) -> Iterator[tuple[int, set[Unit]]]:
