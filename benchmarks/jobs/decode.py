@@ -10,7 +10,8 @@ N_BEST = "-n-best-list n-best 100"  # distinct lists would slow Moses2 far more 
 
 
 def run(bench: Bench) -> None:
-    for model in (models.multi30k(bench), models.europarl(bench)):
+    for prepare in (models.multi30k, models.europarl):
+        model = prepare(bench)
         ours, peer = our_call(model), f"{moses2_call(bench, model)} {CUBE} 400"
         one = bench.time_ours(f"{ours} -threads 1 > ours.out")
         report(f"decode, {model}", one, "Moses2", bench.time(f"{peer} > peer.out"))
