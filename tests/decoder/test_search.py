@@ -96,3 +96,23 @@ def test_a_full_cache_is_freed(tmp_path, monkeypatch, capacity):
         decoder.translations(line, Wanted(200, distinct=True))
     del decoder
     assert len(stores) > 1 and not any(store() is not None for store in stores)
+
+
+def test_a_block_with_markup_equals_its_lines_alone(tmp_path):
+    """Zones that overlap, as these do, can lead the search to a dead end."""
+    decoder = Decoder.load(random_toy(4, 3).write(tmp_path), xml_input="exclusive")
+    rng, lines = random.Random(4), []
+    for seed in range(60):
+        words = random_sentence(seed, rng.randint(6, 12))
+        tags = [
+            '<zone span="0-3"/>',
+            '<zone span="2-5"/>',
+            '<wall span="3"/>',
+            '<x span="4-5" translation="q"/>',
+        ]
+        lines.append(" ".join([*rng.sample(tags, rng.randint(0, 4)), *words]).encode() + b"\n")
+    together = decoder.translations(b"".join(lines), Wanted(phrases=True))
+    for line, found in zip(lines, together):
+        assert decoder.translations(line, Wanted(phrases=True))[0].phrases == found.phrases
+        covered = sorted(i for phrase in found.phrases[0] for i in range(phrase.start, phrase.end))
+        assert covered == list(range(len(line.rpartition(b">")[2].split())))

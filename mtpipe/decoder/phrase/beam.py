@@ -8,7 +8,7 @@ from mtpipe.decoder.phrase.bucket_queue import BUCKETS
 from mtpipe.decoder.settings import MAX_EFFORT, Settings
 
 # At effort 1. The widths are in units of `_scale`.
-POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 512, 90, 4.5, 3.3
+POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 512, 90, 4.4, 3.3
 N_BEST_WIDENING = 3  # or short sentences would not fill their lists
 _LONGEST_QUEUE = 25.0
 
