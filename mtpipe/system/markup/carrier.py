@@ -85,11 +85,11 @@ class Carrier:
 
     def _ranges(self, text: str) -> Iterator[Range]:
         for chunk in _CHUNK.finditer(text):
-            start, end = chunk.span()
-            parts = self._parts[chunk[0]]
-            # Marks that touch a script without case are its punctuation.
-            if parts and (_stands_alone(text, start, end) or not _MARKS.fullmatch(chunk[0])):
-                yield from ((start + a, start + b) for a, b in parts)
+            if parts := self._parts[chunk[0]]:
+                start, end = chunk.span()
+                # Marks that touch a script without case are its punctuation.
+                if _stands_alone(text, start, end) or not _MARKS.fullmatch(chunk[0]):
+                    yield from ((start + a, start + b) for a, b in parts)
 
 
 def _access_key(label: str) -> Span | None:

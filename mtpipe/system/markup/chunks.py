@@ -57,6 +57,8 @@ def is_plain_word(chunk: str) -> bool:
 
 def carried_parts(chunk: str, word_marks: regex.Pattern[str]) -> list[Range]:
     """`word_marks` finds the marks that the language uses as letters."""
+    if is_plain_word(chunk):
+        return []
     if mention := _MENTION.match(chunk):
         return [mention.span()]
     if not any(character.isalnum() or character == ITEM for character in chunk):

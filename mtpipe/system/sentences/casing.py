@@ -1,6 +1,6 @@
 """Taking a sentence's case away, as training did, and giving it to the translation."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import compress, count
 from operator import ne
 from pathlib import Path
@@ -98,23 +98,32 @@ class Casing:
             for token in tokens:
                 token.text = upper(token.text, language) if _is_free(token) else token.text
             return
+        self._word_by_word(tokens, prepared)
+        if self._source == "en" and language not in _CAPITAL_NOUNS and _is_lower_label(prepared):
+            self._as_label(tokens)
+        if style in _HEADINGS and language == "en":  # only English has such headings
+            self._as_heading(tokens, _MINOR if style is Style.TITLE else ())
+        for position in _openings(tokens, prepared):
+            self._capitalise(tokens[position])
+
+    def _word_by_word(self, tokens: list[Token], prepared: Prepared) -> None:
         changed = set(compress(count(), map(ne, prepared.forms, prepared.seen)))
         for token in tokens:
             if not changed.isdisjoint(token.sources) and not token.kept:
                 self._as_in_source(token, min(changed.intersection(token.sources)), prepared)
             elif token.text.isupper() and not token.kept and len(token.sources) == 1:
                 self._lower_voice(token, prepared.forms[token.sources[0]])
-        if self._source == "en" and language not in _CAPITAL_NOUNS and _has_no_names(prepared):
-            for token in tokens:
-                if token.text.istitle() and token.sources and not token.kept:
-                    token.text = lower(token.text, language)
-        if style in _HEADINGS and language == "en":  # only English has such headings
-            minor = _MINOR if style is Style.TITLE else ()
-            for token in tokens:
-                if token.text not in minor and token.text[:1] != "'":
-                    self._capitalise(token)
-        for position in _openings(tokens, prepared):
-            self._capitalise(tokens[position])
+
+    def _as_label(self, tokens: list[Token]) -> None:
+        """Tables learn capitals from words that open labels, but this one has no name in it."""
+        for token in tokens:
+            if token.text.istitle() and token.sources and not token.kept:
+                token.text = lower(token.text, self._target)
+
+    def _as_heading(self, tokens: list[Token], minor: Container[str]) -> None:
+        for token in tokens:
+            if token.text not in minor and token.text[:1] != "'":
+                self._capitalise(token)
 
     def _as_in_source(self, token: Token, position: int, prepared: Prepared) -> None:
         """Undo in the translation of a word what was done to the word's case."""
@@ -162,8 +171,7 @@ class Casing:
             token.text = capitalised(token.text, self._target)
 
 
-def _has_no_names(label: Prepared) -> bool:
-    """Tables learn capitals from words that open labels. English would show any name with one."""
+def _is_lower_label(label: Prepared) -> bool:
     return label.text[-1] not in _STOPS and "".join(label.seen).islower()
 
 

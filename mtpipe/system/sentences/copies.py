@@ -18,14 +18,17 @@ def keep_unknown(
 ) -> list[Token]:
     """A copied word has its own bytes again, and copied neighbours stay together and in order."""
     copies: dict[int, Token] = {}
-    unknown = unknown.difference(*(range(item.start, item.end) for item in prepared.items))
-    for token in [token for token in tokens if not unknown.isdisjoint(token.sources)]:
+    unknown = unknown.difference(*[range(item.start, item.end) for item in prepared.items])
+    touched = [token for token in tokens if not unknown.isdisjoint(token.sources)]
+    for token in touched:
         for i in unknown.intersection(token.sources).difference(copies):
             word = prepared.seen[i]
             copied = token.text == word or _is_misread(word, token.text, names_inflect)
             if copied and not token.kept and LETTER.search(word):
                 token.text, token.sources, token.kept = prepared.raw(i) or token.text, [i], True
                 copies[i] = token
+    if not any(i + 1 in copies for i in copies) and len(copies) == len(touched):
+        return tokens
     gathered = []
     for token in tokens:
         if not token.sources or (i := token.sources[0]) not in copies:
@@ -52,12 +55,13 @@ def lost_names(
     forms, seen = prepared.forms, prepared.seen
     cased = ["", *forms[1:]] if lowered and prepared.style is Style.SENTENCE else seen
     capitals = [i for i, word in enumerate(cased) if not word.islower() and word[:1].isupper()]
-    words = (t for t in tokens if t.code or t.text.isalpha() or not is_punctuation(t.text))
-    translated = {i for token in words for i in token.sources} if capitals else set()
+    if not capitals:
+        return []
+    written = " ".join([token.text for token in tokens]).lower()
     return [
         Item(i, i + 1, [forms[i]])
         for i in capitals
-        if i not in translated and len(seen[i]) > 1
-        if not any(seen[i].lower() in token.text.lower() for token in tokens)
+        if len(seen[i]) > 1 and seen[i].lower() not in written
+        if not any(i in t.sources and (t.code or not is_punctuation(t.text)) for t in tokens)
         if alone(seen[i]) in (seen[i], "")
     ]

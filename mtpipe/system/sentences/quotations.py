@@ -21,14 +21,14 @@ from mtpipe.text.quotes import joins_words
 from mtpipe.text.typography import CLOSING, OPENING, Typography
 
 # Older tables have every kind of quotation mark, and not just the normal form.
-_is_mark = Memo[str, bool](lambda token: bool(family(normal(token))))
+is_mark = Memo[str, bool](lambda token: bool(family(normal(token)))).__getitem__
 
 
 def paired(tokens: list[Token], prepared: Prepared, typography: Typography) -> list[Token]:
     marks = {at: pair for pair in prepared.pairs for at in pair if at is not None}
     found = {}  # for each mark of the engine's, the source's that it stands for, if any
     for j, token in enumerate(tokens):
-        if _is_mark[token.text] and not token.kept:
+        if is_mark(token.text) and not token.kept:
             origin = next((at for at in token.sources if at in marks), None)
             if origin is not None or not _is_apostrophe(tokens, j, typography.language):
                 found[j] = origin

@@ -12,7 +12,7 @@ from mtpipe.system.sentences.items import Token, settled
 from mtpipe.system.sentences.locales import conventions
 from mtpipe.system.sentences.numbers import digits, with_numbers
 from mtpipe.system.sentences.punctuation import keep_ending, without_strays
-from mtpipe.system.sentences.quotations import paired
+from mtpipe.system.sentences.quotations import is_mark, paired
 from mtpipe.system.sentences.records import Prepared
 from mtpipe.system.sentences.units import Units
 from mtpipe.text.filters import Memo
@@ -51,7 +51,7 @@ class Reviser:
         tokens = self._with_quantities(tokens, prepared)
         if names := lost_names(tokens, prepared, self._alone, self._lowered):
             tokens = settled(names, tokens, prepared.seen)
-        if others or prepared.pairs:
+        if prepared.pairs or any(is_mark(token.text) for token in others):
             tokens = paired(tokens, prepared, self._typography)
         tokens = keep_ending(without_strays(tokens, prepared), prepared, self._typography)
         if self._casing:
