@@ -24,7 +24,7 @@ _CHUNK = regex.compile(
 )
 _MARKS = regex.compile(r"[/…·\p{Term}\p{QMark}\p{Ps}\p{Pe}\p{Pd}\p{Cf}]++")
 _NOT_PROSE = regex.compile(
-    r"[^\p{L}\p{M}\p{Nd}\p{Term}\p{QMark}\p{Pd}()]|[:.][\w'(]|^'\w++-|^–\d|^[»›]$"
+    r"[^\p{L}\p{M}\p{Nd}\p{Term}\p{QMark}\p{Pd}()]|[:.][\w'(:]|^'\w++-|^–\d|^[»›]$"
 )
 _FIGURE = r"\d++(?:[-.,:/]\d++)*+"
 _FIGURES = regex.compile(

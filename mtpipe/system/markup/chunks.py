@@ -72,10 +72,12 @@ def carried_parts(chunk: str, word_marks: regex.Pattern[str]) -> list[Range]:
 
 
 def _core(chunk: str) -> Range:
-    """The chunk without the sentence's punctuation. The brackets of save() are not that."""
+    """The chunk without the sentence's punctuation. That of save(), [[a]] or std:: is code."""
     start, end = _OPENERS.match(chunk).end(), _CLOSERS.match(chunk).start()
     if (double := chunk.find("[[", 0, start)) >= 0:
         start = double
+    if chunk.startswith("::", end):
+        end += 2
     for opening, closing in "()", "[]":
         unclosed = chunk.count(opening, start, end) - chunk.count(closing, start, end)
         while unclosed > 0 and (at := chunk.find(closing, end)) >= 0:

@@ -98,9 +98,9 @@ class Casing:
             for token in tokens:
                 token.text = upper(token.text, language) if _is_free(token) else token.text
             return
-        self._word_by_word(tokens, prepared)
         if self._source == "en" and language not in _CAPITAL_NOUNS and _is_lower_label(prepared):
             self._as_label(tokens)
+        self._word_by_word(tokens, prepared)
         if style in _HEADINGS and language == "en":  # only English has such headings
             self._as_heading(tokens, _MINOR if style is Style.TITLE else ())
         for position in _openings(tokens, prepared):
@@ -132,7 +132,8 @@ class Casing:
             token.text = self._shouted(token.text, form)
         elif token.text == seen:
             # A short word with a capital, such as "In", may be alike in two languages by chance.
-            token.text = form if len(form) > 3 or not form.istitle() else seen
+            by_chance = len(form) <= 3 and form.istitle() and seen.islower()
+            token.text = seen if by_chance else form
         elif _shouts(seen) and _shouts(token.text):
             token.text = self._quiet(token.text)
         elif token.text.isupper():
