@@ -12,7 +12,8 @@ from mtpipe.text.segmenter import has_unspaced
 from mtpipe.text.typography import CLOSING, OPENING, Typography
 
 _JOINERS = frozenset("-/")  # each is written both with spaces and without
-_UNCHANGING = _JOINERS | {"[", "]", "..", "...", "…"}  # spaced alike in every language
+_DOTS = frozenset(["..", "...", "…"])
+_UNCHANGING = _JOINERS | _DOTS | {"[", "]"}  # spaced alike in every language
 _SPACED_IN_FRENCH = frozenset(":;?!%")  # with a space of any kind
 
 
@@ -105,7 +106,7 @@ def _binds(left: Token, right: Token, gap: str, prepared: Prepared) -> bool:
 
 def _follows_any_word(token: Token) -> bool:
     """As dots do, and an 's that was not translated."""
-    return token.text in ("...", "…") or (token.text[0] == "'" and token.text[1:].islower())
+    return token.text in _DOTS or (token.text[0] == "'" and token.text[1:].islower())
 
 
 def _is_wordlike(token: Token) -> bool:
