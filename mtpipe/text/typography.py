@@ -117,7 +117,7 @@ class Typography:
             return source, source
         usual = [marks for marks, own in _USUAL_MARKS.items() if self.language in own.split()]
         if source in QUOTES and self._quotes[0][0] in QUOTES:
-            marks = self._quotes[0] if source == "'" else STRAIGHT
+            marks = (source, source) if (source, source) in self._quotes else STRAIGHT
         else:
             typographic = [marks for marks in self._quotes if marks[0][0] not in "\"'‘‚"]
             marks = [*typographic, *usual, (OPENING, CLOSING)][0]
