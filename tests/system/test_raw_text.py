@@ -182,6 +182,7 @@ def test_reordering_parts_nothing(reversing, source, target):
         ("hi en", {"कोविड-19": "COVID-19"}, "कोविड-19", "COVID-19"),
         ("en sw", {"house": "nyumba"}, "house's", "nyumba's"),
         ("ja en", {"開く": "open"}, "開く(_O)...", "_Open..."),
+        ("en ja", {"add": "に追加します"}, "Zork _add", "Zorkに追加します(_A)"),
         ("en ja", {"a": "点", ".": "。"}, "a “.”.", "点「.」。"),
         ("km en", {"ឆ្នាំ": "year"}, "ឆ្នាំ២០២០", "Year 2020"),
         ("en ja", {"open": "開く", "file": "ファイル"}, "_Open file...", "開くファイル(_O)..."),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mtpipe.documents.segments import Code, Segment
+from mtpipe.documents.segments import Code, Segment, text_of
 from mtpipe.text.case import has_case
 
 
@@ -71,11 +71,18 @@ def _with_keys(pieces: Segment) -> Segment:
     assert isinstance(key, AccessKey)
     before, after = key.source.split(key.markup)
     place = 0 if key.appended else place
-    for n in [*range(place, len(pieces)), *range(place)][:1000]:
+    places = [*range(place, len(pieces)), *range(place)][:1000] if _has_keys(pieces) else []
+    for n in places:
         if isinstance(word := pieces[n], str) and has_case(word[:1]):
             at = len(before) if word == before + after else _letter(word, after[0])
             return [*pieces[:n], word[:at] + key.markup + word[at:], *pieces[n + 1 :]]
     return _appended(pieces, f"({key.markup}{after[0].upper()})")
+
+
+def _has_keys(pieces: Segment) -> bool:
+    """A Japanese label has none, even with an English word in it. Its letters say twice as much."""
+    letters = list(filter(str.isalpha, text_of(pieces)))
+    return 3 * sum(map(has_case, letters)) > 2 * len(letters)
 
 
 def _letter(word: str, letter: str) -> int:
