@@ -3,6 +3,7 @@
 import random
 import shlex
 from pathlib import Path
+from typing import Any
 
 from benchmarks.measure import Bench
 from mtpipe.files import TextFile
@@ -26,7 +27,7 @@ def run(bench: Bench) -> None:
         "1984": [gold_samples(bench.data / "sentalign-hu-en", "*", "hu", "en")],
     }
     for name, samples in batches.items():
-        ours, lengths = strict_f1(samples, False), strict_f1(samples, True)
+        ours, lengths = strict_f1(samples), strict_f1(samples, length_only=True)
         print(f"{name}: strict F1 {ours:.3f}; length only {lengths:.3f}")
     for name in ("docs-europarl-fr-en", "docs-bible-cs-en"):
         for share in (0, 0.2):
@@ -44,11 +45,11 @@ def gold_samples(folder: Path, pattern: str, *languages: str) -> list[Sample]:
     return samples
 
 
-def strict_f1(batches: list[list[Sample]], length_only: bool) -> float:
+def strict_f1(batches: list[list[Sample]], **options: Any) -> float:
     results = []
     for batch in batches:
         pairs, gold = zip(*batch)
-        results += zip(align(pairs, length_only=length_only), gold)
+        results += zip(align(pairs, **options), gold)
     return score(results)["strict"].f1
 
 

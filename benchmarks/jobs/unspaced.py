@@ -18,7 +18,7 @@ def run(bench: Bench) -> None:
     for language, training in SETS.items():
         _error_rates(bench, language, training)
     chapters = gold_samples(bench.data / "sentalign-mac-zh-en", "*", "zh", "en")
-    together, alone = strict_f1([chapters], False), strict_f1([[c] for c in chapters], False)
+    together, alone = strict_f1([chapters]), strict_f1([[c] for c in chapters])
     print(f"Chinese novels, strict F1: {together:.3f} as one batch, {alone:.3f} each alone")
     for language in ("zh", "km"):
         corpus = f'"$DATA"/tico19/{language}/train.{{{language},en}}.gz'

@@ -78,12 +78,5 @@ def _pieces(windows: list[Any], vectors: dict[tuple[int, ...], Array]) -> Pieces
     return Pieces(rows[words >= 0], words[words >= 0])
 
 
-def summed(vectors: Array, starts: Array) -> Array:
-    """The direction of each run of vectors, or zero for an empty run."""
-    sums, full = np.zeros((len(starts) - 1, vectors.shape[1]), np.float32), np.diff(starts) > 0
-    sums[full] = np.add.reduceat(vectors.astype(np.float32), starts[:-1][full])
-    return unit_length(sums)
-
-
 def unit_length(vectors: Array) -> Array:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.encoder.vectors import Encoder, Pieces, summed, unit_length
+from mtpipe.encoder.vectors import Encoder, Pieces, unit_length
 from mtpipe.progress import progress
 from mtpipe.ragged import Array, Ragged, offsets
 from mtpipe.sentalign.band import band_around, longest_chain
@@ -37,12 +37,8 @@ class _Side:
         self.starts = offsets([len(pieces.vectors) for pieces in sentences])
         self._vectors = np.concatenate([pieces.vectors for pieces in sentences])
         self._mean = self._vectors.sum(0, np.float32) / (self.starts[-1] + _ZEROS)
-        self.sentences = np.concatenate(
-            [
-                summed(self.vectors(a, b), np.array([0, b - a]))
-                for a, b in zip(self.starts, self.starts[1:])
-            ]
-        )
+        sums = [self.vectors(*bounds).sum(0) for bounds in zip(self.starts, self.starts[1:])]
+        self.sentences = unit_length(np.array(sums))
 
     def vectors(self, start: int, end: int) -> Array:
         return unit_length(self._vectors[start:end] - self._mean.astype(np.float32))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mtpipe.encoder.vectors import Encoder, Pieces, summed
+from mtpipe.encoder.vectors import Encoder, Pieces, unit_length
 from mtpipe.files import StrPath
 from mtpipe.ragged import Array, Ragged, offsets
 from mtpipe.text.escapes import unescape
@@ -53,7 +53,9 @@ def _lines(side: Ragged, vocabulary: Vocabulary) -> list[str]:
 
 
 def _word_vectors(pieces: Pieces, words: int) -> Array:
-    return summed(pieces.vectors, np.searchsorted(pieces.words, np.arange(words + 1)))
+    """The direction of each word's pieces together, or zero if it has none."""
+    membership = pieces.words == np.arange(words)[:, None]
+    return unit_length(membership.astype(np.float32) @ pieces.vectors)
 
 
 def _choices(cosines: Array) -> Array:

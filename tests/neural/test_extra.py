@@ -11,6 +11,8 @@ from tests.calls import enter_copy, invoke
         "mt-neural train de en -o out",
         "mt-neural translate .",
         "mt-embed words de",
+        "mt-align-words de en --encoder .",
+        "mt-align-sentences de en --encoder .",
         "mt-make SRC=de TGT=en TRAIN=corpus RECIPE=neural",
     ],
 )

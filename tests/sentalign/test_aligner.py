@@ -117,3 +117,17 @@ def test_text_and_berg():
     source, target = (list(TextFile(folder / f"dev.{code}.gz").lines()) for code in ("de", "fr"))
     gold = read_beads(TextFile(folder / "dev.gold.gz"), len(source), len(target))
     assert f1(beads_of(source, target), gold) > 0.91
+
+
+@needs_shared
+def test_a_free_translation_of_chinese_whose_syllables_look_like_english():
+    folder = SHARED / "data" / "sentalign-mac-zh-en"
+    source, target = (list(TextFile(folder / f"dev2.{code}.gz").lines()) for code in ("zh", "en"))
+    gold = read_beads(TextFile(folder / "dev2.gold.gz"), len(source), len(target))
+    assert f1(beads_of(source, target), gold) > 0.6
+
+
+def test_one_sentence_becomes_six():
+    source, target = map(list, zip(*translations(200)))
+    source[100:106] = [" ".join(source[100:106])]
+    assert ([100], list(range(100, 106))) in sides(beads_of(source, target))
