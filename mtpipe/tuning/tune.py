@@ -22,6 +22,7 @@ from mtpipe.tuning.weights import distance, normalised
 SAMPLE = 500  # lines
 LONGEST_STEP, SETTLED_STEP = 2.0, 0.5  # as `distance` measures them
 PATIENCE, MIN_GAIN = 3, 0.1  # if so many rounds add less than this, the best one stands
+NEAR_LENGTH = 0.02  # an error in length within this does not count against a round
 WHOLE_ROUNDS = 2  # at most so many decode all of a dev set that is larger than the sample
 
 
@@ -29,6 +30,10 @@ class Round(NamedTuple):
     score: float  # on the sample
     length: float  # over the references'
     weights: Array
+
+    @property
+    def length_error(self) -> float:
+        return max(abs(self.length - 1) - NEAR_LENGTH, 0)
 
 
 class Tuner:
@@ -67,7 +72,7 @@ class Tuner:
             if wanted_step < SETTLED_STEP:
                 break
             if sentences is self._sample and self._stalled():
-                return max(self.rounds[1:], key=lambda round_: round_.score).weights
+                return min(self.rounds[1:], key=lambda own: (own.length_error, -own.score)).weights
         return weights
 
     def _step(self, weights: Array) -> tuple[Array, float]:
@@ -83,7 +88,12 @@ class Tuner:
 
     def _stalled(self) -> bool:
         scores = [round_.score for round_ in self.rounds]
-        return len(scores) > PATIENCE and max(scores) < max(scores[:-PATIENCE]) + MIN_GAIN
+        errors = [round_.length_error for round_ in self.rounds]
+        return (
+            len(scores) > PATIENCE
+            and max(scores) < max(scores[:-PATIENCE]) + MIN_GAIN
+            and errors[-1] >= min(errors[:-1])  # or the length is still on its way
+        )
 
     def _round(self, weights: Array, sentences: Sequence[int], size: int) -> Round:
         best = self._decode(weights, sentences, size)
