@@ -34,6 +34,7 @@ FEW = Input(0.1, "lines")
 UPDATES = Input(0.01, "updates")
 SENTENCES = Input(10, "sentences")
 DOCUMENTS = Input(1, "document pairs")
+BASE = "google-t5/t5-small -s en -t de"
 
 INPUTS = r"""
 first() { awk -v n=$(($1 * SCALE)) 'NR <= n'; }
@@ -208,6 +209,14 @@ ROWS = [
         needs="torch",
         setup="test -d $LARGEST/language || mt-neural train dev.en --updates 1 -o language",
     ),
+    Row(
+        f"rm -rf changes; mt-neural adapt {BASE} dev.en dev.de --dev one.en --dev one.de "
+        "--updates 1 -o changes",
+        DEV,
+        needs="transformers",
+        note="one update",
+    ),
+    Row(f"mt-neural convert {BASE} -o converted", Input(0.001, "model"), needs="transformers"),
     Row("mt-embed sentences $LARGEST/net dev.de > out", DEV, needs="torch"),
     Row("mt-embed words --epochs 1 --min-count 1 train.en > vectors", LINES, needs="gensim"),
     Row(f"{FIRST_WORDS} mt-embed neighbours $LARGEST/vectors > out", DEV, needs="gensim"),

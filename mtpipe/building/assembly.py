@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mtpipe.building.settings import Settings
@@ -27,21 +27,32 @@ def describe(settings: Settings) -> Description:
     )
 
 
-def assemble(settings: Settings, ini: Path | None, parts: Sequence[Path]) -> None:
-    """In the work folder. A part is a model's file, or a network's folder."""
+def assemble(description: Description, ini: Path | None, parts: Mapping[str, Path]) -> None:
+    """In the work folder."""
     folder = Path(NEW_SYSTEM)
-    remove(folder)
     remove(Path(OLD_SYSTEM))
-    folder.mkdir()
-    for part in parts:
-        (_copy_network if part.is_dir() else link_or_copy)(part, folder / part.name)
-    if ini:
-        shutil.copyfile(ini, folder / "moses.ini")
-    write_description(describe(settings), folder)
+    fill(folder, description, ini, parts)
     if os.path.lexists(SYSTEM):
         os.rename(SYSTEM, OLD_SYSTEM)
     folder.rename(SYSTEM)
     remove(Path(OLD_SYSTEM))
+
+
+def fill(
+    folder: Path, description: Description, ini: Path | None, parts: Mapping[str, Path]
+) -> None:
+    """A part is a model's file or a network's folder, by its name in the system."""
+    remove(folder)
+    folder.mkdir()
+    for name, part in parts.items():
+        (_copy_network if part.is_dir() else link_or_copy)(part, folder / name)
+    if ini:
+        shutil.copyfile(ini, folder / "moses.ini")
+    write_description(description, folder)
+
+
+def by_name(parts: Sequence[Path]) -> dict[str, Path]:
+    return {part.name: part for part in parts}
 
 
 def _copy_network(network: Path, place: Path) -> None:

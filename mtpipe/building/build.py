@@ -17,6 +17,7 @@ from mtpipe.building.assembly import describe
 from mtpipe.building.features import initial_ini, model_files
 from mtpipe.building.inputs import Checker, find_inputs, input_variables
 from mtpipe.building.invocation import Invocation
+from mtpipe.building.own_base import is_own
 from mtpipe.building.settings import Settings, held_out
 from mtpipe.errors import UserError
 from mtpipe.extra import require
@@ -52,12 +53,16 @@ def build(invocation: Invocation, run: Callable[[Make], int] = run_in_foreground
     settings = invocation.settings
     if settings["RECIPE"] in NEURAL_RECIPES:
         require("torch", "safetensors", "ctranslate2")
+    if settings["BASE"]:
+        require("ctranslate2")
     work = work_path(settings)
     inputs = find_inputs(settings)
     corpora = (corpus for part in inputs.values() for corpus in part)
     work_folder.check_room(work, [path for corpus in corpora for path in corpus.paths])
     checker = Checker(settings["ENCODING"], work / work_folder.INPUTS)
-    command = _command(invocation, input_variables(inputs, settings, checker))
+    command = _command(
+        invocation, input_variables(inputs, settings, checker) | _base(settings, checker)
+    )
     if invocation.dry_run:
         with tempfile.TemporaryDirectory() as empty, unfinished(Path(empty)):
             return run(Make(command, work if work.is_dir() else Path(empty), _environment()))
@@ -70,6 +75,15 @@ def build(invocation: Invocation, run: Callable[[Make], int] = run_in_foreground
         if status > 0 and (killed := killed_commands(work / work_folder.USAGE)):
             raise UserError(killed[0])
         return status
+
+
+def _base(settings: Settings, checker: Checker) -> dict[str, str]:
+    """A model's folder is given by its full path, since steps run in the work folder."""
+    if not os.path.isdir(path := os.path.expanduser(settings["BASE"])):
+        return {"SUM.base": settings["BASE"]}
+    own = "yes" if is_own(Path(path), settings) else ""
+    settings["BASE"] = os.path.abspath(path)
+    return {"SUM.base": checker.check_others([path]), "OWN_BASE": own}
 
 
 def work_path(settings: Settings) -> Path:

@@ -100,9 +100,12 @@ SETTINGS = {
     "RECIPE": Setting(
         "default",
         "moses builds a system that Moses loads too; characters, one that respells text; "
-        "neural, a neural one; hybrid, one whose phrases a neural model reranks.",
+        "neural, a neural one; hybrid, one whose phrases a neural model reranks; "
+        "pretrained, one from BASE, which needs no TRAIN.",
         _one_of(*RECIPES),
     ),
+    "BASE": Setting("", "A pretrained model: a folder, or a name on the Hugging Face Hub."),
+    "PROMPT": Setting("", "Text that BASE expects before each sentence, if it does not say."),
     "SUBWORDS": Setting(
         "0",
         f"Most BPE pieces; 0 keeps words whole. {Recipe().subwords} for a neural model.",
@@ -193,7 +196,7 @@ SETTINGS = {
     "ALIGN_FLAGS": Setting("", "More options for mt-align-words."),
     "PHRASES_FLAGS": Setting("", "More options for mt-phrases."),
     "LM_FLAGS": Setting("", "More options for mt-lm train."),
-    "NEURAL_FLAGS": Setting("", "More options for mt-neural train, such as --minutes 60."),
+    "NEURAL_FLAGS": Setting("", "More options for mt-neural train or adapt, such as --minutes 60."),
     "TUNE_FLAGS": Setting("", "More options for mt-tune."),
     "SCORE_FLAGS": Setting("", "More options for mt-score."),
     "REPORT_FLAGS": Setting("", "More options for mt-report."),
@@ -223,20 +226,25 @@ def defaults(given: Mapping[str, str]) -> Settings:
     values["SRC_TOKENIZER"] = values["TGT_TOKENIZER"] = given.get("TOKENIZER", "")
     if given.get("PREPARE") == "none":
         values["DROP"] = ""
-    if not given.get("DEV") and given.get("HOLD_OUT") == "0":
+    if not given.get("DEV") and (given.get("HOLD_OUT") == "0" or not given.get("TRAIN")):
         values["TUNE"] = "no"
     return {name: str(value) for name, value in values.items()}
 
 
 def held_out(settings: Settings) -> list[str]:
     """The sets to take from TRAIN. Whoever gives a DEV has split their data, and loses none."""
-    if settings["DEV"] or settings["HOLD_OUT"] == "0":
+    if settings["DEV"] or settings["HOLD_OUT"] == "0" or not settings["TRAIN"]:
         return []
     return ["dev"] * (settings["TUNE"] == "yes") + ["test"] * (not settings["TEST"])
 
 
 def check(settings: Settings, goals: Sequence[str]) -> None:
-    if missing := [name for name in ("SRC", "TGT", "TRAIN") if not settings[name]]:
+    needed = (
+        ("SRC", "TGT")
+        if settings["BASE"] or settings["RECIPE"] == "pretrained"
+        else ("SRC", "TGT", "TRAIN")
+    )
+    if missing := [name for name in needed if not settings[name]]:
         raise UserError(f"{', '.join(missing)} not set; give SRC=de TGT=en TRAIN=corpus/train")
     for name, value in settings.items():
         if not SETTINGS[name].values.allow(value):
@@ -244,6 +252,7 @@ def check(settings: Settings, goals: Sequence[str]) -> None:
                 f"{name}={value} is not valid; give {SETTINGS[name].values.description}"
             )
     _check_recipe(settings)
+    _check_pretrained(settings, goals)
     _check_sets(settings, goals)
     if settings["SRC"] == settings["TGT"]:
         raise UserError("SRC and TGT are the same; give the two sides different suffixes")
@@ -275,6 +284,23 @@ def _check_recipe(settings: Settings) -> None:
         raise UserError("a hybrid has to be tuned; give DEV=prefix and leave out TUNE")
     if settings["RECIPE"] == "neural" and settings["MONO"]:
         raise UserError("a neural system has no language model; leave out MONO, or try hybrid")
+
+
+def _check_pretrained(settings: Settings, goals: Sequence[str]) -> None:
+    if (settings["RECIPE"] == "pretrained") != bool(settings["BASE"]):
+        raise UserError("RECIPE=pretrained and BASE=name-or-folder go together; give both")
+    if not settings["BASE"]:
+        return
+    if settings["PREPARE"] != "standard" or settings["CASE"] == "lower":
+        raise UserError("a pretrained model reads raw text; leave out PREPARE and CASE")
+    if settings["SUBWORDS"] != "0":
+        raise UserError("a pretrained model has its own subwords; leave out SUBWORDS")
+    whole = ("all", "system", "translate", "score", "report")
+    unused = [name for name in ("DEV", "MONO", "NEURAL_FLAGS") if settings[name]]
+    if not settings["TRAIN"] and (unused := unused + [g for g in goals if g not in whole]):
+        raise UserError(f"{unused[0]} needs a corpus; give TRAIN, or leave it out")
+    if settings["TRAIN"] and settings["TUNE"] == "no":
+        raise UserError("a dev set decides what to keep; give DEV=prefix and leave out TUNE")
 
 
 def _check_sets(settings: Settings, goals: Sequence[str]) -> None:

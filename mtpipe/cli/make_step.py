@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from mtpipe.building.work_folder import saved_settings
-from mtpipe.cli.command import Group
+from mtpipe.cli.command import Group, threads_option
 from mtpipe.files import TextFile, join_lines, write_chunks
 
 
@@ -74,9 +74,45 @@ def ini() -> None:
 @click.argument("parts", nargs=-1, type=Path)
 def system(ini: Path | None, parts: tuple[Path, ...]) -> None:
     """Put the system folder together."""
-    from mtpipe.building.assembly import assemble
+    from mtpipe.building.assembly import assemble, by_name, describe
 
-    assemble(saved_settings(Path()), ini, parts)
+    assemble(describe(saved_settings(Path())), ini, by_name(parts))
+
+
+@main.command(example="")
+@click.argument("part")
+def examples(part: str) -> None:
+    """Write texts/PART as shown/PART, which is how a pretrained network will be shown it."""
+    from mtpipe.building.pretrained import write_examples
+
+    write_examples(saved_settings(Path()), part)
+
+
+@main.command(example="")
+@threads_option
+@click.argument("phrases", nargs=-1, type=Path)
+def choose(threads: int, phrases: tuple[Path, ...]) -> None:
+    """Score the networks, the PHRASES and their combination, and say what to keep."""
+    from mtpipe.building.choice import choose
+
+    write_chunks([join_lines(choose(saved_settings(Path()), phrases, threads))])
+
+
+@main.command("own-system", example="")
+def own_system() -> None:
+    """Put the system folder together round a network of ours."""
+    from mtpipe.building.own_base import assemble_own
+
+    assemble_own(saved_settings(Path()))
+
+
+@main.command("pretrained-system", example="")
+@click.argument("phrases", nargs=-1, type=Path)
+def pretrained_system(phrases: tuple[Path, ...]) -> None:
+    """Put the system folder together from the parts that were chosen."""
+    from mtpipe.building.pretrained import assemble_chosen
+
+    assemble_chosen(saved_settings(Path()), phrases)
 
 
 @main.command(example="")

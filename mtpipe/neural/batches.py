@@ -32,13 +32,13 @@ def shuffled(sources: Ragged, targets: Ragged, tokens: int, seed: list[int]) -> 
     return [batches[number] for number in random.permutation(len(batches))]
 
 
-def padded(sentences: Ragged) -> Array:
+def padded(sentences: Ragged, pad: int = PAD) -> Array:
     lengths = sentences.lengths()
-    matrix = np.full((len(lengths), lengths.max()), PAD)
+    matrix = np.full((len(lengths), lengths.max()), pad)
     matrix[np.arange(lengths.max()) < lengths[:, None]] = sentences.values
     return matrix
 
 
-def shifted(targets: Array) -> Array:
+def shifted(targets: Array, start: int = START) -> Array:
     """What the decoder reads while it predicts `targets`."""
-    return np.column_stack([np.full(len(targets), START), targets[:, :-1]])
+    return np.column_stack([np.full(len(targets), start), targets[:, :-1]])

@@ -11,13 +11,13 @@ MAX_GRADIENT = 1.0
 
 
 class Optimiser:
-    def __init__(self, network: Network, recipe: Recipe) -> None:
+    def __init__(self, network: torch.nn.Module, recipe: Recipe, working: torch.dtype) -> None:
         self.recipe, self.parameters = recipe, list(network.parameters())
         self.weights = torch.nn.utils.parameters_to_vector(self.parameters).detach()
         self.mean, self.variance, self._gradient = torch.zeros(3, len(self.weights)).to(
             self.weights
         )
-        network.to(_working_type(network))
+        network.to(working)
 
     def state(self) -> dict[str, Tensor]:
         return {"weights": self.weights, "mean": self.mean, "variance": self.variance}
@@ -67,7 +67,7 @@ def _parts(flat: Tensor, parameters: list[torch.nn.Parameter]) -> list[Tensor]:
     return [part.view_as(parameter) for part, parameter in zip(parts, parameters)]
 
 
-def _working_type(network: Network) -> torch.dtype:
+def working_type(network: Network) -> torch.dtype:
     """bfloat16 is several times faster where the hardware has it, and slower where it has not."""
     if network.embedding.is_cuda:  # where PyTorch packs no bfloat16 weights for cuDNN's RNNs
         recurrent = any(isinstance(part, torch.nn.RNNBase) for part in network.modules())

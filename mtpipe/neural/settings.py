@@ -63,8 +63,19 @@ class Search(NamedTuple):
     n_best: int = 1  # translations to return, at most the beam
     length_penalty: float = 1.0  # scores are divided by the length to this power
     attention: bool = False
+    guarded: bool = False  # against the faults in faults.py
 
 
+ADAPTING = Recipe(
+    subwords=0,
+    batch_tokens=512,
+    learning_rate=0.006,
+    warm_up=50,
+    dropout=0.0,
+    weight_decay=0.0,
+    checkpoint_every=100,
+)
+ADAPTING_BUDGET = Budget(patience=4, minutes=30)
 RECURRENT = {"layers": 1, "width": 256, "warm_up": 200}
 LANGUAGE_MODEL = {"architecture": "gru", "encoder": False, "label_smoothing": 0.0}
 # From so many target words on: more text is harder to learn by heart, and gains come more slowly.

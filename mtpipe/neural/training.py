@@ -1,14 +1,7 @@
-"""The training loop, for every architecture.
+"""Training a network of our own from nothing."""
 
-An update's batch and dropout follow from the seed and its number alone, so resuming needs no
-random state. What is validated and kept is the mean of the latest checkpoints.
-"""
-
-import itertools
-import math
 import os
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -16,23 +9,20 @@ import torch
 from sacrebleu.metrics.bleu import BLEU
 from torch import Tensor
 
-from mtpipe.errors import UserError
-from mtpipe.neural.batches import padded, shifted, shuffled
+from mtpipe.neural.batches import padded, shifted
 from mtpipe.neural.card import read_card, write_card
 from mtpipe.neural.checkpoints import Run
-from mtpipe.neural.corpus import Corpus, Text, encode, prepare, scorable
+from mtpipe.neural.corpus import Text, encode, prepare, scorable
+from mtpipe.neural.loop import Loop, Validated
 from mtpipe.neural.loss import cross_entropy
 from mtpipe.neural.model import Model, enough_memory, new_model
-from mtpipe.neural.optimiser import Optimiser, spread
+from mtpipe.neural.optimiser import Optimiser, spread, working_type
 from mtpipe.neural.runs import Checkpoint, locked
 from mtpipe.neural.scoring import score
 from mtpipe.neural.search import translator
 from mtpipe.neural.settings import Budget, Recipe, Search, Shape
 from mtpipe.neural.vocabulary import PAD
-from mtpipe.progress import log
-from mtpipe.ragged import Array
-
-AVERAGED_SHARE = 4  # early on, older checkpoints than the last quarter would only spoil the mean
+from mtpipe.ragged import Ragged
 
 
 def train(
@@ -64,76 +54,28 @@ def train(
         return run.best
 
 
-class Trainer:
+class Trainer(Loop):
     def __init__(self, model: Model, recipe: Recipe, run: Run, dev: Text, started: float) -> None:
-        self.model, self.recipe, self.run, self.dev = model, recipe, run, dev
-        self.averaged = new_model(model.card)
-        self.optimiser = Optimiser(model.network.train(), recipe)
-        self.resumed = run.history[-1] if run.history else Checkpoint(0, 0, 0, 0, 0, 0, 0)
-        self.origin = started - self.resumed.seconds
-        if run.history:
-            self.optimiser.restore(run.optimiser_state())
-            log.info("resuming after update %d", self.resumed.update)
+        self.model, self.dev, self.averaged = model, dev, new_model(model.card)
+        optimiser = Optimiser(model.network.train(), recipe, working_type(model.network))
+        super().__init__(optimiser, run, lambda: time.monotonic() - started)
 
-    def train(self, corpus: Corpus, budget: Budget) -> None:
-        log.info(f"{len(self.optimiser.weights):,} weights, on the {self.model.device.type}")
-        if self.run.history and (self._spent(budget, self.resumed.update) or self._stalled(budget)):
-            return
-        losses, tokens = [], 0
-        for update, epoch, rows in self._batches(corpus):
-            targets = corpus.targets.take(rows)
-            losses.append(self._learn(update, padded(corpus.sources.take(rows)), padded(targets)))
-            tokens += len(targets.values)
-            spent = self._spent(budget, update)
-            if spent or update % self.recipe.checkpoint_every == 0:
-                self._checkpoint(update, epoch, float(torch.stack(losses).sum()) / tokens)
-                losses, tokens = [], 0
-                if spent or self._stalled(budget):
-                    return
-
-    def _batches(self, corpus: Corpus) -> Iterator[tuple[int, float, Array]]:
-        """Each update still to make, the epochs done with it, and its rows of the corpus."""
-        update = self.resumed.update
-        per_epoch = len(shuffled(*corpus, self.recipe.batch_tokens, [0]))
-        for epoch in itertools.count(update // per_epoch):
-            batches = shuffled(*corpus, self.recipe.batch_tokens, [self.recipe.seed, epoch])
-            for rows in batches[update % per_epoch :]:
-                update += 1
-                yield update, update / per_epoch, rows
-
-    def _learn(self, update: int, sources: Array, targets: Array) -> Tensor:
-        torch.default_generator.manual_seed(self.recipe.seed * 1_000_003 + update)
-        network, real = self.model.network, np.flatnonzero(targets != PAD)
+    def backward(self, sources: Ragged, targets: Ragged) -> Tensor:
+        network, written = self.model.network, padded(targets)
+        real = np.flatnonzero(written != PAD)
         source, inputs, wanted, places = (
             torch.tensor(array, device=self.model.device)
-            for array in (sources, shifted(targets), targets.ravel()[real], real)
+            for array in (padded(sources), shifted(written), written.ravel()[real], real)
         )
         hidden = network.decode(inputs, network.encode(source)).hidden
         hidden, weights = hidden.flatten(0, 1).index_select(0, places), network.output_weights
         loss = cross_entropy(hidden, weights, wanted, self.recipe.label_smoothing)
         torch.autograd.backward([hidden, weights], [loss.hidden, loss.weights])
-        self.optimiser.step(update, len(real))
         return loss.total
 
-    def _checkpoint(self, update: int, epoch: float, loss: float) -> None:
-        if not math.isfinite(loss):
-            raise UserError("training has diverged; start again with a lower --learning-rate")
-        count = min(self.recipe.average - 1, len(self.run.history) // AVERAGED_SHARE)
-        weights = [self.optimiser.weights.cpu(), *self.run.recent(count)]
-        spread(torch.stack(weights).mean(0), list(self.averaged.network.parameters()))
-        dev_loss, dev_bleu = validate(self.averaged, self.dev)
-        times = time.monotonic() - self.origin, time.process_time() + self.resumed.cpu_seconds
-        figures = (round(figure, 4) for figure in (epoch, *times, loss, dev_loss, dev_bleu))
-        checkpoint = Checkpoint(update, *figures)
-        self.run.add(checkpoint, self.optimiser.state(), self.averaged.network.state_dict())
-        log.info(checkpoint)
-
-    def _spent(self, budget: Budget, update: int) -> bool:
-        minutes = (time.monotonic() - self.origin) / 60
-        return update >= (budget.updates or math.inf) or minutes >= (budget.minutes or math.inf)
-
-    def _stalled(self, budget: Budget) -> bool:
-        return self.run.best not in self.run.history[-budget.patience :]
+    def validate(self, weights: Tensor) -> Validated:
+        spread(weights, list(self.averaged.network.parameters()))
+        return *validate(self.averaged, self.dev), self.averaged.network.state_dict()
 
 
 def validate(model: Model, dev: Text) -> tuple[float, float]:

@@ -8,15 +8,15 @@ import numpy as np
 
 from mtpipe.neural.batches import by_length
 from mtpipe.neural.card import Card
+from mtpipe.neural.faults import COPIED, Guard, segments, within
 from mtpipe.neural.hypotheses import Hypothesis
 from mtpipe.neural.settings import Search
 from mtpipe.neural.vocabulary import END
 from mtpipe.parallel import ordered_map
 from mtpipe.ragged import Array, Ragged, from_rows
-from mtpipe.text.subwords import starts_word, word_numbers
+from mtpipe.text.subwords import word_numbers
 
 BATCH_TOKENS = 6000  # source pieces times the beam
-SENTENCE_ENDS, CLAUSE_ENDS = tuple(".!?。！？।؟"), tuple(",;:、，；،")
 
 
 class Segment(NamedTuple):
@@ -67,20 +67,42 @@ class Translator(NamedTuple):
         vocabulary = self.card.vocabulary
         pieces = [vocabulary.split(line) for line in lines]
         spans = [segments(line, self.card.longest) for line in pieces]
-        sources = from_rows(
-            [*vocabulary.numbers(line[span]), END]
-            for line, parts in zip(pieces, spans)
-            for span in parts
-        )
-        found = iter(self._search_all(sources, search, threads))
-        translations = []
-        for line, parts in zip(pieces, spans):
+        sources = [line[span] for line, parts in zip(pieces, spans) for span in parts]
+        found, translations = iter(self._in_parts(sources, search, threads)), []
+        for line, own in zip(pieces, spans):
             words = word_numbers(line) if search.attention else []
-            ranks = zip(*([Segment(words[span], h) for h in next(found)] for span in parts))
-            translations.append([self._joined(rank) for rank in ranks] or [self._joined(())])
+            parts = [(within(span, part), ranked) for span in own for part, ranked in next(found)]
+            ranks = zip(*([Segment(words[span], h) for h in ranked] for span, ranked in parts))
+            translations.append(
+                [self._joined(rank) for rank in itertools.islice(ranks, search.n_best)]
+                or [self._joined(())]
+            )
         return translations
 
-    def _search_all(self, sources: Ragged, search: Search, threads: int) -> list[list[Hypothesis]]:
+    def _in_parts(
+        self, sources: list[list[str]], search: Search, threads: int
+    ) -> list[list[tuple[slice, list[Hypothesis]]]]:
+        if not search.guarded:
+            found = self._search_all(sources, search, threads)
+            return [[(slice(0, len(source)), own)] for source, own in zip(sources, found)]
+
+        def copy(source: list[str]) -> Hypothesis:
+            numbers = [*self.card.vocabulary.numbers(source), END]
+            attention = np.eye(len(numbers)) if search.attention else None
+            return Hypothesis(numbers, COPIED * len(numbers), attention)
+
+        return Guard[Hypothesis](
+            lambda own: self._search_all(own, search._replace(n_best=search.beam), threads),
+            lambda hypothesis: hypothesis.numbers[:-1],
+            copy,
+            lambda length: self.card.output_limit(length + 1) - 1,
+            self.card.ratio,
+        ).translate(sources)
+
+    def _search_all(
+        self, pieces: list[list[str]], search: Search, threads: int
+    ) -> list[list[Hypothesis]]:
+        sources = from_rows([*self.card.vocabulary.numbers(own), END] for own in pieces)
         batches = by_length(sources.lengths(), BATCH_TOKENS // search.beam)
         results = ordered_map(
             lambda rows: self.search(sources.take(rows), search), batches, threads
@@ -108,22 +130,3 @@ class Translator(NamedTuple):
         matrix = np.zeros((targets[-1] + 1, sources[-1] + 1))
         np.add.at(matrix, np.ix_(targets, sources), weights[: len(targets), : len(sources)] + 1e-9)
         return [(segment.source_words[0], row / row.sum()) for row in matrix]
-
-
-def segments(pieces: list[str], longest: int) -> list[slice]:
-    """A network drops most of a line that is longer than any it has learnt from, so split that."""
-    spans, start = [], 0
-    while len(pieces) - start > longest:
-        middle = (start + len(pieces)) / 2
-        end = max(
-            range(start + longest // 5 + 1, start + longest + 1),
-            key=lambda place: (_pause(pieces, place), -abs(place - middle)),
-        )
-        spans.append(slice(start, end))
-        start = end
-    return [*spans, slice(start, len(pieces))] if pieces else []
-
-
-def _pause(pieces: list[str], place: int) -> tuple[bool, ...]:
-    before = pieces[place - 1]
-    return starts_word(pieces[place]), before.endswith(SENTENCE_ENDS), before.endswith(CLAUSE_ENDS)

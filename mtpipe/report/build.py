@@ -23,8 +23,11 @@ class Build(NamedTuple):
 
 def read_build(work: Path, name: str, allow_tokenizer: bool = False) -> Build:
     description = open_system(work / "system", allow_tokenizer)  # its test text is tokenised
-    # model/neural outlives a change of recipe.
-    training = training_charts(work) if description.recipe in NEURAL_RECIPES else []
+    # A run's folder outlives a change of recipe.
+    runs = dict.fromkeys(NEURAL_RECIPES, "model/neural") | {"pretrained": "model/adapters"}
+    training = (
+        training_charts(work / runs[description.recipe]) if description.recipe in runs else []
+    )
     return Build(
         name,
         (description.source, description.target),

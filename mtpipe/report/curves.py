@@ -49,12 +49,12 @@ def tuning_chart(work: Path) -> Chart | None:
     return line_chart("Dev BLEU while tuning", "Round", lines)
 
 
-def training_charts(work: Path) -> Iterator[Chart]:
-    rows = _read_rows(work / "model/neural/progress.tsv")
+def training_charts(run: Path) -> Iterator[Chart]:
+    rows = _read_rows(run / "progress.tsv")
     charts = {"Loss": {"Training": "loss", "Dev": "dev_loss"}, "Dev BLEU": {"Dev": "dev_bleu"}}
     for title, columns in charts.items():
         lines = {name: _points(rows, "update", column) for name, column in columns.items()}
-        if lines := {name: points for name, points in lines.items() if points}:
+        if lines := {name: points for name, points in lines.items() if any(y for _, y in points)}:
             yield line_chart(title, "Update", lines)
 
 

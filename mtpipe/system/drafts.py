@@ -76,6 +76,7 @@ class Drafter:
     def _cuts(self, passage: Passage, sentences: bool) -> list[Cut]:
         text = passage.text
         whole = self._cut(passage, (0, len(text)), iter(passage.items))
+        sentences |= self._layer.one_sentence
         if not whole.translated or not (sentences or len(text) > self._layer.longest):
             return [whole]
         items, longest = iter(passage.items), self._layer.longest

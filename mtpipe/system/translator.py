@@ -62,10 +62,13 @@ class Translator:
 
     @cached_property
     def drafter(self) -> Drafter:
-        if self.description.prepare == "standard":
-            layer: TextLayer = RawTextLayer(
-                self.folder, self.description, self._translate_sentences
-            )
+        layer: TextLayer
+        if self.description.recipe == "pretrained":
+            from mtpipe.system.sentences.pretrained import PretrainedLayer
+
+            layer = PretrainedLayer(self.folder, self.description, self._translate_sentences)
+        elif self.description.prepare == "standard":
+            layer = RawTextLayer(self.folder, self.description, self._translate_sentences)
         else:
             layer = TextLayer(self.description)
         glossary = Glossary(self._terms, base_language(self.description.source))

@@ -53,24 +53,26 @@ def tune_lists(
         texts = [entry.text.encode() for entry in entries]
         pool.add(entries[0].sentence, texts, _values(file, entries, layout))
     start = flat({name: [name == TOTAL] * len(row) for name, row in layout.items()})
-    weights = iter(_optimise(pool.candidates(), objective, start, settings, threads).tolist())
+    candidates = pool.candidates()
+    best = best_weights(candidates, objective, start, settings, threads)
+    scores = (_score(candidates, objective, own) for own in (start, best))
+    log.info("dev %s %.2f by the list's own scores, %.2f reranked", objective.name, *scores)
+    weights = iter(best.tolist())
     return {name: [next(weights) for _ in row] for name, row in layout.items()}
 
 
-def _optimise(
+def best_weights(
     candidates: Candidates, objective: Objective, start: Array, settings: TuneSettings, threads: int
 ) -> Array:
-    def score(weights: Array) -> float:
-        return float(objective.score(candidates.best(weights).sum(axis=0)))
-
     optimise = Optimiser(settings, objective, start, list(range(len(start))), threads)
     found = start
     for _ in range(RISK_RUNS if settings.method == "risk" else 1):
         found = optimise(candidates, found)
-    best = max((start, found), key=score)
-    message = "dev %s %.2f by the list's own scores, %.2f reranked"
-    log.info(message, objective.name, score(start), score(best))
-    return best
+    return max((start, found), key=lambda weights: _score(candidates, objective, weights))
+
+
+def _score(candidates: Candidates, objective: Objective, weights: Array) -> float:
+    return float(objective.score(candidates.best(weights).sum(axis=0)))
 
 
 def flat(features: Features) -> Array:

@@ -11,11 +11,11 @@ from tests.neural.toy import SHAPES, every_shape, random_model, torch
 # isort: split
 from mtpipe.neural.batches import shuffled
 from mtpipe.neural.card import Card
+from mtpipe.neural.faults import segments
 from mtpipe.neural.loss import cross_entropy
 from mtpipe.neural.scoring import score
 from mtpipe.neural.search import beam_search, translator
 from mtpipe.neural.settings import Search
-from mtpipe.neural.translation import segments
 from mtpipe.neural.vocabulary import END, START
 from mtpipe.ragged import from_rows
 

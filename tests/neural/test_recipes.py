@@ -45,6 +45,15 @@ def test_items_and_unknown_words_come_through(built, recipe):
     assert unknown.count("Ωμέγα") == unknown.count("😀") == 1
 
 
+@pytest.mark.parametrize("base", ["neural", "neural/exported", "work/model/neural"])
+def test_a_network_of_ours_can_be_the_base(built, base):
+    settings = f"RECIPE=pretrained BASE={base} WORK=again".split()
+    run("mt-make", *settings, "SRC=de", "TGT=en", "system", cwd=built)
+    with chdir(built):
+        write("de", "rot hund\n")
+        assert output_of("mt-translate again/system < de")[0] == b"ROT HUND\n"
+
+
 def test_nothing_is_invented_for_what_the_network_cannot_read(built):
     with chdir(built):
         write("de", "Ωμέγα Ωμή\n😀 rot 😀 😀 hund\n")

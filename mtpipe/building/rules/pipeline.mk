@@ -8,7 +8,8 @@
 # COMPACT_TOP is set if TABLE_LIMIT needs more translations than a compact table usually keeps.
 # MODELS lists the files that moses.ini names. SUM.ini and SUM.description are checksums of the
 # moses.ini and system.json that the settings call for. TOKENIZE.de is the option that gives
-# mt-tokenize the user's own tokeniser, if there is one.
+# mt-tokenize the user's own tokeniser, if there is one. SUM.base is BASE's checksum or name,
+# and OWN_BASE is set if BASE is a network of ours.
 #
 # Keep to GNU Make 3.81, which macOS ships: a step with several outputs is a pattern rule.
 
@@ -67,7 +68,7 @@ stamps/%:
 	@mkdir -p stamps && rm -f $(basename $@).* && touch $@
 
 # A stage may use the variables of those before it.
-stages = texts prepare align factors lm phrases tune neural system test report
+stages = texts prepare align factors lm phrases tune neural pretrained system test report
 $(foreach stage,$(stages),$(eval include $$(rules)$(stage).mk))
 
 endif

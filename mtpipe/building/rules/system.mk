@@ -8,6 +8,11 @@ system_files = $(if $(weights),$(models)) $(truecasers) $(typography) $(if $(pie
 networks = $(if $(neural),neural) $(if $(filter neural-transformer,$(RECIPE)-$(ARCHITECTURE)),exported)
 
 system: system/system.json
+ifeq ($(RECIPE),pretrained)
+system/system.json: $(pretrained_parts) $(call stamp,system,$(SUM.description) $(pretrained_parts))
+	$(call mt,make-step $(if $(OWN_BASE),own,pretrained)-system) $(if $(TRAIN),$(phrase_files))
+else
 system/system.json: $(weights) $(system_files) $(networks:%=model/%.done) \
 		$(call stamp,system,$(SUM.description) $(TUNE))
 	$(call mt,make-step system) $(weights:%=--ini %) $(system_files) $(networks:%=model/%)
+endif

@@ -20,7 +20,7 @@ $(foreach corpus,$(IMPORTS),$(eval $(call both,imported/$(corpus)): $(call stamp
 	$(SUM.$(corpus)) $(if $(MEMORY.$(corpus)),$(import_flags),$(sentalign_flags)))))
 
 given = $(if $(DEV),dev) $(if $(TEST),test)
-avoided = $(if $(filter overlap,$(DROP)),$(given))
+avoided = $(if $(and $(TRAIN),$(filter overlap,$(DROP))),$(given))
 sets = $(given) $(HELD)
 whole = $(if $(strip $(HELD) $(avoided)),all,train)
 gathered = $(call both,$(whole) $(given)) $(if $(MONO),mono.$(TGT))
@@ -45,6 +45,6 @@ endif
 # $(call if_none,SET,COMMAND) ends a recipe with COMMAND if TRAIN was too small to give that set.
 if_none = $(if $(filter $(1),$(HELD)),test -s texts/$(1).$(SRC) || { $(2) $(save); exit; };)
 
-overlap = $(if $(strip $(given)),texts/overlap.txt)
+overlap = $(if $(and $(TRAIN),$(strip $(given))),texts/overlap.txt)
 texts/overlap.txt: $(patsubst %,texts/%.$(SRC),train $(given)) $(call stamp,overlap,$(SRC) $(given))
 	$(call mt,make-step overlap) $(SRC) $(given) $(save)

@@ -1,7 +1,7 @@
 """mt-neural: a module for each subcommand."""
 
 from mtpipe.cli.command import group
-from mtpipe.cli.neural import export, sample, score, train, translate
+from mtpipe.cli.neural import adapt, convert, export, sample, score, train, translate
 
 
 @group(example="mt-neural train train.en train.de -o model\nmt-neural translate model < test.en")
@@ -12,5 +12,13 @@ def main() -> None:
     """
 
 
-for subcommand in (train.train, translate.translate, score.score, sample.sample, export.export):
+for subcommand in (
+    train.train,
+    translate.translate,
+    score.score,
+    sample.sample,
+    export.export,
+    adapt.adapt,
+    convert.convert,
+):
     main.add_command(subcommand)

@@ -8,7 +8,7 @@ from mtpipe.cli.command import (
     encoding_option,
     threads_option,
 )
-from mtpipe.cli.neural.options import MODEL, folder_option
+from mtpipe.cli.neural.options import MODEL, folder_option, weights_option
 from mtpipe.extra import require
 from mtpipe.files import TextFile
 
@@ -17,7 +17,7 @@ from mtpipe.files import TextFile
 @click.argument("model", type=MODEL)
 @click.argument("texts", metavar="[SOURCE TARGET]", type=INPUT, nargs=-1)
 @folder_option
-@click.option("--weights", type=click.Choice(["int8", "float32"]), default="int8")
+@weights_option
 @encoding_option
 @threads_option
 def export(

@@ -2,10 +2,11 @@
 
 An engine sees prepared text only: tokenised, cased and escaped as its training text was. Tags,
 case, glossaries and the promise that an item comes out exactly once are the work of the layer
-above, which relies on nothing but the links.
+above, which relies on nothing but the links. A pretrained network reads the raw text instead, which
+comes with the tokens.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from mtpipe.system.engines.explanation import Explanation, Span
@@ -21,6 +22,15 @@ class Forced(NamedTuple):
     words: list[bytes]
 
 
+class Raw(NamedTuple):
+    """A sentence as a pretrained network is shown it."""
+
+    text: str
+    spans: Sequence[Span]  # of each of the sentence's words
+    items: Sequence[str]  # each of these is one word of the translation, wherever it stands there
+    write: Callable[["Translation"], str]  # another engine's translation, as the network would
+
+
 class Sentence(NamedTuple):
     """An engine is free to ignore forced spans, walls and zones."""
 
@@ -29,6 +39,7 @@ class Sentence(NamedTuple):
     linked: bool = False  # whether links are wanted
     walls: Sequence[int] = ()  # no reordering crosses one; each stands before that word
     zones: Sequence[Span] = ()  # once one is entered, it is finished before anything else
+    raw: Raw | None = None
 
 
 class Translation(NamedTuple):
@@ -37,6 +48,7 @@ class Translation(NamedTuple):
     unknown: Sequence[int] = ()  # the source positions of words that the model does not know
     score: float = 0.0  # higher is better; it ranks only the translations of one sentence
     explanation: Explanation | None = None  # only from `Engine.explain`
+    gaps: Sequence[str] | None = None  # before each word, from an engine that writes raw text
 
 
 class Engine(Protocol):

@@ -16,8 +16,9 @@ from mtpipe.neural.settings import FEATURE
 from mtpipe.ragged import Array, from_rows
 from mtpipe.system.engines.engine import Sentence, Translation
 from mtpipe.system.engines.explanation import Attention, Shown
+from mtpipe.system.engines.feature_explanations import RUNNERS_UP
 from mtpipe.system.engines.phrase import PhraseEngine, translation_of
-from mtpipe.system.engines.phrase_explanations import RUNNERS_UP, PhraseExplainer
+from mtpipe.system.engines.phrase_explanations import PhraseExplainer
 
 
 class Ranking(NamedTuple):

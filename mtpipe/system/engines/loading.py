@@ -15,6 +15,16 @@ def load_engine(folder: Path, description: Description, threads: int) -> Engine:
     def shown(tokens: bytes) -> str:
         return unescape(decode(tokens)) if description.prepare == "standard" else decode(tokens)
 
+    if description.recipe == "pretrained":
+        require("ctranslate2")
+        from mtpipe.system.engines.pretrained import NETWORK, PretrainedEngine
+
+        network = PretrainedEngine(folder / NETWORK, threads, shown)
+        if not (folder / "moses.ini").exists():
+            return network
+        from mtpipe.system.engines.combined import CombinedEngine
+
+        return CombinedEngine(folder, network, shown)
     if description.recipe == "neural":
         from mtpipe.system.engines.neural import NeuralEngine
 

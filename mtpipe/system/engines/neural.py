@@ -61,7 +61,7 @@ class NeuralEngine:
         found = {}
         for attention in set(wanted):
             chosen = [line for line, w in zip(lines, wanted) if w == attention]
-            search = Search(max(n, _SEARCH.beam), n, attention=attention)
+            search = Search(max(n, _SEARCH.beam), n, attention=attention, guarded=True)
             found[attention] = iter(self._translator.translate(chosen, search, self._threads))
         return [[one.spread(own) for one in next(found[w])] for w, own in zip(wanted, places)]
 

@@ -9,7 +9,8 @@ from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.formats.xml_input import MAX_SPAN, Given, Markup
 from mtpipe.system.engines.engine import Sentence, Translation
 from mtpipe.system.engines.explanation import Shown
-from mtpipe.system.engines.phrase_explanations import RUNNERS_UP, PhraseExplainer
+from mtpipe.system.engines.feature_explanations import RUNNERS_UP
+from mtpipe.system.engines.phrase_explanations import PhraseExplainer
 
 
 class PhraseEngine:

@@ -37,6 +37,7 @@ class TextLayer:
     """For text that is already prepared, or taken character by character. All is translated."""
 
     raw = False
+    one_sentence = False  # whether every line is split into sentences
     longest = 50_000  # characters in a sentence; the decoder's limit is twice this
 
     def __init__(self, description: Description) -> None:

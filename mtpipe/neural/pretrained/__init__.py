@@ -1,0 +1,1 @@
+"""Translating with a pretrained model, and adapting it to a corpus."""

@@ -1,0 +1,179 @@
+"""Candidates from a pretrained network and from a phrase system, ranked by one linear model.
+
+The network and the corpus's language model score every candidate. The two engines fail in different
+ways, so the n-grams that a candidate shares with each one's list count too (Rosti et al. 2007).
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.files import TextFile
+from mtpipe.formats.rerank_weights import read_weights
+from mtpipe.lm.language_model import LanguageModel
+from mtpipe.neural.pretrained.network import BEAM, Written
+from mtpipe.ragged import Array
+from mtpipe.system.engines.engine import Sentence, Translation
+from mtpipe.system.engines.explanation import Shown
+from mtpipe.system.engines.feature_explanations import RUNNERS_UP, FeatureExplainer
+from mtpipe.system.engines.phrase import PhraseEngine
+from mtpipe.system.engines.pretrained import PretrainedEngine, word_spans
+from mtpipe.system.spelling import encode
+from mtpipe.text.escapes import escape
+from mtpipe.text.normal import normal
+from mtpipe.text.segmenter import has_unspaced, segment
+
+# Each feature's title, and its weight before tuning.
+FEATURES = {
+    "Network0": ("Pretrained model", 1.0),
+    "Pieces0": ("Length in pieces", 0.3),
+    "LM0": ("Language model", 0.3),
+    "Words0": ("Length in words", 0.3),
+    "PhraseAgreement0": ("Agreement with the phrases", 1.0),
+    "NetworkAgreement0": ("Agreement with the pretrained model", 0.3),
+    "Decoder0": ("The phrases' own score", 0.3),
+    "FromPhrases0": ("Found by the phrases", 0.3),
+}
+INITIAL = np.array([weight for _, weight in FEATURES.values()])
+PHRASE_CANDIDATES = 6
+_ORDER = 4
+
+
+class Candidates(NamedTuple):
+    translations: list[Translation]
+    written: list[Written | None]  # for those that the network found
+    values: Array  # (candidate, feature)
+
+    def order(self, weights: Array) -> list[int]:
+        return np.argsort(-self.values @ weights, kind="stable").tolist()
+
+
+class CombinedEngine:
+    def __init__(self, folder: Path, network: PretrainedEngine, shown: Shown) -> None:
+        self.batch_bytes, self.callers = network.batch_bytes, network.callers
+        self._network, self._phrases = network, PhraseEngine(folder, network.threads, shown)
+        self._lm = LanguageModel(folder / "lm.bin")
+        self._explainer = FeatureExplainer([title for title, _ in FEATURES.values()], shown)
+        given = read_weights(file := TextFile(folder / "rerank.weights"))
+        if {name: len(row) for name, row in given.items()} != dict.fromkeys(FEATURES, 1):
+            raise file.error(f"must give one weight each to {', '.join(FEATURES)}")
+        self._weights = np.array([given[name][0] for name in FEATURES])
+
+    def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
+        if not all(sentence.raw for sentence in sentences):  # the text layer asks about a word
+            return self._phrases.translate(sentences)
+        return [best for [best] in self.n_best(sentences, 1)]
+
+    def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
+        return [
+            [self._scored(own, row) for row in own.order(self._weights)[:n]]
+            for own in self.candidates(sentences, n)
+        ]
+
+    def explain(self, sentences: Sequence[Sentence]) -> list[Translation]:
+        explained = []
+        for sentence, own in zip(sentences, self.candidates(sentences)):
+            rows = own.order(self._weights)[: RUNNERS_UP + 1]
+            best, written = self._scored(own, rows[0]), own.written[rows[0]]
+            texts = [b" ".join(own.translations[row].words) for row in rows]
+            scores = own.values[rows] * self._weights
+            explanation = self._explainer.explanation(sentence, best, texts, scores)
+            attention = written and self._network.attention(sentence, written)
+            explained.append(best._replace(explanation=explanation._replace(attention=attention)))
+        return explained
+
+    def _scored(self, own: Candidates, row: int) -> Translation:
+        return own.translations[row]._replace(score=float(own.values[row] @ self._weights))
+
+    def candidates(self, sentences: Sequence[Sentence], least: int = 1) -> list[Candidates]:
+        if not sentences:
+            return []
+        beams = self._network.search(sentences, BEAM)
+        decoded = self._phrases.n_best(sentences, max(least, PHRASE_CANDIDATES))
+        lists = [_by_text(sentence, own) for sentence, own in zip(sentences, decoded)]
+        new = [
+            [t for t in own if all(t != w.text for w in beam)] for own, beam in zip(lists, beams)
+        ]
+        sources = [s.raw.text for s, texts in zip(sentences, new) for _ in texts if s.raw]
+        scores = iter(self._network.network.score(sources, [t for texts in new for t in texts]))
+        return [
+            self._merged(sentence, beam, own, dict(zip(texts, islice(scores, len(texts)))))
+            for sentence, beam, own, texts in zip(sentences, beams, lists, new)
+        ]
+
+    def _merged(
+        self,
+        sentence: Sentence,
+        beam: list[Written],
+        decoded: dict[str, Translation],
+        scores: dict[str, tuple[float, int]],
+    ) -> Candidates:
+        written = {own.text: own for own in reversed(beam)}
+        scores = {own.text: (own.score, own.length) for own in written.values()} | scores
+        words = {text: _words(text) for text in scores}
+        grams = {text: _ngrams(own) for text, own in words.items()}
+        expected = [
+            _expected([grams[text] for text in decoded], [own.score for own in decoded.values()]),
+            _expected([grams[text] for text in written], [own.score for own in written.values()]),
+        ]
+        lowest = min(own.score for own in decoded.values())
+        values = [
+            [
+                *scores[text],
+                self._fluency(words[text]),
+                len(words[text]),
+                *(_agreement(grams[text], own) for own in expected),
+                decoded[text].score - lowest if text in decoded else 0,
+                text in decoded,
+            ]
+            for text in scores
+        ]
+        translations = [
+            decoded.get(text) or self._network.translation(sentence, written[text])
+            for text in scores
+        ]
+        return Candidates(translations, list(map(written.get, scores)), np.array(values, float))
+
+    def _fluency(self, words: list[str]) -> float:
+        """The language model has each word in its usual case, which the first may not show."""
+        line = escape(" ".join(words))
+        return max(self._lm.score(encode(own)) for own in (line, line[:1].lower() + line[1:]))
+
+
+def _by_text(sentence: Sentence, translations: list[Translation]) -> dict[str, Translation]:
+    assert sentence.raw
+    found: dict[str, Translation] = {}
+    for translation in translations:
+        found.setdefault(sentence.raw.write(translation), translation)
+    return found
+
+
+def _words(text: str) -> list[str]:
+    text = normal(text)
+    words = segment(text).split() if has_unspaced(text) else []
+    return words or [text[start:end] for start, end in word_spans(text)]
+
+
+def _ngrams(words: list[str]) -> Counter[tuple[str, ...]]:
+    orders = range(1, _ORDER + 1)
+    return Counter(gram for n in orders for gram in zip(*(words[i:] for i in range(n))))
+
+
+def _expected(
+    lists: list[Counter[tuple[str, ...]]], scores: list[float]
+) -> dict[tuple[str, ...], float]:
+    """How often each n-gram comes in an engine's translation, if its scores are log odds."""
+    odds = np.exp(np.array(scores) - max(scores))
+    counts: dict[tuple[str, ...], float] = {}
+    for grams, share in zip(lists, (odds / odds.sum()).tolist()):
+        for gram, count in grams.items():
+            counts[gram] = counts.get(gram, 0) + share * count
+    return counts
+
+
+def _agreement(grams: Counter[tuple[str, ...]], expected: dict[tuple[str, ...], float]) -> float:
+    return sum(min(count, expected.get(gram, 0)) for gram, count in grams.items()) / _ORDER
