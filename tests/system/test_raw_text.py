@@ -189,6 +189,7 @@ def test_reordering_parts_nothing(reversing, source, target):
         ("en ja", {"open": "開く", ".": "。"}, "Open “%s”.", "開く「%s」。"),
         ("ja en", {"を": "", "開く": "open"}, "%sを開く", "%s open"),
         ("de en", {"nicht": "don &apos; t"}, "nicht", "don't"),  # from a corpus that came tokenised
+        ("en ru", {"new": "Новый", "style": "СТИЛЬ"}, "New new style", "Новый новый стиль"),
         ("sw en", {"ng&apos;ombe": "cow"}, "Ng'ombe", "Cow"),
     ],
 )

@@ -32,6 +32,8 @@ _may_end = Memo[str, bool](lambda token: not (_is_word[token] or token in _IN_A_
 class Casing:
     def __init__(self, folder: Path, description: Description, spelling: Spelling) -> None:
         self._source, self._target = map(base_language, (description.source, description.target))
+        # English gives a capital to all that these languages do, and to more besides.
+        self._fewer_capitals = self._source == "en" and self._target not in ("en", *_CAPITAL_NOUNS)
         self._caseless = is_caseless(description.target)
         self.lowered = description.case == "lower"
         if self.lowered:
@@ -107,12 +109,17 @@ class Casing:
             self._capitalise(tokens[position])
 
     def _word_by_word(self, tokens: list[Token], prepared: Prepared) -> None:
+        nameless = self._fewer_capitals and not any(map(str.istitle, prepared.seen))
         changed = set(compress(count(), map(ne, prepared.forms, prepared.seen)))
         for token in tokens:
             if not changed.isdisjoint(token.sources) and not token.kept:
                 self._as_in_source(token, min(changed.intersection(token.sources)), prepared)
             elif token.text.isupper() and not token.kept and len(token.sources) == 1:
                 self._lower_voice(token, prepared.forms[token.sources[0]])
+            elif nameless and token.text.istitle() and not token.kept and token.sources:
+                # The table's word began a line of the corpus. It gets its capital back if it must.
+                if all(prepared.forms[i].islower() for i in token.sources):
+                    token.text = lower(token.text, self._target)
 
     def _as_label(self, tokens: list[Token]) -> None:
         """Tables learn capitals from words that open labels, but this one has no name in it."""
@@ -148,9 +155,10 @@ class Casing:
     def _lower_voice(self, token: Token, form: str) -> None:
         """Tables learn capitals from lines such as "Usage: cp SOURCE". Acronyms are shorter."""
         if form.isalpha() and has_case(form) and not form.isupper():
+            longest = 3 if self._usual[form].islower() else _LONGEST_ACRONYM  # a name may have one
             if form.lower() == token.text.lower() and (len(form) > 3 or form.istitle()):
                 token.text = form
-            elif len(token.text) > _LONGEST_ACRONYM and token.text.isalpha():
+            elif len(token.text) > longest and token.text.isalpha():
                 token.text = self._quiet(token.text)
 
     def _quiet(self, word: str) -> str:
