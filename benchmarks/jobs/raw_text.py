@@ -1,30 +1,16 @@
-"""mt-translate on raw text, beside mt-decode on the same text prepared, with the same system.
+"""mt-translate on raw text, beside mt-decode on the same text prepared, with the news system."""
 
-The `moses` recipe decodes fastest, so the work round the decoder weighs most there.
-"""
-
+from benchmarks.jobs.news_build import NEWS
 from benchmarks.measure import Bench, report
 
-TEXT = """for part in train val test_2016_flickr; do for l in de en; do
-    gzip -dc "$DATA/multi30k/raw/$part.$l.gz" > raw.$part.$l; done; done
-  cat raw.{val,test_2016_flickr}.de <(head -n 2986 raw.train.de) > raw.input"""
-RECIPES = {"default": "", "moses": "RECIPE=moses"}
+TEXT = """gzip -dc "$DATA"/wmt-news/newstest201{3,4}.de-en.en.gz > raw.input
+  mt-tokenize -l en --normalize raw.input \
+    | mt-truecase apply news/system/truecase.en > raw.tokens"""
 
 
 def run(bench: Bench) -> None:
-    bench.prepare("raw", TEXT)
-    for recipe, setting in RECIPES.items():
-        work = f"raw-{recipe}"
-        bench.prepare(
-            work,
-            f"""mt-make -s SRC=de TGT=en TRAIN=raw.train TEST=raw.val TUNE=no {setting} \
-              WORK={work} system >&2
-            mt-tokenize -l de --plain-apostrophes raw.input \
-              | mt-truecase apply {work}/system/truecase.de > {work}/input""",
-        )
-        decode = bench.time_ours(
-            f"mt-decode -f {work}/system/moses.ini -threads 1 < {work}/input > raw.decoded"
-        )
-        raw = bench.time_ours(f"mt-translate {work}/system --threads 1 < raw.input > raw.output")
-        share = f"{decode.cpu / raw.cpu:.0%} of its throughput"
-        report(f"mt-translate, {recipe} recipe ({share})", raw, "mt-decode", decode)
+    bench.run(f"[ -f news/test/score.txt ] || mt-make -s {NEWS} WORK=news >&2")
+    bench.run(TEXT)
+    decode = bench.time_ours("mt-decode -f news/system/moses.ini -threads 1 < raw.tokens > out")
+    raw = bench.time_ours("mt-translate news/system --threads 1 < raw.input > out")
+    report(f"mt-translate ({decode.cpu / raw.cpu:.0%} of its throughput)", raw, "mt-decode", decode)
