@@ -235,8 +235,8 @@ def test_template_is_filled_in(translate, language, forms):
 
 
 def test_columns_of_spaces_stay_only_in_a_catalogue(translate):
-    entry = r'msgid "  -o    der Hund:\t%s"' + '\nmsgstr ""\n'
-    assert translate("po", entry).endswith(r'msgstr "  -o    the dog:\t%s"' + "\n")
+    entry = r'msgid "  -o  der Hund:\t%s"' + '\nmsgstr ""\n'
+    assert translate("po", entry).endswith(r'msgstr "  -o  the dog:\t%s"' + "\n")
     assert translate("text", "der\tein Hund    läuft") == "the\ta dog runs"
 
 

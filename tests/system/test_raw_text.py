@@ -77,6 +77,8 @@ CASES = {
     "{0,choice,0#no cat|1#one cat}.": "{0,choice,0#keine Katze|1#eine Katze}.",
     "Read `the law <https://a.org/law>`_ today.": "Lies `die Gesetz <https://a.org/law>`_ heute.",
     "Read [b]the [url=a.org]law[/url][/b]": "Lies [b]die [url=a.org]Gesetz[/url][/b]",
+    "The [ plan ] and book )": "Die [ Plan ] und Buch )",
+    "The A='b=%s' and `%s --help' is": "Die A='b=%s' und `%s --help' ist",
     # Numbers and units
     "The report has 1,500 pages.": "Die Bericht hat 1.500 Seiten.",
     "by 2.4 points, 2.50% and £2.4m.": "um 2,4 Punkte, 2,50% und £2,4m.",

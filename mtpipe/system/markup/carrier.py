@@ -61,7 +61,7 @@ class Carrier:
     def find(self, text: str, columns: bool) -> list[Span]:
         """In order, and never overlapping. With `columns`, runs of spaces are layout."""
         figures = _DIGIT.search(text) is not None and _BEFORE_FIGURES.search(text) is not None
-        if not figures and self._is_prose(text) and not (columns and "   " in text):
+        if not figures and self._is_prose(text) and not (columns and "  " in text):
             return []
         spans = markup(text, columns)
         masked = _masked(text, spans)

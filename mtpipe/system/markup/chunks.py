@@ -78,6 +78,8 @@ def _core(chunk: str) -> Range:
         start = double
     if chunk.startswith("::", end):
         end += 2
+    elif (quote := chunk[end : end + 1]) in ("'", '"') and f"={quote}" in chunk[start:end]:
+        end += 1
     for opening, closing in "()", "[]":
         unclosed = chunk.count(opening, start, end) - chunk.count(closing, start, end)
         while unclosed > 0 and (at := chunk.find(closing, end)) >= 0:

@@ -23,12 +23,12 @@ _SYNTAX = re.compile(
     r"|\[(?P<name>[a-z]{1,9})(?:=[^\s\]]{1,300}+)?\](?=.{0,300}?\[/(?P=name)\]))"
     r"|(?P<CLOSE>\]\([^\s()\[]*+\)| <[^`\s<]++`__?|\[/[a-z]{1,9}\])"
     rf"|(?P<WORD>{PROTECTED.pattern}|{ITEM}|\{{ *[$-][\w.-]+ *\}}|\{{\w+, *\w+(?:,[^{{}}]*+)?\}}"
-    r"|``?[^`'\n]{1,200}+``?|`[^`'\s]{1,200}+'|<!--[^<>\n]*-->|\[\d{1,4}\]"
+    r"|``?[^`'\n]{1,200}+``?|`(?=\S)[^`'\n]{1,60}+'(?!\w{2})|<!--[^<>\n]*-->|\[\d{1,4}\]"
     r"|(?<=(?<!\w)')[a-z]++[-_][a-z]++(?: [-\w]++)++(?='))"  # 'apt-get update'
     r"|(?P<emphasis>(?<![\w*])(?P<mark>\*{1,3}|_|~~)(?=[^\W_])"
     r"(?=[^*_~\n]{1,300}+(?<=\S)(?P<end>(?P=mark))(?![\w*])))"
 )
-_COLUMNS = re.compile(r" {3,}")
+_COLUMNS = re.compile(r" {3,}|(?<![.?!:])  ")  # some people type two spaces after a stop
 _RESET = re.compile(r"\[(?:0*|2\d|[34]9|39;49(?:;00)?)m(?:\x1b\[K)?$")
 # The number of an item in a list: 6.1., (a) or 1., but no date. Or a speaker's dash.
 LIST_MARKER = re.compile(

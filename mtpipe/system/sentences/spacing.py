@@ -7,6 +7,7 @@ language is.
 from mtpipe.system.sentences.items import Token
 from mtpipe.system.sentences.records import Prepared
 from mtpipe.text.case import has_case
+from mtpipe.text.pairs import Pair
 from mtpipe.text.quotes import sides_of_quotes
 from mtpipe.text.segmenter import has_unspaced
 from mtpipe.text.typography import CLOSING, OPENING, Typography
@@ -40,6 +41,8 @@ class Spacer:
                 copied = j - 1 in copies, j in copies
                 gap = self._from_source(tokens[j - 1], tokens[j], copied, prepared)
                 gaps[j] = gaps[j] if gap is None else gap
+        for pair in prepared.pairs:
+            _space_brackets(pair, tokens, gaps, prepared)
         return gaps
 
     def _space_apostrophes(self, texts: list[str], gaps: list[str]) -> None:
@@ -74,6 +77,17 @@ class Spacer:
             return False
         usual = self._source.gap(_spaced_like(left), _spaced_like(right))
         return gap == usual or (len(gap) == len(usual) and right.text in _SPACED_IN_FRENCH)
+
+
+def _space_brackets(pair: Pair, tokens: list[Token], gaps: list[str], prepared: Prepared) -> None:
+    """A lone or square bracket with a space inside it is meant so, as in "unbalanced )"."""
+    for side, at in enumerate(pair):
+        if at is None or prepared.forms[at] not in ("()[]" if None in pair else "[]"):
+            continue
+        if 0 < at + 1 - side < len(prepared.forms) and prepared.gap_before(at + 1 - side) == " ":
+            for j, token in enumerate(tokens):
+                if token.kept and at in token.sources and 0 < j + 1 - side < len(gaps):
+                    gaps[j + 1 - side] = " "
 
 
 def _close_hyphens(texts: list[str], gaps: list[str]) -> None:
