@@ -72,6 +72,7 @@ ADAPTING = Recipe(
     learning_rate=0.006,
     warm_up=50,
     dropout=0.0,
+    label_smoothing=0.0,
     weight_decay=0.0,
     checkpoint_every=100,
 )

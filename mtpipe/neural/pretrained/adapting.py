@@ -2,6 +2,7 @@
 
 Only small adapters learn. Batches hold sentences of like length, and the output layer scores only
 the pieces that occur in the corpus. The dev loss is over all pieces, so it shows any harm in that.
+Labels are not smoothed, since that would also lift the pieces that are left out, unseen.
 """
 
 import time
@@ -95,10 +96,9 @@ class Adapting(Loop):
 
     def backward(self, sources: Ragged, targets: Ragged) -> Tensor:
         scores, wanted = self._scores(sources, targets, self._used)
-        smoothing = self.recipe.label_smoothing
-        loss = functional.cross_entropy(scores, wanted, reduction="sum", label_smoothing=smoothing)
+        loss = functional.cross_entropy(scores, wanted, reduction="sum")
         torch.autograd.backward(loss)
-        return functional.cross_entropy(scores.detach(), wanted, reduction="sum")
+        return loss.detach()
 
     @torch.no_grad()
     def validate(self, weights: Tensor) -> Validated:

@@ -20,7 +20,7 @@ from mtpipe.text.segmenter import has_unspaced
 
 BEAM = 4
 LONGEST = 160  # source pieces; their translation still fits in the 512 places that Marian has
-_BATCH_PIECES = 600
+_BATCH_PIECES = 1200
 
 
 class Hypothesis(NamedTuple):
