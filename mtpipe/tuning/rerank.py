@@ -15,7 +15,7 @@ from mtpipe.tuning.pool import Candidates, Pool
 from mtpipe.tuning.settings import TuneSettings
 
 MAX_GAP = 1_000_000  # sentences that a list may skip
-RISK_RUNS = 3  # since each changes the length only a little
+RISK_RUNS = 3  # each stays near where it starts, and an added feature starts with no weight at all
 MAX_COLUMNS = 1000  # to tune: every entry takes room for them all
 
 
@@ -64,9 +64,9 @@ def tune_lists(
 def best_weights(
     candidates: Candidates, objective: Objective, start: Array, settings: TuneSettings, threads: int
 ) -> Array:
-    optimise = Optimiser(settings, objective, start, list(range(len(start))), threads)
     found = start
     for _ in range(RISK_RUNS if settings.method == "risk" else 1):
+        optimise = Optimiser(settings, objective, found, list(range(len(start))), threads)
         found = optimise(candidates, found)
     return max((start, found), key=lambda weights: _score(candidates, objective, weights))
 
