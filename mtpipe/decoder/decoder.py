@@ -15,7 +15,7 @@ from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.decoder.worker import Worker
 from mtpipe.files import StrPath
 
-BLOCK_BYTES = 4096  # small enough to share out evenly, large enough to hide Python's overhead
+BLOCK_BYTES = 16384  # small enough to share out, and long enough for caches to stay warm
 
 
 class Decoder:

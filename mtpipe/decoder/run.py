@@ -37,7 +37,7 @@ def decode_file(decoder: Decoder, file: TextFile) -> int:
         results = map_blocks(
             lambda block: decoder.decode(block.data, block.first_line - 1),
             file,
-            file.blocks(BLOCK_BYTES),
+            file.blocks(BLOCK_BYTES // 8 if n_best else BLOCK_BYTES),  # lists take much memory
             settings.threads,
         )
         for result in progress(results, "decoding", "blocks"):

@@ -10,7 +10,7 @@ from mtpipe.files import TextFile, parallel_lines
 from mtpipe.parallel import ordered_map
 from mtpipe.tuning.decoding import Decoder
 
-_BATCH = 25  # lines: few enough to share out evenly among threads
+_BATCH = 50  # lines: few enough to share out evenly among threads
 
 
 class DevSet(NamedTuple):

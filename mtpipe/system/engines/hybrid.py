@@ -35,7 +35,7 @@ class Ranking(NamedTuple):
 class HybridEngine:
     def __init__(self, folder: Path, candidates: int, threads: int, shown: Shown) -> None:
         self._phrases, self._candidates = PhraseEngine(folder, threads, shown), candidates
-        self.batch_bytes, self.callers = self._phrases.batch_bytes, self._phrases.callers
+        self.batch_bytes, self.callers = self._phrases.batch_bytes // 4, self._phrases.callers
         self._model, self._shown = load_model(folder / "neural"), shown
         self._weights = self._read_weights(TextFile(folder / "rerank.weights"))
         self._explainer = PhraseExplainer(self._phrases.decoder.config, shown, ["Neural model"])
