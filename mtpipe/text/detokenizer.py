@@ -13,7 +13,7 @@ from sacremoses import MosesDetokenizer
 from mtpipe.text.escapes import unescape
 from mtpipe.text.filters import CONTROLS, Memo
 from mtpipe.text.language import base_language
-from mtpipe.text.protected import is_protected, is_tag
+from mtpipe.text.protected import CLOSING_TAG, is_protected, is_tag
 from mtpipe.text.quotes import QUOTES, sides_of_quotes
 from mtpipe.text.segmenter import has_unspaced
 
@@ -35,7 +35,6 @@ _CLOSING_MARK = regex.compile(r"(?!\p{ASCII})[\p{Term}\p{Pe}\u055d]")
 UNSPACED_LANGUAGES = ("ja", "yue", "zh")  # which set no space beside a foreign word either
 _BEFORE_NUMBER = re.compile(_AMOUNT + r" (?=\d)")
 _OPENING_TAG = re.compile(_PAIRED + r"<([\w:.-]+)")
-_CLOSING_TAG = re.compile(r"</([\w:.-]+)")
 _DEGREES = re.compile(_CLING + r"° (?=[CF]\b)")
 _TIME = re.compile(rf":(?:(?<=\b\d\d {_CLING}:)|(?<=\b\d {_CLING}:)) (?=\d\d\b)")
 
@@ -61,7 +60,7 @@ class Detokenizer:
         if _PAIRED not in (text := " ".join(forms)):
             return text
         tokens = [form.strip(_CLING + _PAIRED) for form in forms]
-        closed = set(_CLOSING_TAG.findall(text))
+        closed = set(CLOSING_TAG.findall(text))
         for i, form in enumerate(forms) if closed else ():
             if (tag := _OPENING_TAG.match(form)) and tag[1] in closed:
                 forms[i] += _CLING

@@ -30,7 +30,7 @@ _UNUSUAL = re.compile(f"[{re.escape(''.join(_PLAIN))}{_COMPATIBLE}]")
 _OPENING_QUOTE = re.compile(r"‘(?:(?<!\w‘)|(?!\w))")  # inside a word, Uzbek's ‘ is a letter
 _JOINING_DASH = regex.compile(r"(?<=\p{L})–(?=\p{Ll})")  # long–term
 _INVISIBLE = re.compile(f"[{re.escape(''.join(_UNSEEN))}]")
-_GRAPHEME = regex.compile(r"\X")
+GRAPHEME = regex.compile(r"\X")
 
 
 def _plain(character: str) -> str:
@@ -80,7 +80,7 @@ def _keeps_places(text: str, changed: str) -> bool:
 
 def _origins(text: str, change: Callable[[str], str]) -> Iterable[Range]:
     """For each character of `change(text)`, those of the text that it came from."""
-    for match in _GRAPHEME.finditer(text):
+    for match in GRAPHEME.finditer(text):
         if (new := change(match[0])) == match[0]:
             yield from ((at, at + 1) for at in range(*match.span()))
         else:

@@ -33,7 +33,7 @@ _URL = (
 
 PROTECTED = re.compile("|".join([TAG, TEMPLATE, _PRINTF, _BRACES, _ENTITY, _URL, _ADDRESS]))
 _TAG_NAME = re.compile(r"[\w:.-]+")
-_CLOSING_TAG = re.compile(r"</([\w:.-]+)")
+CLOSING_TAG = re.compile(r"</([\w:.-]+)")
 _HINT = re.compile(r"[<{%&@]|:[\w/\[]|[wW]\.")
 
 
@@ -58,4 +58,4 @@ def tag_name(tag: str) -> str:
 
 def closed_tags(text: str) -> set[str]:
     """The names of the tags that come in pairs. Any other, as in `rm <file>`, is like a word."""
-    return set(_CLOSING_TAG.findall(text.lower())) if "</" in text else set()
+    return set(CLOSING_TAG.findall(text.lower())) if "</" in text else set()

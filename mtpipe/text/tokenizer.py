@@ -11,7 +11,6 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import regex
 from sacremoses import MosesTokenizer
 
 from mtpipe.files import join_lines
@@ -21,7 +20,7 @@ from mtpipe.text.escapes import escape, unescape
 from mtpipe.text.external import ExternalTokenizer
 from mtpipe.text.filters import Memo
 from mtpipe.text.language import base_language, first_subtag
-from mtpipe.text.normal import cleaned, normal
+from mtpipe.text.normal import GRAPHEME, cleaned, normal
 from mtpipe.text.orthography import MOSES_LANGUAGES, QUOTATION, word_marks
 from mtpipe.text.protected import (
     ITEM,
@@ -47,7 +46,6 @@ _LETTERS = re.compile(r"([^\W\d_]{2,})")
 _RUN = "xq"  # stands for any run of letters, and is no abbreviation
 _LETTER = "\u01c2"  # stands for one that sacremoses does not know; it has no case
 _DECADE = re.compile(r"\d's")
-_GRAPHEME = regex.compile(r"\X")
 _WITH_ITEM = re.compile(f"(-?){ITEM}(-?)")
 
 
@@ -186,7 +184,7 @@ class Tokenizer:
         yield from self._characters(word[start:])
 
     def _characters(self, text: str) -> Iterator[str]:
-        for grapheme in _GRAPHEME.findall(text):
+        for grapheme in GRAPHEME.findall(text):
             # Marks that sacremoses knows stay visible, since its abbreviations hold them.
             yield from grapheme if self._rules.alnum.issuperset(grapheme) else [grapheme]
 
