@@ -1,10 +1,12 @@
 """Text to translate with the markup inside it, as every document format hands it over."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
+
+from mtpipe.documents.units import Usage
 
 LETTER = re.compile(r"[^\W\d_]")  # text with none needs no translating
 
@@ -32,6 +34,7 @@ Segment = list[str | Code]
 class Document(NamedTuple):
     segments: list[Segment]
     render: Callable[[list[Segment]], bytes]  # the file, with these in their place
+    usages: Sequence[Usage] = ()  # one for each segment, or none
 
 
 def text_of(segment: Iterable[str | Code]) -> str:

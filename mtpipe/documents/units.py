@@ -11,12 +11,20 @@ class Variant(NamedTuple):
     text: str
 
 
+class Usage(NamedTuple):
+    """What tells apart the translations of one text."""
+
+    context: str = ""  # such as gettext's msgctxt, or a resource's key
+    plural: str = ""  # the target language's CLDR category, such as few
+
+
 class Unit(NamedTuple):
     """One text in several languages, the original first."""
 
     variants: list[Variant]
     line: int | None = None
     flaw: str | None = None  # why it is not fit for a corpus, such as FUZZY
+    usage: Usage = Usage()
 
 
 class Entry(NamedTuple):
