@@ -1,0 +1,17 @@
+"""What a document is told about the translations that came from a memory."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+EXACT = 100
+
+
+class Match(NamedTuple):
+    """An entry of a memory, and how close its source is to the text."""
+
+    source: str
+    target: str
+    percent: int
+
+
+Matches = Sequence[Match | None]  # for each segment; None if the engine translated it

@@ -1,0 +1,1 @@
+"""Translation memories: exact matches, close ones, and their repair."""
