@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 EXACT = 100
+ORIGINS = ("in exact matches", "in fuzzy matches", "by machine")
 
 
 class Match(NamedTuple):
@@ -15,3 +16,7 @@ class Match(NamedTuple):
 
 
 Matches = Sequence[Match | None]  # for each segment; None if the engine translated it
+
+
+def origin_of(match: Match | None) -> str:
+    return ORIGINS[2 if match is None else match.percent < EXACT]
