@@ -13,6 +13,7 @@ from mtpipe.cli.command import (
 )
 from mtpipe.cli.filtering import text_files
 from mtpipe.cli.paths import Output
+from mtpipe.documents.matches import ORIGINS
 from mtpipe.documents.registry import TRANSLATED_FORMATS, open_document
 from mtpipe.documents.settings import LAYOUTS, FillSettings
 from mtpipe.progress import log
@@ -152,34 +153,42 @@ def main(
         stdin = TextFile("-", encoding)
         return write_chunks(translate_and_save(translator, stdin, save_explanations))
     options, outcomes = FillSettings(format, paragraphs, columns, into, encoding), Counter[str]()
+    words = Counter[str]()
     if output:
         from mtpipe.system.batch import Batch
 
         batch = Batch(translator, options, output, force)
         batch.run(files, copy_others, glossaries + memories, unknown_words)
-        unknown, outcomes = batch.unknown, batch.outcomes
+        unknown, outcomes, words = batch.unknown, batch.outcomes, batch.words
         counts = [f"{count} {outcome}" for outcome, count in sorted(outcomes.items(), reverse=True)]
         log.info("files: %s; %d unknown words", ", ".join(counts), len(unknown))
     else:
-        unknown = _translate_stdin(translator, options)
+        unknown = _translate_stdin(translator, options, words)
+    if memories and words:
+        log.info("words: %s", ", ".join(f"{words[kind]} {kind}" for kind in ORIGINS))
     if unknown_words:
         ranked = sorted(unknown.items(), key=lambda item: (-item[1], item[0]))
         write_chunks([join_lines(f"{word}\t{count}" for word, count in ranked)], unknown_words)
     click.get_current_context().exit(1 if outcomes["failed"] else 0)
 
 
-def _translate_stdin(translator: "Translator", options: FillSettings) -> Counter[str]:
+def _translate_stdin(
+    translator: "Translator", options: FillSettings, words: Counter[str]
+) -> Counter[str]:
+    """Returns the unknown words, and counts all `words` by where they came from."""
     from mtpipe.files import TextFile, write_chunks
-    from mtpipe.system.batch import requests_of
+    from mtpipe.system.batch import filled, requests_of
 
     file, format = TextFile("-", options.encoding), options.format or "text"
     unknown = Counter[str]()
     if format == "text" and options.columns:
         raise click.UsageError("--column on stdin needs --format tsv or --format csv")
     if format == "text" and not options.paragraphs:
-        write_chunks(translator.translate_lines(file, unknown))
+        write_chunks(translator.translate_lines(file, unknown, words))
         return unknown
     document = open_document(file, file.whole(), format, translator.languages, options)
     results = list(translator.results(requests_of(document, format, options)))
-    write_chunks([document.render([result.segment for result in results])])
+    write_chunks([filled(document, results)])
+    for result in results:
+        words.update(result.words)
     return Counter(word for result in results for word in result.unknown)

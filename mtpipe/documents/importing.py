@@ -42,6 +42,10 @@ class Importer:
         self._seen: set[Codes] = set()
 
     def rows(self, files: list[TextFile]) -> Iterator[Row]:
+        return (row for row, _ in self.units(files))
+
+    def units(self, files: list[TextFile]) -> Iterator[tuple[Row, Unit]]:
+        """Each row with its unit, which has only the row's variants, as the file spells them."""
         formats = [self._format(file) for file in files]
         self._sides = self._sides or (2 if set(formats) & set(MEMORY_FORMATS) else 1)
         inputs = zip(files, formats)
@@ -51,7 +55,7 @@ class Importer:
             elif self._sides == 1:
                 for text in _texts(file, format, self._settings):  # empty lines hold their place
                     self._kept += 1
-                    yield (_tidy(text),)
+                    yield (_tidy(text),), Unit([Variant(None, text)])
             else:
                 partner, its_format = next(inputs, (file, None))
                 if its_format != format:
@@ -86,14 +90,15 @@ class Importer:
             raise files[0].error(f"only files named *.{format} can be aligned; rename it")
         return self._align(files, self.languages)
 
-    def _select(self, file: TextFile, units: Iterable[Unit]) -> Iterator[Row]:
+    def _select(self, file: TextFile, units: Iterable[Unit]) -> Iterator[tuple[Row, Unit]]:
         for unit in units:
             codes = tuple(variant.language for variant in unit.variants)
             if self._settings.assume:
                 codes = tuple(self._settings.assume)[: len(codes)]
             self._seen.add(codes)
             indices = self._indices(file, codes)
-            row = tuple(_tidy(unit.variants[i].text, self._settings.spaces) for i in indices or ())
+            variants = [unit.variants[index] for index in indices or ()]
+            row = tuple(_tidy(variant.text, self._settings.memory) for variant in variants)
             if indices is None:
                 flaw = _OTHER_LANGUAGES if len(codes) >= self._sides else unit.flaw or UNTRANSLATED
             else:
@@ -104,7 +109,7 @@ class Importer:
                 self._first_skipped.setdefault(flaw, place)
             else:
                 self._kept += 1
-                yield row
+                yield row, Unit(variants, unit.line, None, unit.usage)
 
     def _indices(self, file: TextFile, codes: Codes) -> tuple[int, ...] | None:
         if not self.languages:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from mtpipe.documents.matches import Matches
 from mtpipe.documents.units import Usage
 
 LETTER = re.compile(r"[^\W\d_]")  # text with none needs no translating
@@ -35,6 +36,8 @@ class Document(NamedTuple):
     segments: list[Segment]
     render: Callable[[list[Segment]], bytes]  # the file, with these in their place
     usages: Sequence[Usage] = ()  # one for each segment, or none
+    # In place of `render`, for a format that notes which translations came from a memory.
+    render_marked: Callable[[list[Segment], Matches], bytes] | None = None
 
 
 def text_of(segment: Iterable[str | Code]) -> str:

@@ -15,7 +15,7 @@ class ImportSettings(NamedTuple):
     assume: Sequence[str] = ()  # languages in place of those that the files name
     paragraphs: str = "auto"  # one of LAYOUTS
     notes: bool = False  # whether a table may have further columns after the two
-    spaces: bool = False  # whether the white space inside a text stays as it is
+    memory: bool = False  # whether every plural form counts, and white space inside a text stays
 
 
 class FillSettings(NamedTuple):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from mtpipe.documents.registry import (
 )
 from mtpipe.documents.segments import Document
 from mtpipe.documents.settings import FillSettings
+from mtpipe.documents.units import Usage
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, atomic_path, write_chunks
 from mtpipe.progress import log, progress
@@ -49,6 +50,7 @@ class Batch:
         self._read: set[tuple[int, int]] = set()
         self.outcomes = Counter[str]()
         self.unknown = Counter[str]()
+        self.words = Counter[str]()  # of the files that were translated, by where they came from
 
     def run(
         self,
@@ -137,7 +139,7 @@ class Batch:
         )
 
     def _write(self, job: Job, results: list[Result]) -> None:
-        data = job.document.render([result.segment for result in results])
+        data = filled(job.document, results)
         name, output = job.input.name.as_posix(), self._folder / job.input.name
         entry = self._journal.entries.get(name)
         if output.exists() and not self._force:
@@ -153,6 +155,8 @@ class Batch:
         unknown = Counter(word for result in results for word in result.unknown)
         self._journal.add(Entry(name, job.made_from, digest(data), dict(unknown)))
         self.unknown.update(unknown)
+        for result in results:
+            self.words.update(result.words)
         self.outcomes["translated" if job.input.format else "copied"] += 1
 
     def _is_read(self, path: Path) -> bool:
@@ -176,7 +180,15 @@ class Batch:
 def requests_of(document: Document, format: str | None, options: FillSettings) -> Iterator[Request]:
     kind = FORMATS[format or "text"]
     sentences = kind.holds is not Holds.LINES or options.paragraphs is not None
-    return (Request(segment, sentences, kind.columns) for segment in document.segments)
+    pairs = zip(document.segments, document.usages or repeat(Usage()))
+    return (Request(segment, sentences, kind.columns, usage) for segment, usage in pairs)
+
+
+def filled(document: Document, results: Sequence[Result]) -> bytes:
+    segments = [result.segment for result in results]
+    if document.render_marked:
+        return document.render_marked(segments, [result.match for result in results])
+    return document.render(segments)
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -2,20 +2,25 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
+from mtpipe.documents.matches import Match, origin_of
 from mtpipe.documents.segments import LETTER, Code, Segment, text_of
+from mtpipe.documents.units import Usage
 from mtpipe.system.engines.engine import Translation
 from mtpipe.system.markup.literals import Literal, Span, as_text, in_turn, is_term, leftmost_longest
 from mtpipe.system.markup.passages import Part, Passage, Tag, parts_of
 from mtpipe.system.markup.tags import Word, with_tags
+from mtpipe.system.memory.store import Memory
 from mtpipe.system.sentences.layers import TextLayer
 from mtpipe.system.sentences.records import Prepared, Source
-from mtpipe.system.terms import Glossary, Memory
+from mtpipe.system.terms import Glossary
 from mtpipe.text.normal import Range
 from mtpipe.text.protected import ITEM
+from mtpipe.text.segmenter import segment as spaced
 
 _WORDED = re.compile(f'{LETTER.pattern}|["“”„«»「」]')  # a quotation may have begun before a break
 _PIECE = re.compile(rf"{ITEM}|\s+|[^\s{ITEM}]+")
@@ -25,6 +30,7 @@ class Request(NamedTuple):
     segment: Segment
     sentences: bool = False  # whether it may hold several
     columns: bool = False  # whether runs of spaces are layout
+    usage: Usage = Usage()
 
 
 class Cut(NamedTuple):
@@ -32,7 +38,7 @@ class Cut(NamedTuple):
 
     place: Range
     source: Source
-    given: str | None  # from the memory
+    given: Match | None  # from the memory
     translated: bool  # by the engine; if neither, it has no words and is copied
 
 
@@ -40,6 +46,13 @@ class Draft(NamedTuple):
     parts: list[Part]
     cuts: list[list[Cut]]  # for each passage
     prepared: list[Prepared]  # for each translated cut
+    given: Match | None = None  # for the whole segment
+
+
+class Outcome(NamedTuple):
+    segment: Segment
+    match: Match | None  # the worst, if every sentence has one
+    words: dict[str, int]  # the source's, by their origin
 
 
 class Drafter:
@@ -50,11 +63,14 @@ class Drafter:
 
     def prepare(self, requests: Iterable[Request]) -> list[Draft]:
         drafts, sources, counts = [], [], []
-        for segment, sentences, columns in requests:
-            parts = self._parts(segment, columns)
+        for segment, sentences, columns, usage in requests:
+            given = None
+            if self._memory and all(isinstance(piece, str) for piece in segment):
+                given = self._memory.same(text_of(segment), usage, columns)
+            parts = [given.target] if given else self._parts(segment, columns)
             cuts = [self._cuts(part, sentences) for part in parts if isinstance(part, Passage)]
             own = [cut.source for passage in cuts for cut in passage if cut.translated]
-            drafts.append(Draft(parts, cuts, []))
+            drafts.append(Draft(parts, cuts, [], given))
             sources += own
             counts.append(len(own))
         prepared = iter(self._layer.read(sources))
@@ -63,10 +79,6 @@ class Drafter:
         return drafts
 
     def _parts(self, segment: Segment, columns: bool) -> list[Part]:
-        if self._memory and all(isinstance(piece, str) for piece in segment):
-            if given := self._memory.get(text := text_of(segment)):
-                return [text.replace(text.strip(), given)]
-
         def find(text: str) -> list[Span]:
             spans = [*self._glossary.find(text), *self._layer.find(text, columns)]
             return spans and leftmost_longest(spans)
@@ -92,9 +104,22 @@ class Drafter:
         if self._memory and all(isinstance(code, Literal) for code in source.codes):
             inner = bisect_right(tags, place[0], key=lambda tag: tag.offset)
             if inner == len(tags) or tags[inner].offset >= place[1]:
-                given = self._memory.get(_original(source))
+                given = self._memory.same(_original(source))
         worded = not self._layer.raw or _WORDED.search(text) or any(map(is_term, source.codes))
         return Cut(place, source, given, bool(worded) and not given)
+
+    def outcome(self, draft: Draft, translations: Sequence[Translation]) -> Outcome:
+        segment, words = self.restore(draft, translations), Counter[str]()
+        if not self._memory:
+            return Outcome(segment, None, words)
+        cuts = [cut for own in draft.cuts for cut in own if cut.given or cut.translated]
+        found = [(cut.source.text, cut.given) for cut in cuts]
+        found += [(draft.given.source, draft.given)] if draft.given else []
+        for text, match in found:
+            words[origin_of(match)] += sum(1 for own in spaced(text).split() if LETTER.search(own))
+        matches = [match for _, match in found if match]
+        whole = matches and len(matches) == len(found)
+        return Outcome(segment, min(matches, key=lambda m: m.percent) if whole else None, words)
 
     def restore(self, draft: Draft, translations: Sequence[Translation]) -> Segment:
         """`translations` has one for each prepared sentence."""
@@ -117,7 +142,7 @@ class Drafter:
                 own = self._layer.write(*results.pop(), cut.place, linked=bool(passage.codes))
             else:
                 own = (
-                    [Word("", cut.given, [cut.place], cut.place)]
+                    [Word("", cut.given.target, [cut.place], cut.place)]
                     if cut.given
                     else _copied(cut, passage.tags)
                 )

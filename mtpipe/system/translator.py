@@ -1,12 +1,13 @@
 """Translating with a system folder."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from mtpipe.documents.matches import Match
 from mtpipe.documents.segments import LETTER, Segment, text_of
 from mtpipe.errors import BadLine, UserError, strings
 from mtpipe.files import Block, TextFile, join_lines
@@ -17,8 +18,10 @@ from mtpipe.system.drafts import Drafter, Request
 from mtpipe.system.engines.engine import Engine, Sentence, Translation
 from mtpipe.system.engines.loading import load_engine
 from mtpipe.system.journal import digest
+from mtpipe.system.memory.reading import read_entries, read_pairs
+from mtpipe.system.memory.store import Memory
 from mtpipe.system.sentences.layers import RawTextLayer, TextLayer
-from mtpipe.system.terms import Glossary, Memory, read_pairs
+from mtpipe.system.terms import Glossary
 from mtpipe.text.language import base_language
 
 R = TypeVar("R")
@@ -36,6 +39,8 @@ class Result(NamedTuple):
     segment: Segment
     unknown: list[str]
     sentences: list[tuple[Sentence, Translation]]  # what the engine was given, and gave
+    match: Match | None = None  # from a memory
+    words: Mapping[str, int] = {}  # the source's, by where they came from; only with a memory
 
 
 class Translator:
@@ -53,7 +58,7 @@ class Translator:
         self.description = open_system(folder, allow_tokenizer)
         self.languages = self.description.source, self.description.target
         self._terms = list(read_pairs(glossaries, self.languages))
-        self._memory = list(read_pairs(memories, self.languages))
+        self._memory = list(read_entries(memories, self.languages))
 
     # Both are made on first use, so that a run with nothing left to do ends at once.
     @cached_property
@@ -113,10 +118,15 @@ class Translator:
         for results in ordered_map(translate, batches, self.engine.callers):
             yield from results
 
-    def translate_lines(self, file: TextFile, unknown: Counter[str]) -> Iterator[bytes]:
-        """A line for each line, as soon as it arrives. Counts the `unknown` words."""
+    def translate_lines(
+        self, file: TextFile, unknown: Counter[str], words: Counter[str] | None = None
+    ) -> Iterator[bytes]:
+        """A line for each line, as soon as it arrives. Counts the `unknown` words, and all."""
         for block in self.line_results(file):
             unknown.update(word for _, result in block for word in result.unknown)
+            for _, result in block:
+                if words is not None and result.words:
+                    words.update(result.words)
             yield join_lines(text_of(result.segment) for _, result in block)
 
     def line_results(self, file: TextFile, explain: int = 0) -> Iterator[list[tuple[str, Result]]]:
@@ -151,8 +161,9 @@ class Translator:
             pairs = list(zip(draft.prepared, own))
             words = (prepared.forms[i] for prepared, found in pairs for i in found.unknown)
             given = [(prepared.sentence, found) for prepared, found in pairs]
-            segment = self.drafter.restore(draft, own)
-            results.append(Result(segment, list(filter(LETTER.search, words)), given))
+            segment, match, counts = self.drafter.outcome(draft, own)
+            unknown = list(filter(LETTER.search, words))
+            results.append(Result(segment, unknown, given, match, counts))
         return results
 
     def _n_best_batch(self, requests: Sequence[Request], n: int) -> list[list[Candidate]]:
