@@ -1,7 +1,6 @@
 import pytest
 
 from mtpipe.decoder.decoder import Decoder
-from mtpipe.decoder.explanation import RIVALS
 from mtpipe.decoder.translations import Wanted
 from tests.decoder.toy import random_sentence, random_toy, text_of
 
@@ -34,6 +33,25 @@ def test_choices_and_runners_up_are_the_models(tmp_path, seed):
         for phrase, choice in zip(found.phrases[0], choices, strict=True):
             source = tuple(words[phrase.start : phrase.end])
             table = {" ".join(target).encode() for target in toy.table.get(source, [source])}
-            assert choice.chosen.text == b" ".join(phrase.words) and choice.options == len(table)
-            assert len(table) <= RIVALS
+            assert choice.chosen.text == b" ".join(phrase.words)
             assert {rival.text for rival in choice.rivals} == table - {choice.chosen.text}
+
+
+def test_a_rival_that_scores_higher_alone_is_scored_in_place(tmp_path):
+    toy, checked = random_toy(3, 2), 0
+    sentences = [random_sentence(n, 4) for n in range(16)]
+    decoder = Decoder.load(toy.write(tmp_path), stack=2000, beam_threshold=0)
+    for words, (found, choices) in zip(sentences, decoder.explain(lines_of(sentences), 0)):
+        scores = {}
+        for derivation in toy.derivations(words):
+            scores.setdefault(text_of(derivation), []).append(toy.score(words, derivation))
+        for place, choice in enumerate(choices):
+            assert len(choice.swaps) == sum(r.score > choice.chosen.score for r in choice.rivals)
+            for rival, change in zip(choice.rivals, choice.swaps @ decoder.config.weights):
+                texts = [own.chosen.text for own in choices]
+                texts[place] = rival.text
+                assert change <= 1e-3
+                possible = scores[b" ".join(filter(None, texts)).decode()]
+                assert pytest.approx(found.scores[0] + change, abs=1e-3) in possible
+                checked += 1
+    assert checked

@@ -16,13 +16,20 @@ class Option(NamedTuple):
     probability: float | None
 
 
+class Loss(NamedTuple):
+    """Why an option lost, though it scores higher out of context."""
+
+    margin: float  # how the sentence's score would change with it in place
+    feature: str  # the one that would lose most
+
+
 class Phrase(NamedTuple):
     source: Span
     target: Span
     gain: float  # what it added to the sentence's score
     chosen: Option
-    rivals: list[Option]
-    options: int
+    rivals: list[Option]  # all the others, best first
+    losses: list[Loss]  # of the first rivals, which outscore the chosen option
 
 
 class Share(NamedTuple):

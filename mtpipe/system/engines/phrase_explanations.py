@@ -8,7 +8,7 @@ from mtpipe.decoder import explanation as decoded
 from mtpipe.decoder import translations
 from mtpipe.decoder.config import UNKNOWN, Config
 from mtpipe.decoder.titles import feature_titles
-from mtpipe.system.engines.explanation import Option, Phrase, Shown
+from mtpipe.system.engines.explanation import Loss, Option, Phrase, Shown
 from mtpipe.system.engines.feature_explanations import DIGITS, FeatureExplainer
 from mtpipe.text.filters import Memo
 
@@ -32,8 +32,12 @@ class PhraseExplainer(FeatureExplainer):
             start, end = end, end + len(phrase.words)
             chosen, *rivals = map(self._option, [choice.chosen, *choice.rivals])
             gain = round(choice.gain, DIGITS)
-            explained.append(Phrase(phrase[:2], (start, end), gain, chosen, rivals, choice.options))
+            losses = list(map(self._loss, (choice.swaps @ self.weights).tolist()))
+            explained.append(Phrase(phrase[:2], (start, end), gain, chosen, rivals, losses))
         return explained
+
+    def _loss(self, changes: list[float]) -> Loss:
+        return Loss(round(sum(changes), 2), self._titles[changes.index(min(changes))])
 
     def _new_option(self, option: decoded.Option) -> Option:
         probability = option.probability and float(f"{option.probability:.2g}")
