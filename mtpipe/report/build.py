@@ -19,6 +19,7 @@ class Build(NamedTuple):
     curves: list[Chart]
     weights: list[Weight]
     steps: list[Step]
+    all_steps: Step | None
 
 
 def read_build(work: Path, name: str, allow_tokenizer: bool = False) -> Build:
@@ -35,5 +36,5 @@ def read_build(work: Path, name: str, allow_tokenizer: bool = False) -> Build:
         read_drops(work, description),
         [*training, *filter(None, [tuning_chart(work)])],
         read_weights(work / "system/moses.ini"),
-        read_steps(work),
+        *read_steps(work),
     )

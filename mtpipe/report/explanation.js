@@ -2,14 +2,15 @@
 
 const COLOURS = 5;
 
-function drawExplanation(explanation, directions) {
+function drawExplanation(explanation, directions, shownRivals) {
   const [source, target, links, unknown, phrases, shares, runnersUp, attention] = explanation;
   const sides = { source, target, directions, unknown: new Set(unknown) };
   const panel = element("div", { class: "explanation" },
     links.length > 0 && part("Links to the source", "", diagram(sides, phrases)),
-    phrases.length > 0 && part("Phrases, and the options that lost", "", phraseTable(sides, phrases)),
+    phrases.length > 0 && part("Phrases, and the options that lost", "", phraseTable(sides, phrases, shownRivals)),
     shares.length > 0 && part("Each feature’s share of the score", "half", shareTable(shares)),
-    runnersUp.length > 0 && part("Runners-up", "half", runnersUp.map((r) => runnerUp(r, sides))),
+    runnersUp.length > 0 && part("Runners-up", "half", [runnersUp.map((r) => runnerUp(r, sides)),
+      note(element("span", { class: "changed" }, "Orange words"), " differ from the translation, or stand elsewhere in it.")]),
     attention && part("Attention", "", heatMap(attention, directions)));
   for (const event of ["mouseover", "focusin"]) {
     panel.addEventListener(event, (e) => light(panel, e.target.closest("[data-phrase]")));
@@ -24,6 +25,8 @@ function part(title, name, content) {
   return element("section", { class: name, "aria-label": title }, element("h3", {}, title), content);
 }
 
+const note = (...text) => element("p", { class: "note" }, text);
+
 function light(panel, chosen) {
   for (const node of panel.querySelectorAll("[data-phrase]")) {
     node.classList.toggle("lit", node.dataset.phrase === chosen?.dataset.phrase);
@@ -37,6 +40,7 @@ function wordsOf(sides, side, [start, end]) {
   });
 }
 
+/** Both rows run the translation's way, so that links cross only where words were reordered. */
 function diagram(sides, phrases) {
   const rows = ["source", "target"].map((side, field) => {
     const spans = phrases.length ? phrases.map((p) => p[field]) : sides[side].map((_, i) => [i, i + 1]);
@@ -45,11 +49,15 @@ function diagram(sides, phrases) {
       .map(([n, span]) => element("span",
         phrases.length ? { class: `phrase c${n % COLOURS}`, "data-phrase": n } : { class: "phrase" },
         wordsOf(sides, side, span)));
-    return element("div", { dir: sides.directions[side] }, boxes);
+    return element("div", {}, boxes);
   });
-  const scroller = { tabindex: 0, dir: sides.directions.target, style: "overflow-x: auto" };
-  return element("div", scroller,
-    element("div", { class: "diagram" }, rows[0], element("svg", { "aria-hidden": true }), rows[1]));
+  const { source, target } = sides.directions;
+  return [
+    element("div", { tabindex: 0, dir: target, style: "overflow-x: auto" },
+      element("div", { class: "diagram" }, rows[0], element("svg", { "aria-hidden": true }), rows[1])),
+    source !== target && note(`The source’s words run from the ${target === "rtl" ? "right" : "left"} here, as the translation’s do.`),
+    sides.unknown.size > 0 && note(element("span", { class: "unknown" }, "Orange words"), " are unknown to the model."),
+  ];
 }
 
 function drawLinks(drawn, links) {
@@ -66,30 +74,42 @@ function drawLinks(drawn, links) {
   }));
 }
 
-function phraseTable(sides, phrases) {
+function optionText([text, score, probability], direction) {
+  return [element("bdi", { dir: direction }, text || "(nothing)"), " ",
+    element("small", { dir: "ltr" }, signed(score), probability !== null && `, ${percent(probability)}`)];
+}
+
+function lossText([margin, feature]) {
+  const cause = margin < 0 ? feature : margin ? "missed by the search" : "a tie";
+  return element("small", { class: "reason" }, ` here ${signed(margin)}: ${cause}`);
+}
+
+/** Any that outscore the chosen option are always in sight. */
+function lostOptions(rivals, losses, least, direction) {
+  const shown = Math.max(least, losses.length);
+  const all = rivals.map((rival, n) =>
+    element("span", { class: "rival" }, optionText(rival, direction), losses[n] && lossText(losses[n])));
+  return [all.slice(0, shown), all.length > shown &&
+    element("details", {}, element("summary", {}, `and ${all.length - shown} more`), all.slice(shown))];
+}
+
+function phraseTable(sides, phrases, shownRivals) {
   const { source, target } = sides.directions;
-  const option = ([text, score, probability]) => [
-    element("bdi", { dir: target }, text || "(nothing)"), " ",
-    element("small", { dir: "ltr" }, signed(score), probability !== null && `, ${percent(probability)}`),
-  ];
-  const rows = phrases.map(([span, , gain, chosen, rivals, options], n) => {
-    const more = options - 1 - rivals.length;
-    return element("tr", { "data-phrase": n, tabindex: 0 },
+  const rows = phrases.map(([span, , gain, chosen, rivals, losses], n) =>
+    element("tr", { "data-phrase": n, tabindex: 0 },
       element("td", { class: "text" }, element("i", { class: `key c${n % COLOURS}` }),
         element("bdi", { dir: source }, wordsOf(sides, "source", span).map((word) => [word, " "]))),
-      element("td", { class: "text" }, element("b", {}, option(chosen))),
+      element("td", { class: "text" }, element("b", {}, optionText(chosen, target))),
       element("td", {}, signed(gain)),
-      element("td", { class: "text" },
-        rivals.map((rival) => element("span", { class: "rival" }, option(rival))),
-        more > 0 && element("small", {}, `and ${more} more`)));
-  });
+      element("td", { class: "text" }, lostOptions(rivals, losses, shownRivals, target))));
   const titles = ["Source", "Chosen", "In place", "Lost"];
   return [
     element("table", { class: "dense phrases" },
       element("thead", {}, element("tr", {}, titles.map((t, i) => element("th", i === 2 ? {} : { class: "text" }, t)))),
       element("tbody", {}, rows)),
-    element("p", { class: "note" }, "Each option has its score out of context, and its probability in the " +
-      "phrase table. The score in place adds word order and the neighbouring words."),
+    note("Each option has its score out of context, and its probability in the phrase table. The score in place " +
+      "adds word order and the neighbouring words. For an option that scores higher than the chosen one, “here” " +
+      "gives the change in the sentence’s score if it stood there, and the feature that would lose most."),
   ];
 }
 
@@ -102,7 +122,8 @@ function shareTable(shares) {
       element("i", { class: score < 0 ? "loss" : "", style: `width: ${100 * share / largest}%` }))));
   const total = element("tr", {}, element("th", { scope: "row" }, "Score"),
     element("td", {}, signed(shares.reduce((sum, [, score]) => sum + score, 0))), element("td", { colspan: 2 }));
-  return element("table", { class: "dense shares" }, element("tbody", {}, rows), element("tfoot", {}, total));
+  return [element("table", { class: "dense shares" }, element("tbody", {}, rows), element("tfoot", {}, total)),
+    note("An orange bar lowers the score.")];
 }
 
 function runnerUp([words, margin, reasons], sides) {

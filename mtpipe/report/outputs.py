@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from markupsafe import Markup
-
 from mtpipe.metrics.metric import Lines
 from mtpipe.progress import log, progress
 from mtpipe.report.inputs import System
@@ -14,8 +12,9 @@ from mtpipe.report.saved import Explained, read_saved
 
 class Output(NamedTuple):
     lines: Lines
-    explanations: dict[int, Markup]  # by line, from 0
+    explanations: dict[int, str]  # as JSON, by line, from 0
     warning: str = ""
+    limit: int = 0  # the lines from this one on were not to be explained
 
 
 def output_of(system: System, saved: Lines, source: Lines, explained: int, threads: int) -> Output:
@@ -32,13 +31,13 @@ def output_of(system: System, saved: Lines, source: Lines, explained: int, threa
         elif line.explanation and number < explained:
             explanations[number] = line.explanation
     if not changed:
-        return Output(lines, explanations)
+        return Output(lines, explanations, limit=explained)
     warning = (
         f"{system.output} is out of date: the system now translates {changed} of its lines "
         "otherwise, and those are not explained; delete it and run mt-make again with its TEST"
     )
     log.warning("%s", warning)
-    return Output(lines, explanations, warning)
+    return Output(lines, explanations, warning, explained)
 
 
 def _explained(system: System, folder: Path, source: Lines, threads: int) -> Iterable[Explained]:

@@ -28,10 +28,11 @@ from mtpipe.report.inputs import (
 )
 from mtpipe.report.outputs import Output, output_of
 from mtpipe.report.scores import Band, length_bands, measured, scores_of
-from mtpipe.report.sentences import script_json, text_data
+from mtpipe.report.sentences import packed, script_json, text_data
+from mtpipe.report.settings import RIVALS
 
 _FOLDER = Path(__file__).parent
-_SCRIPTS = ("matches.js", "elements.js", "explanation.js", "sentences.js")
+_SCRIPTS = ("matches.js", "elements.js", "search.js", "explanation.js", "sentences.js", "view.js")
 
 
 def report(
@@ -88,13 +89,14 @@ def _sentence_fields(
             metric = new_metric(name, tokenize, scoring.lowercase)
             scorer = Scorer(metric, texts.outputs, texts.references)
             scores.append(scores_of(scorer, names, bands, x_title))
-    explanations: list[Markup] = []
+    explanations: list[str] = []
     places = []
     for output in outputs:
         places.append({line: len(explanations) + n for n, line in enumerate(output.explanations)})
-        explanations += output.explanations.values()
+        explanations += map(packed, output.explanations.values())
     metrics = [{"name": s.name, "sign": s.sign, "sentences": s.sentences} for s in scores]
-    data |= {"names": names, "metrics": metrics, "explained": places}
+    data |= {"names": names, "metrics": metrics, "explained": places, "rivals": RIVALS}
+    data |= {"limits": [output.limit for output in outputs]}
     return {
         "data": script_json(data | {"lowercase": scoring.lowercase}),
         "sentences": len(outputs[0].lines),

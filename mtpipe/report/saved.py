@@ -1,6 +1,6 @@
 """The explanations that a build saves as it translates its test set, to spare its report a search.
 
-A row has two cells of JSON: a source line with its translation, and what the page takes.
+A row has two cells of JSON: a source line, its translation and the format; and what the page takes.
 """
 
 import json
@@ -8,11 +8,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from markupsafe import Markup
-
 from mtpipe.building.work_folder import TEST
 from mtpipe.files import TextFile, join_lines, output
-from mtpipe.report.sentences import explanation_json, in_script
+from mtpipe.report.sentences import explanation_json
 from mtpipe.report.settings import EXPLAINED
 
 if TYPE_CHECKING:
@@ -20,11 +18,12 @@ if TYPE_CHECKING:
     from mtpipe.system.translator import Translator
 
 NAME = f"{TEST}/explanations.tsv"
+_FORMAT = 2  # rows of another are passed over, and their lines are searched again
 
 
 class Explained(NamedTuple):
     translation: str
-    explanation: Markup  # empty if the engine had no part in the line
+    explanation: str  # empty if the engine had no part in the line
 
     @classmethod
     def of(cls, line: "ExplainedLine") -> "Explained":
@@ -38,7 +37,7 @@ def translate_and_save(translator: "Translator", source: TextFile, path: str) ->
     with output(path) as file:
         for number, line in enumerate(explain_first(translator, source, EXPLAINED)):
             if number < EXPLAINED:
-                texts = json.dumps([line.source, line.translation])
+                texts = json.dumps([line.source, line.translation, _FORMAT])
                 row = f"{texts}\t{explanation_json(line.sentences)}\n"
                 file.write(row.encode(errors="replace"))
             yield join_lines([line.translation])
@@ -54,9 +53,9 @@ def read_saved(work: Path, system: Path, source: Sequence[str]) -> list[Explaine
     for number, (wanted, row) in enumerate(zip(source, TextFile(path).lines()), 1):
         try:
             texts, explanation = row.split("\t")
-            line, translation = json.loads(texts)
+            line, translation, *version = json.loads(texts)
         except (ValueError, TypeError):
             raise TextFile(path).error("is damaged; delete it", number) from None
-        if line == wanted:
-            found.append(Explained(translation, in_script(explanation)))
+        if line == wanted and version == [_FORMAT]:
+            found.append(Explained(translation, explanation))
     return found if len(found) == len(source) else None

@@ -48,14 +48,6 @@ const ORDERS = [
   ["Longest", size],
 ].filter(Boolean);
 
-const plain = (text) => text.replaceAll("\0", "").normalize().toLowerCase().replace(/\s+/g, " ");
-const searchable = new Map();
-
-function holds(column, line, query) {
-  if (!searchable.has(column)) searchable.set(column, column.map(plain));
-  return searchable.get(column)[line].includes(query);
-}
-
 function list() {
   const systems = shownSystems(), query = plain(byId("search").value);
   const columns = [...texts, ...systems.map((system) => data.outputs[system])];
@@ -64,13 +56,14 @@ function list() {
   listed = lines.filter((line) => !query || columns.some((column) => holds(column, line, query)))
     .map((line) => [line, key(line, systems, chosen) || 0])
     .sort((a, b) => b[1] - a[1] || 0).map(([line]) => line);
-  draw(0);
 }
 
 function draw(start) {
   first = start;
   const page = listed.slice(first, first + PAGE), count = (n) => n.toLocaleString("en");
   byId("list").replaceChildren(...page.map(card));
+  const query = plain(byId("search").value);
+  if (query) for (const sentence of byId("list").querySelectorAll(".sentence")) markHits(sentence, query);
   byId("count").textContent = page.length
     ? `${count(first + 1)}–${count(first + page.length)} of ${count(listed.length)}`
     : "No sentence has that text.";
@@ -99,9 +92,9 @@ function card(line) {
     const classes = matchLevels(outputs[system], references).map((level) => (level ? `m${level}` : ""));
     const label = [element("i", { class: `key c${system % 12}` }), element("bdi", {}, data.names[system])];
     rows.push(row(label, marked(data.outputs[system][line], classes), directions.outputs[system][line],
-      score(system, line), explainButton(system, line)));
+      score(system, line), explainButton(system, line) ?? whyUnexplained(system, line)));
   }
-  rows[0]?.firstChild.replaceWith(element("a", { href: `#line-${line + 1}` }, `${line + 1}`));
+  rows[0]?.firstChild.replaceWith(element("a", { href: address(`line-${line + 1}`) }, `${line + 1}`));
   return element("article", { class: "card", "data-line": line + 1, tabindex: -1 }, rows);
 }
 
@@ -111,58 +104,33 @@ function score(system, line) {
   return element("span", { class: "score", title }, scored && own(data.metrics[byId("metric").selectedIndex]));
 }
 
+function unpacked(place) {
+  explanations ??= byId("explanations").textContent.split("\n");
+  const bytes = Uint8Array.from(atob(explanations[place]), (character) => character.charCodeAt(0));
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
 function explainButton(system, line) {
   const place = data.explained[system][line];
   if (place === undefined) return null;
   const button = element("button", { "aria-expanded": false }, "Explain");
   let panel;
-  button.onclick = () => {
-    explanations ??= byId("explanations").textContent.split("\n");
-    if (panel) {
-      panel.hidden = !panel.hidden;
-    } else {
-      const sentences = JSON.parse(explanations[place]);
-      const sides = { source: data.directions.source[line], target: data.directions.outputs[system][line] };
-      panel = element("div", {}, sentences.map((own) => drawExplanation(own, sides)));
-      button.parentNode.after(panel);
-    }
-    button.setAttribute("aria-expanded", !panel.hidden);
+  button.onclick = async () => {
+    const opens = button.getAttribute("aria-expanded") === "false";
+    button.setAttribute("aria-expanded", opens);
+    if (panel) return void (panel.hidden = !opens);
+    button.parentNode.after(panel = element("div", { "aria-busy": true }));
+    const sides = { source: data.directions.source[line], target: data.directions.outputs[system][line] };
+    panel.append(...(await unpacked(place)).map((own) => drawExplanation(own, sides, data.rivals)));
+    panel.removeAttribute("aria-busy");
   };
   return button;
 }
 
-function turn(pages) {
-  draw(first + pages * PAGE);
-  byId("list").firstChild.focus({ preventScroll: true });
-  byId("sentences").scrollIntoView();
+function whyUnexplained(system, line) {
+  const limit = data.limits[system];
+  if (!limit || !data.outputs[system][line]) return null;
+  return element("small", { class: "unexplained" }, line < limit
+    ? "Not explained: the model had no part in this line, or now translates it otherwise."
+    : `Not explained: only lines up to ${limit.toLocaleString("en")} are. mt-report --explain ${lines.length} explains all.`);
 }
-
-/** An address that ends in #line-12 opens that sentence. */
-function followAddress() {
-  const line = Number(/^#line-(\d+)$/.exec(location.hash)?.[1]) - 1;
-  if (!(line in lines)) return;
-  if (!listed.includes(line)) {
-    byId("search").value = "";
-    list();
-  }
-  const place = listed.indexOf(line);
-  draw(place - (place % PAGE));
-  const found = byId("list").children[place % PAGE];
-  found.querySelector("button")?.click();
-  found.focus({ preventScroll: true });
-  found.scrollIntoView();
-}
-
-byId("order").append(...ORDERS.map(([title]) => element("option", {}, title)));
-byId("controls").oninput = byId("shown").oninput = list;
-byId("previous").onclick = () => turn(-1);
-byId("next").onclick = () => turn(1);
-addEventListener("hashchange", followAddress);
-addEventListener("keydown", (event) => {
-  if (event.key === "/" && event.target !== byId("search") && !event.ctrlKey && !event.metaKey) {
-    event.preventDefault();
-    byId("search").focus();
-  }
-});
-list();
-followAddress();

@@ -1,6 +1,8 @@
 """The sentences as the page's script takes them."""
 
+import base64
 import json
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,12 +20,12 @@ _LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 
 
 def script_json(value: Any) -> Markup:
-    return in_script(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
-
-
-def in_script(json_text: str) -> Markup:
     """With no <, so that no text in it can end its script element."""
-    return Markup(json_text.replace("<", "\\u003c"))
+    return Markup(_json(value).replace("<", "\\u003c"))
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def text_data(texts: Texts, tokenize: Callable[[str], str]) -> dict[str, Any]:
@@ -66,9 +68,14 @@ def directions(lines: Lines) -> list[str]:
     ]
 
 
-def explanation_json(sentences: Sequence[Explanation]) -> Markup:
+def explanation_json(sentences: Sequence[Explanation]) -> str:
     rounded = [s._replace(attention=s.attention and _rounded(s.attention)) for s in sentences]
-    return script_json(rounded) if rounded else Markup()
+    return _json(rounded) if rounded else ""
+
+
+def packed(explanation: str) -> str:
+    """Under half the size. The browser unpacks one only when it is opened."""
+    return base64.b64encode(zlib.compress(explanation.encode(errors="replace"), 2)).decode()
 
 
 def _rounded(attention: Attention) -> Attention:

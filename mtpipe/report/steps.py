@@ -21,13 +21,15 @@ class Step(NamedTuple):
     peak_bytes: int  # of its largest process
 
 
-def read_steps(work: Path) -> list[Step]:
-    """The last run of each step, in the order in which they started."""
+def read_steps(work: Path) -> tuple[list[Step], Step | None]:
+    """The last run of each step, in the order in which they started, and all of them as one."""
     usage, runs = work / "stamps/usage", defaultdict(list)
     for path in usage.rglob("*.json"):
         target = _JOB.sub("", path.parent.relative_to(usage).as_posix())
         runs[target].append(_read_record(path, target))
-    return sorted(_joined(sorted(own)) for target, own in runs.items() if target != _OWN_STEP)
+    runs.pop(_OWN_STEP, None)
+    every = [run for own in runs.values() for run in own]
+    return sorted(map(_joined, runs.values())), _joined(every) if every else None
 
 
 def _read_record(path: Path, target: str) -> Step:
@@ -40,8 +42,8 @@ def _read_record(path: Path, target: str) -> Step:
 
 
 def _joined(runs: list[Step]) -> Step:
-    """The commands of one recipe, which overlap if they form a pipe or are its shards."""
-    seconds = end = 0.0
+    """Wall time counts once where commands overlap, as pipes, shards and parallel steps do."""
+    runs, seconds, end = sorted(runs), 0.0, 0.0
     for run in runs:
         seconds += max(0, run.start + run.seconds - max(end, run.start))
         end = max(end, run.start + run.seconds)

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap, zip_longest
 from pathlib import Path
 
 from mtpipe.files import TextFile, join_lines
 from mtpipe.report.explainer import ExplainedLine, Explainer
-from mtpipe.system.engines.explanation import Attention, Explanation, Option
+from mtpipe.report.settings import RIVALS
+from mtpipe.system.engines.explanation import Attention, Explanation, Loss, Option
 
 _BAR, _LEAST_ATTENTION = 20, 0.1
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")  # could command the terminal
@@ -58,15 +60,23 @@ def _source(sentence: Explanation, positions: Iterable[int]) -> str:
 
 
 def _phrases(sentence: Explanation) -> Iterator[Row]:
-    for source, _, gain, chosen, rivals, options in sentence.phrases:
-        more = options - 1 - len(rivals)
-        lost = "; ".join([*map(_option, rivals), *[f"{more} more"] * (more > 0)])
-        yield _source(sentence, range(*source)), _option(chosen), f"{gain:+.2f}", lost
+    for source, _, gain, chosen, rivals, losses in sentence.phrases:
+        shown = rivals[: max(RIVALS, len(losses))]
+        more = len(rivals) - len(shown)
+        lost = [*starmap(_option, zip_longest(shown, losses)), *[f"{more} more"] * (more > 0)]
+        yield _source(sentence, range(*source)), _option(chosen), f"{gain:+.2f}", "; ".join(lost)
 
 
-def _option(option: Option) -> str:
+def _option(option: Option, loss: Loss | None = None) -> str:
     share = "" if option.probability is None else f", {_percent(option.probability)}"
-    return f"{option.text or '(nothing)'} ({option.score:+.2f}{share})"
+    return f"{option.text or '(nothing)'} ({option.score:+.2f}{share}{_reason(loss)})"
+
+
+def _reason(loss: Loss | None) -> str:
+    if not loss:
+        return ""
+    cause = loss.feature if loss.margin < 0 else "missed by the search" if loss.margin else "a tie"
+    return f", here {loss.margin:+z.2f}: {cause}"
 
 
 def _links(sentence: Explanation) -> Iterator[Row]:

@@ -13,6 +13,11 @@ FLAGS = (
     "--disable-component-update --disable-sync --remote-debugging-pipe"
 )
 KEYS = {"Enter": (13, "\r"), "Tab": (9, ""), "/": (191, "/")}
+DRAWN = """(async () => {
+  const frame = () => new Promise(r => requestAnimationFrame(() => setTimeout(r)));
+  do await frame(); while (document.querySelector("[aria-busy]"));
+  await frame();
+})()"""
 
 
 class Browser:
@@ -58,10 +63,21 @@ class Browser:
 
     def open(self, path, fragment=""):
         for url in ("about:blank", path.as_uri() + fragment):
-            self.events.clear()
-            self.call("Page.navigate", url=url)
-            while not self.seen("Page.loadEventFired"):
-                self._read()
+            self._load("Page.navigate", url=url)
+
+    def reload(self):
+        self._load("Page.reload")
+
+    def _load(self, method, **params):
+        self.events.clear()
+        self.call(method, **params)
+        while not self.seen("Page.loadEventFired"):
+            self._read()
+
+    def back(self):
+        self.value(
+            "new Promise(r => { addEventListener('popstate', r); history.back(); }).then(() => 0)"
+        )
 
     def problems(self):
         """Exceptions, refusals by the page's policy, and requests for anything but the page."""
@@ -70,8 +86,7 @@ class Browser:
 
     def value(self, expression):
         """Once the page has been drawn."""
-        drawn = "new Promise(r => requestAnimationFrame(() => setTimeout(r)))"
-        script = f"{drawn}.then(() => ({expression}))"
+        script = f"{DRAWN}.then(() => ({expression}))"
         reply = self.call(
             "Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True
         )

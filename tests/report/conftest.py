@@ -16,6 +16,7 @@ def chromium(tmp_path_factory):
 @pytest.fixture
 def browser(chromium):
     yield chromium
+    chromium.resize(1200, 900)
     assert chromium.problems() == []
 
 

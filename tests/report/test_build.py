@@ -52,7 +52,30 @@ def test_commands_that_run_together_share_their_wall_time(tmp_path):
         path.parent.mkdir(parents=True)
         record = {"command": path.stem, "start": start, "seconds": seconds}
         path.write_text(json.dumps(record | {"cpu_seconds": 1, "peak_bytes": start}))
-    assert read_steps(tmp_path) == [(10, "model/lm", ["a", "b ×2"], 6, 3, 20)]
+    assert read_steps(tmp_path)[0] == [(10, "model/lm", ["a", "b ×2"], 6, 3, 20)]
+
+
+def test_the_total_counts_overlapping_steps_once(browser, copy, tmp_path):
+    shutil.rmtree(copy / "stamps/usage")
+    for step, start, seconds in [("a", 10, 4), ("b", 12, 5), ("c", 100, 1)]:
+        (copy / "stamps/usage" / step).mkdir(parents=True)
+        record = {"command": step, "start": start, "seconds": seconds, "cpu_seconds": 2}
+        (copy / f"stamps/usage/{step}/x.json").write_text(json.dumps(record | {"peak_bytes": 1}))
+    run("mt-report", copy, "--explain", 2, "-o", tmp_path / "page.html")
+    browser.open(tmp_path / "page.html")
+    assert browser.each(".steps tfoot td")[1:3] == ["8.0", "6.0"]
+    assert len(browser.each("article button")) == 2
+    [note] = browser.each("[data-line='3'] .unexplained")
+    assert "only lines up to 2" in note and "--explain 17" in note
+
+
+def test_nothing_lies_off_a_phones_screen(browser, work):
+    browser.resize(390, 800)
+    browser.open(work / "report.html", "#line-1")
+    browser.each("details", "e.open = true")
+    cut = "e.scrollWidth > e.clientWidth + 1 && e.textContent.slice(0, 40)"
+    assert not any(browser.each("html, #build-1 .card, article, .explanation > *", cut))
+    assert 0 < max(browser.each(".rival, .weights td", "e.getBoundingClientRect().right")) <= 390
 
 
 def test_the_builds_page(browser, work):
@@ -102,8 +125,11 @@ def test_sections_follow_their_data(copy):
 def test_saved_explanations_stand_until_the_system_changes(copy):
     saved, page = copy / "test/explanations.tsv", run("mt-report", copy).stdout
     saved.write_text(saved.read_text("utf-8").replace("Jump distance", "As saved"), "utf-8")
-    assert "As saved" in run("mt-report", copy).stdout
+    assert run("mt-report", copy).stdout != page
     (copy / "system/moses.ini").touch()
+    assert run("mt-report", copy).stdout == page
+    older = saved.read_text("utf-8").replace(", 2]\t", "]\t")  # with no format
+    saved.write_text(older, "utf-8")
     assert run("mt-report", copy).stdout == page
 
 

@@ -8,12 +8,14 @@ import sacrebleu
 
 from mtpipe.metrics.settings import ScoreSettings
 from mtpipe.report.charts import BOTTOM, TOP, line_chart
+from mtpipe.report.explainer import ExplainedLine
 from mtpipe.report.inputs import Texts
 from mtpipe.report.outputs import Output
 from mtpipe.report.page import render
 from mtpipe.report.scores import length_bands
 from mtpipe.report.sentences import explanation_json
-from mtpipe.system.engines.explanation import Attention, Explanation
+from mtpipe.report.terminal import describe
+from mtpipe.system.engines.explanation import Attention, Explanation, Loss, Option, Phrase, RunnerUp
 from tests.support import failure, run
 
 TEXTS = {
@@ -108,15 +110,84 @@ def test_right_to_left_text(browser, show):
 
 
 def test_each_line_has_its_own_direction(browser, show):
-    lines = [
-        "if a < b then stop",
-        "أصدرت شركة Microsoft نظام Windows الجديد أمس.",
-        "猫坐在垫子上。",
-    ]
-    lines += ["קניתי iPhone חדש אתמול!", "The word שלום is a greeting in Hebrew."]
+    lines = {
+        "Click <b>Save</b> & close the <i>window</i>.": "ltr",
+        "if a < b && c > d then stop": "ltr",
+        "Use &amp; for an ampersand.": "ltr",
+        "أصدرت شركة Microsoft نظام Windows الجديد أمس.": "rtl",
+        "جلست القطة على السجادة.": "rtl",
+        "קניתי iPhone חדש אתמול!": "rtl",
+        "猫坐在垫子上。": "ltr",
+        "Press <Enter> to continue with the installation.": "ltr",
+        "The file <name>.txt was not found in this folder.": "ltr",
+        "The word שלום is a greeting in Hebrew.": "ltr",
+    }
     show("-s old -r old old", texts={"old": lines})
-    directions = browser.each(".sentence", "getComputedStyle(e).direction")
-    assert directions == [way for way in ("ltr", "rtl", "ltr", "rtl", "ltr") for _ in range(3)]
+    shown = browser.each(".sentence", "[e.textContent, getComputedStyle(e).direction]")
+    assert shown == [[*pair] for pair in lines.items() for _ in range(3)]
+
+
+def view(browser):
+    return browser.each("#controls input, #controls select", "e.value"), listed(browser)
+
+
+def test_the_address_keeps_the_view(browser, show):
+    lines = [f"{'red light' if n % 2 else 'stop'} {'x ' * n}" for n in range(160)]
+    show("-s old -r old old new ref", texts=dict.fromkeys(TEXTS, lines))
+    browser.choose("#search", "red l")
+    browser.choose("#order", "Longest")
+    browser.each("#shown label:last-child input, #next", "e.click()")
+    second_page = view(browser)
+    assert second_page[1] == list(range(60, 0, -2))
+    browser.each("[data-line='8'] a", "e.click()")
+    browser.reload()
+    assert view(browser) == second_page and len(browser.each("article:first-child .score")) == 2
+    assert browser.value("document.activeElement.dataset.line") == "8"
+    browser.each("nav a[href^='#scores']", "e.click()")
+    assert view(browser) == second_page and browser.value("scrollY") < 100
+    browser.choose("#search", "stop")
+    browser.choose("#order", "Line")
+    assert listed(browser)[:2] == [1, 3]
+    for _ in range(2):
+        browser.back()
+        assert view(browser) == second_page
+
+
+def test_an_edited_address_does_no_harm(browser, show, tmp_path):
+    show(BOTH)
+    browser.open(tmp_path / "page.html", "#line-99&order=Best&page=7&hide=x&search=%")
+    assert view(browser) == (["%", "Largest difference", "old", "BLEU"], [])
+    browser.open(tmp_path / "page.html", "#line-3&search=hound")
+    assert view(browser)[0][0] == "" and browser.value("document.activeElement.dataset.line") == "3"
+
+
+@pytest.mark.parametrize(
+    "query, hits",
+    [
+        ("ampeln ", ["Ampeln", "AMPELN"]),
+        ("geht's  nicht", ["geht’s nicht"]),
+        ("it’s", ["It's"]),
+        ('"so"', ["„so“"]),
+        ("οδός", ["ΟΔΌΣ"]),
+        ("café-fin", ["cafe\u0301‑ﬁn"]),
+        ("istanbul", ["İstan\u00adbul"]),
+    ],
+)
+def test_search_marks_its_hits(browser, tmp_path, query, hits):
+    lines = ["Die Ampeln, die AMPELN.", "So geht’s nicht", "It's „so“", "𝒳 ΟΔΌΣ", "İstan\u00adbul"]
+    lines += ["cafe\u0301‑ﬁn"]
+    texts = Texts([], [["nicht"] * len(lines)], [])
+    page = render(["a"], texts, [Output(lines, {})], ScoreSettings(["bleu"]))
+    (tmp_path / "page.html").write_bytes(page)
+    browser.open(tmp_path / "page.html")
+    browser.choose("#search", query)
+    assert "".join(browser.each("mark")) == "".join(hits)
+    assert browser.each(".sentence")[1:] == [lines[listed(browser)[0] - 1]]
+
+
+def test_stars_are_explained(browser, show):
+    show(BOTH)
+    assert "A star (*) marks a p below 0.05" in browser.each("#scores .note")[0]
 
 
 def test_chinese_is_scored_and_marked_by_characters(browser, show):
@@ -148,13 +219,47 @@ def test_three_thousand_sentences(browser, show, tmp_path):
     assert browser.value("document.activeElement.dataset.line") == "2999"
 
 
-def test_attention_is_a_heat_map(browser, tmp_path):
+@pytest.fixture
+def explain(browser, tmp_path):
+    def explain(explanation):
+        source, target = " ".join(explanation.source), " ".join(explanation.target)
+        outputs = [Output([target], {0: explanation_json([explanation])})]
+        page = render(["net"], Texts([source], [], []), outputs, ScoreSettings([]))
+        (tmp_path / "page.html").write_bytes(page)
+        browser.open(tmp_path / "page.html", "#line-1")
+
+    return explain
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_links_between_opposite_scripts_do_not_cross(browser, explain, way):
+    sides = ["the cat sat down".split(), "החתול ישב על השטיח".split()][::way]
+    explain(Explanation(*sides, [(n, n) for n in range(4)]))
+    ends = browser.each(".diagram path", "[0, 1e6].map(at => e.getPointAtLength(at).x)")
+    assert len(ends) == 4 and sorted(ends) == sorted(ends, key=lambda end: end[1]) == ends[::-way]
+    assert "as the translation’s do" in browser.each(".explanation .note")[0]
+
+
+def test_options_that_lost(browser, explain):
+    rivals = [Option(f"r{n}", -n, 0.1) for n in range(19)]
+    losses = [Loss(-0.5, "Language model")] * 4 + [Loss(0.25, "Word count")]
+    phrase = Phrase((0, 1), (0, 1), -1, Option("x", -4.5, 0.2), rivals, losses)
+    explanation = Explanation(["a"], ["x"], [(0, 0)], [0], [phrase], [], [RunnerUp(["y"], -1, [])])
+    explain(explanation)
+    reasons = [" here −0.50: Language model"] * 4 + [" here +0.25: missed by the search"]
+    assert browser.each(".reason") == reasons
+    assert sum(browser.each(".rival", "e.checkVisibility()")) == 5
+    assert browser.each(".phrases summary", "(e.focus(), e.textContent)") == ["and 14 more"]
+    browser.press("Enter")
+    assert sum(browser.each(".rival", "e.checkVisibility()")) == 19
+    assert browser.each(".note .unknown, .note .changed") == ["Orange words"] * 2
+    [row] = [row for row in describe(ExplainedLine("a", "x", [explanation])) if "r0" in row]
+    assert "r3 (-3.00, 10%, here -0.50: Language model)" in row and row.endswith("search); 14 more")
+
+
+def test_attention_is_a_heat_map(browser, explain):
     attention = Attention(["▁a", "<b>"], ["x", "y", "z"], [[0.9, 0.1], [0.25, 0.75], [0, 1]])
-    explanation = Explanation(["a<b>"], ["xyz"], attention=attention)
-    outputs = [Output(["xyz"], {0: explanation_json([explanation])})]
-    page = render(["net"], Texts(["a<b>"], [], []), outputs, ScoreSettings([]))
-    (tmp_path / "page.html").write_bytes(page)
-    browser.open(tmp_path / "page.html", "#line-1")
+    explain(Explanation(["a<b>"], ["xyz"], attention=attention))
     assert browser.each(".explanation h3") == ["Attention"]
     assert browser.each(".heat tbody tr:nth-child(2) td", "e.title") == [
         "▁a → y: 25%",
