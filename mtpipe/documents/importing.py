@@ -34,7 +34,8 @@ class Importer:
     def __init__(
         self, languages: tuple[str, ...], settings: ImportSettings, align: Align | None = None
     ) -> None:
-        self.languages, self._settings, self._align = languages, settings, align
+        self.languages, self._align = languages, align
+        self._settings = settings._replace(languages=languages)
         self._sides = len(languages)
         self._kept = 0
         self._skipped: Counter[str] = Counter()

@@ -18,7 +18,7 @@ Numbers = dict[str, tuple[float, ...]]
 @cache
 def categories(language: str, ordinal: bool = False) -> Numbers:
     """In CLDR's order, each with some of its numbers, the most typical first."""
-    rule = _rule(language, ordinal)
+    rule = plural_rule(language, ordinal)
     chosen = [(rule(number), number) for number in _NUMBERS]
     return {
         category: tuple(number for own, number in chosen if own == category)
@@ -27,7 +27,8 @@ def categories(language: str, ordinal: bool = False) -> Numbers:
     }
 
 
-def _rule(language: str, ordinal: bool) -> PluralRule:
+@cache
+def plural_rule(language: str, ordinal: bool = False) -> PluralRule:
     for name in (language.replace("-", "_"), base_language(language)):
         try:
             locale = Locale.parse(name)

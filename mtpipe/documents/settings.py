@@ -16,6 +16,7 @@ class ImportSettings(NamedTuple):
     paragraphs: str = "auto"  # one of LAYOUTS
     notes: bool = False  # whether a table may have further columns after the two
     memory: bool = False  # whether every plural form counts, and white space inside a text stays
+    languages: Sequence[str] = ()  # those that are wanted, if the user has named them
 
 
 class FillSettings(NamedTuple):

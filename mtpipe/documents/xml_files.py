@@ -72,8 +72,8 @@ def _well_formed(file: TextFile) -> Iterator[None]:
 
 
 def _checked(file: TextFile, element: Element, root: str) -> Element:
-    if (found := name(element)) != root:
-        raise file.error(f"starts with <{found}>, not <{root}>; name its format with --format")
+    if (found := name(element)) not in (roots := root.split()):  # versions of a format may differ
+        raise file.error(f"starts with <{found}>, not <{roots[-1]}>; name its format with --format")
     return element
 
 
