@@ -30,6 +30,7 @@ _UNUSUAL = re.compile(f"[{re.escape(''.join(_PLAIN))}{_COMPATIBLE}]")
 _OPENING_QUOTE = re.compile(r"‘(?:(?<!\w‘)|(?!\w))")  # inside a word, Uzbek's ‘ is a letter
 _JOINING_DASH = regex.compile(r"(?<=\p{L})–(?=\p{Ll})")  # long–term
 _INVISIBLE = re.compile(f"[{re.escape(''.join(_UNSEEN))}]")
+CASELESS_LETTER = "\u01c2"  # stands in for what a library should take for part of a word
 GRAPHEME = regex.compile(r"\X")
 
 

@@ -20,7 +20,7 @@ from mtpipe.text.escapes import escape, unescape
 from mtpipe.text.external import ExternalTokenizer
 from mtpipe.text.filters import Memo
 from mtpipe.text.language import base_language, first_subtag
-from mtpipe.text.normal import GRAPHEME, cleaned, normal
+from mtpipe.text.normal import CASELESS_LETTER, GRAPHEME, cleaned, normal
 from mtpipe.text.orthography import MOSES_LANGUAGES, QUOTATION, word_marks
 from mtpipe.text.protected import (
     ITEM,
@@ -44,7 +44,6 @@ _BEFORE_APOSTROPHE = re.compile(r"'[^\S\n]++(?=')")
 _CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")
 _LETTERS = re.compile(r"([^\W\d_]{2,})")
 _RUN = "xq"  # stands for any run of letters, and is no abbreviation
-_LETTER = "\u01c2"  # stands for one that sacremoses does not know; it has no case
 _DECADE = re.compile(r"\d's")
 _WITH_ITEM = re.compile(f"(-?){ITEM}(-?)")
 
@@ -155,7 +154,7 @@ class Tokenizer:
         """sacremoses sees one character for each atom, and only decides where the spaces go."""
         atoms = list(self._atoms(word))
         outline = "".join(map(self._outline, atoms))
-        outline = self.word_marks.sub(lambda marks: _LETTER * len(marks[0]), outline)
+        outline = self.word_marks.sub(lambda marks: CASELESS_LETTER * len(marks[0]), outline)
         outline = outline.replace("DOTMULTI", "DOTMULTX")  # its own mark for dots
         pieces = self._rules.tokenize(before + outline + after, escape=False)
         pieces = pieces[bool(before) : len(pieces) - bool(after)]
@@ -167,11 +166,11 @@ class Tokenizer:
             return "*"
         first = atom[0]
         if first == ITEM:  # the rules for l'x and x's need a letter
-            return _LETTER
+            return CASELESS_LETTER
         if first in self._rules.alnum or self._settings.sacremoses_only:
             return first
         if first.isalpha() and (self._segments or not has_unspaced(first)):
-            return _LETTER
+            return CASELESS_LETTER
         return "0" if first.isdecimal() else first
 
     def _atoms(self, word: str) -> Iterator[str]:

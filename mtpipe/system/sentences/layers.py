@@ -22,7 +22,7 @@ from mtpipe.system.sentences.spacing import Spacer
 from mtpipe.system.spelling import spelling_of
 from mtpipe.text.filters import Memo
 from mtpipe.text.language import base_language
-from mtpipe.text.normal import Range
+from mtpipe.text.normal import CASELESS_LETTER, Range
 from mtpipe.text.orthography import word_marks
 from mtpipe.text.protected import ITEM
 from mtpipe.text.segmenter import has_unspaced
@@ -118,7 +118,7 @@ class RawTextLayer(TextLayer):
     def sentences(self, text: str) -> Iterable[Range]:
         from mtpipe.text.sentences import sentence_spans
 
-        return sentence_spans(text.replace(ITEM, "\u01c2"), self._source)  # a letter with no case
+        return sentence_spans(text.replace(ITEM, CASELESS_LETTER), self._source)
 
     def joint(self, between: str) -> str:
         return self._typography.after_sentence and (between if between.isspace() else " ")
