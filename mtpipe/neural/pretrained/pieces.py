@@ -9,8 +9,8 @@ from mtpipe.text.filters import Memo
 
 SPACE = "▁"
 # The first of these that a folder has is used.
-SOURCE_FILES = ("source.spm", "spiece.model", "sentencepiece.bpe.model", "tokenizer.json")
-TARGET_FILES = ("target.spm", *SOURCE_FILES[1:])
+_SHARED_FILES = ("spiece.model", "sentencepiece.bpe.model", "sentencepiece.model", "tokenizer.json")
+SOURCE_FILES, TARGET_FILES = ("source.spm", *_SHARED_FILES), ("target.spm", *_SHARED_FILES)
 
 Split = Callable[[str], tuple[list[str], list[tuple[int, int]]]]  # pieces, and their places
 
