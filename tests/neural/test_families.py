@@ -67,7 +67,8 @@ def test_the_converted_model_has_what_adapting_learned(models, family, tmp_path)
     kept = adapt(base, TEXT, TEXT, tmp_path / "run", QUICK, Budget(updates=6), False, 1)
     for adapters in (None, tmp_path / "run"):
         convert(base, adapters, tmp_path / "ours", "float32")
-        scores, lengths = zip(*Network(tmp_path / "ours", 1).score(*TEXT))
+        scored = Network(tmp_path / "ours", 1).score([(a, [b]) for a, b in zip(*TEXT)])
+        scores, lengths = zip(*(one for [one] in scored))
         losses.append(-sum(scores) / sum(lengths))
     assert losses[1] < losses[0]
     if not base.frame.start:  # the dev loss counts the language's token too

@@ -90,6 +90,15 @@ def test_what_is_carried_comes_out_once(system):
     assert [found.count(item) for item in items] == [1] * 5 and not re.search(r"X\d", found)
 
 
+def test_a_sentence_is_scored_the_same_whatever_else_is_in_the_batch(system):
+    long = "The old man and his two dogs walked slowly through the garden behind the town hall."
+    lines = ["Good morning.", "The train leaves the station at noon.", "She reads a book.", long]
+    drafts = system.drafter.prepare([Request([line]) for line in lines])
+    sentences = [prepared.sentence for draft in drafts for prepared in draft.prepared]
+    alone = [system.engine.n_best([sentence], 4)[0] for sentence in sentences]
+    assert system.engine.n_best(sentences, 4) == alone
+
+
 def test_odd_lines_are_copied(system):
     lines = ["", "  ", "...", "12", "你好世界", "{0}"]
     assert system.translate(lines) == lines

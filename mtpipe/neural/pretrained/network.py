@@ -9,7 +9,7 @@ import ctranslate2
 import numpy as np
 
 from mtpipe.errors import UserError
-from mtpipe.neural.batches import by_length
+from mtpipe.neural.batches import cut
 from mtpipe.neural.faults import COPIED, Guard, segments, within
 from mtpipe.neural.pretrained.card import read_card
 from mtpipe.neural.pretrained.pieces import SPACE, Pieces, converted_vocabulary, joined
@@ -21,6 +21,8 @@ from mtpipe.text.segmenter import has_unspaced
 BEAM = 4
 LONGEST = 160  # source pieces; their translation still fits in the 512 places that Marian has
 _BATCH_PIECES = 1200
+_WIDTH_STEP = 12
+_END = "</s>"
 
 
 class Hypothesis(NamedTuple):
@@ -69,26 +71,37 @@ class Network:
 
     def search(self, sources: list[list[str]], beam: int) -> list[list[Hypothesis]]:
         """Plain beam search, with no guard."""
-        before, after, start = self.card.frame
-
-        def translate(rows: Array) -> list[Any]:
-            return self._runtime.translate_batch(
-                [[*before, *sources[row], *after] for row in rows],
-                [start] * len(rows) if start else None,
-                beam_size=beam,
-                num_hypotheses=beam,
-                max_decoding_length=_limit(len(sources[rows[-1]])) + len(start),
-                disable_unk=True,
-                return_scores=True,
-                return_attention=True,
-            )
-
-        batches = by_length(np.array(list(map(len, sources))), _BATCH_PIECES * BEAM // beam)
+        widths = np.array([_width(len(source)) for source in sources], int)
+        alike = (np.flatnonzero(widths == width) for width in np.unique(widths))
+        batches = [rows for own in alike for rows in cut(own, widths, _BATCH_PIECES * BEAM // beam)]
+        texts = ([sources[row] for row in rows] for rows in batches)
         found: list[list[Hypothesis]] = [[] for _ in sources]
-        for rows, results in zip(batches, ordered_map(translate, batches, self._threads)):
+        for rows, results in zip(
+            batches, ordered_map(partial(self._results, beam=beam), texts, self._threads)
+        ):
             for row, result in zip(rows, results):
                 found[row] = self._hypotheses(result, len(sources[row]))
         return found
+
+    def _results(self, sources: list[list[str]], beam: int) -> list[Any]:
+        """Padding changes the rounding, and with it one translation in five. So a filler pads
+        each sentence to a width that depends on its own length alone, and not on its batch."""
+        before, after, start = self.card.frame
+        width = _width(len(sources[0]))
+        batch = [[*before, *source, *after] for source in sources]
+        if max(map(len, sources)) < width:
+            short = min(batch, key=len)
+            batch.append(short + [_END] * (len(before) + width + len(after) - len(short)))
+        return self._runtime.translate_batch(
+            batch,
+            [start] * len(batch) if start else None,
+            beam_size=beam,
+            num_hypotheses=beam,
+            max_decoding_length=_limit(width) + len(start),
+            disable_unk=True,
+            return_scores=True,
+            return_attention=True,
+        )[: len(sources)]
 
     def _hypotheses(self, result: Any, size: int) -> list[Hypothesis]:
         """Without the frame, and with the scores no longer divided by the lengths."""
@@ -104,11 +117,15 @@ class Network:
             for pieces, score, weights in zip(result.hypotheses, result.scores, result.attention)
         ]
 
-    def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[tuple[float, int]]:
-        """The natural log probability of each target, and its length as `Written` has it."""
+    def score(self, lists: Sequence[tuple[str, Sequence[str]]]) -> list[list[tuple[float, int]]]:
+        """For each source and its targets, their natural log probabilities, and their lengths as
+        `Written` has them. Each source is a batch, so that no other can change its rounding."""
+        return list(ordered_map(lambda own: self._scores(*own), lists, self._threads))
+
+    def _scores(self, source: str, targets: Sequence[str]) -> list[tuple[float, int]]:
         before, after, start = self.card.frame
         results = self._runtime.score_batch(
-            [[*before, *self.pieces.source(text)[0], *after] for text in sources],
+            [[*before, *self.pieces.source(source)[0], *after]] * len(targets),
             [[*start, *self.pieces.target(text)[0]] for text in targets],
             max_batch_size=_BATCH_PIECES,
             batch_type="tokens",
@@ -116,6 +133,10 @@ class Network:
         )
         scores = (result.log_probs[len(start) :] for result in results)
         return [(sum(own), len(own)) for own in scores]
+
+
+def _width(source: int) -> int:
+    return source + -source % _WIDTH_STEP
 
 
 def _limit(source: int) -> int:

@@ -6,7 +6,6 @@ ways, so the n-grams that a candidate shares with each one's list count too (Ros
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,11 +97,12 @@ class CombinedEngine:
         new = [
             [t for t in own if all(t != w.text for w in beam)] for own, beam in zip(lists, beams)
         ]
-        sources = [s.raw.text for s, texts in zip(sentences, new) for _ in texts if s.raw]
-        scores = iter(self._network.network.score(sources, [t for texts in new for t in texts]))
+        scores = self._network.network.score(
+            [(sentence.raw.text, texts) for sentence, texts in zip(sentences, new) if sentence.raw]
+        )
         return [
-            self._merged(sentence, beam, own, dict(zip(texts, islice(scores, len(texts)))))
-            for sentence, beam, own, texts in zip(sentences, beams, lists, new)
+            self._merged(sentence, beam, own, dict(zip(texts, found)))
+            for sentence, beam, own, texts, found in zip(sentences, beams, lists, new, scores)
         ]
 
     def _merged(
