@@ -4,12 +4,21 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from mtpipe.building.settings import Settings
 from mtpipe.building.work_folder import NEW_SYSTEM, OLD_SYSTEM, SYSTEM
 from mtpipe.files import link_or_copy
 from mtpipe.interrupts import remove
 from mtpipe.system.description import NEURAL_RECIPES, Description, write_description
+
+
+class System(NamedTuple):
+    """What `fill` and `assemble` take."""
+
+    description: Description
+    ini: Path | None
+    parts: dict[str, Path]
 
 
 def describe(settings: Settings) -> Description:

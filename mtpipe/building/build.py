@@ -17,7 +17,7 @@ from mtpipe.building.assembly import describe
 from mtpipe.building.features import initial_ini, model_files
 from mtpipe.building.inputs import Checker, find_inputs, input_variables
 from mtpipe.building.invocation import Invocation
-from mtpipe.building.own_base import is_own
+from mtpipe.building.own_base import own_architecture
 from mtpipe.building.settings import Settings, held_out
 from mtpipe.errors import UserError
 from mtpipe.extra import require
@@ -79,9 +79,12 @@ def build(invocation: Invocation, run: Callable[[Make], int] = run_in_foreground
 
 def _base(settings: Settings, checker: Checker) -> dict[str, str]:
     """A model's folder is given by its full path, since steps run in the work folder."""
-    if not os.path.isdir(path := os.path.expanduser(settings["BASE"])):
+    local = os.path.isdir(path := os.path.expanduser(settings["BASE"]))
+    own = own_architecture(Path(path), settings) if local else ""
+    if path and not own and (settings["PREPARE"] != "standard" or settings["CASE"] == "lower"):
+        raise UserError("a pretrained model reads raw text; leave out PREPARE and CASE")
+    if not local:
         return {"SUM.base": settings["BASE"]}
-    own = "yes" if is_own(Path(path), settings) else ""
     settings["BASE"] = os.path.abspath(path)
     return {"SUM.base": checker.check_others([path]), "OWN_BASE": own}
 

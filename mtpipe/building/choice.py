@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from mtpipe.building.assembly import fill
-from mtpipe.building.pretrained import ADAPTED, BASE, KEPT, WEIGHTS, Choice
+from mtpipe.building.pretrained import ADAPTED, BASE, KEPT, WEIGHTS, Choice, base_is_ours
 from mtpipe.building.settings import Settings
 from mtpipe.documents.segments import text_of
 from mtpipe.files import TextFile, join_lines, parallel_lines, write_chunks
@@ -63,10 +63,14 @@ def choose(settings: Settings, phrases: Sequence[Path], threads: int) -> list[st
             own: translator(own).translate(sources) for own in (Choice(None, True), *networks)
         }
         network = better(networks[0], networks[-1])
-        both = network._replace(phrases=True)
-        trial = Trial(translator(both), sources, references)
-        outputs[both] = trial.cross_validated()
-        _write_weights(trial.tuned(range(len(sources))))
+        if base_is_ours():  # the build has tuned a hybrid
+            both = Choice(ADAPTED, True)
+            outputs[both] = translator(both).translate(sources)
+        else:
+            both = network._replace(phrases=True)
+            trial = Trial(translator(both), sources, references)
+            outputs[both] = trial.cross_validated()
+            _write_weights(trial.tuned(range(len(sources))))
     remove(_TRIAL)
     kept = better(max(Choice(None, True), network, key=bleu), both)
     scores = (f"{bleu(own):7.2f}  {own}" for own in outputs)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mtpipe.building.assembly import assemble, by_name, describe
+from mtpipe.building.assembly import System, assemble, by_name, describe
+from mtpipe.building.own_base import adapted_system, copied_system
 from mtpipe.building.settings import Settings
 from mtpipe.files import TextFile, join_lines, parallel_lines, write_chunks
 from mtpipe.neural.pretrained.card import read_card
 from mtpipe.progress import log
-from mtpipe.system.description import Description
+from mtpipe.system.description import NAME
 from mtpipe.system.engines.pretrained import NETWORK
 from mtpipe.system.sentences.pretrained import PretrainedLayer
 
@@ -28,18 +29,23 @@ class Choice(NamedTuple):
         networks = {BASE: ["the model as it came"], ADAPTED: ["the adapted model"], None: []}
         return " and ".join(networks[self.network] + ["the phrases"] * self.phrases)
 
-    def system(
-        self, settings: Settings, phrases: Sequence[Path]
-    ) -> tuple[Description, Path | None, dict[str, Path]]:
-        """Its description, its moses.ini and its other parts."""
+    def system(self, settings: Settings, phrases: Sequence[Path]) -> System:
         description, parts = describe(settings), by_name(phrases)
+        plain = System(description._replace(recipe="default"), Path("model/tuned.ini"), parts)
         if not self.network:
-            return description._replace(recipe="default"), Path("model/tuned.ini"), parts
+            return plain
+        if base_is_ours():
+            adapted = self.network == ADAPTED
+            return adapted_system(plain, settings, self.phrases) if adapted else copied_system(BASE)
         if self.phrases:
-            parts |= {NETWORK: self.network, WEIGHTS.name: WEIGHTS}
-            return description, Path("model/tuned.ini"), parts
+            parts = parts | {NETWORK: self.network, WEIGHTS.name: WEIGHTS}
+            return System(description, plain.ini, parts)
         habits = {name: path for name, path in parts.items() if name.startswith("typography.")}
-        return description._replace(case="keep"), None, habits | {NETWORK: self.network}
+        return System(description._replace(case="keep"), None, habits | {NETWORK: self.network})
+
+
+def base_is_ours() -> bool:
+    return (BASE / NAME).exists()
 
 
 def assemble_chosen(settings: Settings, phrases: Sequence[Path]) -> None:

@@ -291,8 +291,6 @@ def _check_pretrained(settings: Settings, goals: Sequence[str]) -> None:
         raise UserError("RECIPE=pretrained and BASE=name-or-folder go together; give both")
     if not settings["BASE"]:
         return
-    if settings["PREPARE"] != "standard" or settings["CASE"] == "lower":
-        raise UserError("a pretrained model reads raw text; leave out PREPARE and CASE")
     if settings["SUBWORDS"] != "0":
         raise UserError("a pretrained model has its own subwords; leave out SUBWORDS")
     whole = ("all", "system", "translate", "score", "report")

@@ -98,12 +98,13 @@ def choose(threads: int, phrases: tuple[Path, ...]) -> None:
     write_chunks([join_lines(choose(saved_settings(Path()), phrases, threads))])
 
 
-@main.command("own-system", example="")
-def own_system() -> None:
-    """Put the system folder together round a network of ours."""
-    from mtpipe.building.own_base import assemble_own
+@main.command("own-base", example="")
+@click.argument("folder", type=Path)
+def own_base(folder: Path) -> None:
+    """Copy BASE, which is a network of ours, into FOLDER as a system."""
+    from mtpipe.building.own_base import copy_base
 
-    assemble_own(saved_settings(Path()))
+    copy_base(saved_settings(Path()), folder)
 
 
 @main.command("pretrained-system", example="")

@@ -10,7 +10,7 @@ from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_lines
 from mtpipe.neural.card import Card
 from mtpipe.neural.settings import MAX_LENGTH, Recipe, Shape
-from mtpipe.neural.vocabulary import Vocabulary
+from mtpipe.neural.vocabulary import UNKNOWN, Vocabulary
 from mtpipe.progress import log
 from mtpipe.ragged import Array, Ragged, concatenate, from_rows
 
@@ -27,6 +27,9 @@ class Text(NamedTuple):
         for line in self.sources + self.targets:
             digest.update(line.encode() + b"\n")
         return digest.hexdigest()
+
+    def take(self, rows: list[int]) -> "Text":
+        return Text(*([side[row] for row in rows] for side in self))
 
 
 class Corpus(NamedTuple):
@@ -83,6 +86,16 @@ def prepare(text: Text, shape: Shape, recipe: Recipe, card: Card | None) -> tupl
     return card or Card(shape, vocabulary, longest, ratio), corpus
 
 
+def writable(text: Text, vocabulary: Vocabulary) -> Text:
+    """The pairs whose targets a trained model can spell. Others would teach it to skip words."""
+    kept = [row for row, line in enumerate(text.targets) if UNKNOWN not in vocabulary.target(line)]
+    if not kept:
+        raise UserError("the base model can write none of the target lines; is it their language?")
+    if dropped := len(text.targets) - len(kept):
+        log.warning("leaving out %d lines with pieces that the base model cannot write", dropped)
+    return text.take(kept)
+
+
 def scorable(dev: Text, vocabulary: Vocabulary) -> Text:
     """Memory grows with the square of a line, so one huge line would end every checkpoint."""
     kept = encode(dev, vocabulary).within(MAX_LENGTH).tolist()
@@ -90,4 +103,4 @@ def scorable(dev: Text, vocabulary: Vocabulary) -> Text:
         raise UserError(f"every dev line is over {MAX_LENGTH} pieces; put one sentence on each")
     if dropped := len(dev.targets) - len(kept):
         log.warning("leaving out %d dev lines that are over %d pieces", dropped, MAX_LENGTH)
-    return Text(*([side[row] for row in kept] for side in dev))
+    return dev.take(kept)

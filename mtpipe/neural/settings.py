@@ -77,6 +77,8 @@ ADAPTING = Recipe(
     checkpoint_every=100,
 )
 ADAPTING_BUDGET = Budget(patience=4, minutes=30)
+# A network of ours that is trained on from where another run left it.
+CONTINUING = {"learning_rate": 0.001, "warm_up": 50, "checkpoint_every": 50, "patience": 4}
 RECURRENT = {"layers": 1, "width": 256, "warm_up": 200}
 LANGUAGE_MODEL = {"architecture": "gru", "encoder": False, "label_smoothing": 0.0}
 # From so many target words on: more text is harder to learn by heart, and gains come more slowly.
@@ -87,11 +89,15 @@ LARGER = {
 
 
 def choose(
-    options: dict[str, Any], language_model: bool, words: int
+    options: dict[str, Any], language_model: bool, words: int, base: Shape | None = None
 ) -> tuple[Shape, Recipe, Budget]:
     """Fill in the options that are None with defaults for the architecture and the corpus."""
     given = {name: value for name, value in options.items() if value is not None}
     chosen: dict[str, Any] = (LANGUAGE_MODEL if language_model else {}) | given
+    if base:
+        if fixed := [name for name in given if name in (*Shape._fields, "subwords")]:
+            raise UserError(f"--base has its own {fixed[0].replace('_', '-')}; leave that out")
+        chosen = CONTINUING | {"minutes": ADAPTING_BUDGET.minutes} | chosen | base._asdict()
     if chosen.get("architecture", "transformer") != "transformer":
         chosen = RECURRENT | chosen
     chosen = LARGER.get(max((n for n in LARGER if n <= words), default=0), {}) | chosen

@@ -1,5 +1,6 @@
 """Training a network of our own from nothing."""
 
+import hashlib
 import os
 import time
 from pathlib import Path
@@ -12,7 +13,7 @@ from torch import Tensor
 from mtpipe.neural.batches import padded, shifted
 from mtpipe.neural.card import read_card, write_card
 from mtpipe.neural.checkpoints import Run
-from mtpipe.neural.corpus import Text, encode, prepare, scorable
+from mtpipe.neural.corpus import Text, encode, prepare, scorable, writable
 from mtpipe.neural.loop import Loop, Validated
 from mtpipe.neural.loss import cross_entropy
 from mtpipe.neural.model import Model, enough_memory, new_model
@@ -34,6 +35,7 @@ def train(
     budget: Budget,
     replace: bool,
     threads: int,
+    base: Model | None = None,
 ) -> Checkpoint:
     """Start or resume a run in `folder`. Returns the checkpoint whose weights it leaves."""
     started = time.monotonic()
@@ -42,16 +44,26 @@ def train(
     for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(name, "64")
     settings = {"corpus": text.digest(), "dev": dev.digest(), **shape._asdict(), **recipe._asdict()}
+    if base:
+        settings["base"], text = _digest(base), writable(text, base.card.vocabulary)
     with locked(folder), enough_memory("lower --batch-tokens"):
         run = Run(folder, settings, replace)
-        card, corpus = prepare(text, shape, recipe, read_card(folder) if run.history else None)
+        known = read_card(folder) if run.history else base and base.card
+        card, corpus = prepare(text, shape, recipe, known)
         if not run.history:
             write_card(card, folder)
         dev = scorable(dev, card.vocabulary)
         torch.manual_seed(recipe.seed)
-        trainer = Trainer(new_model(card, recipe.dropout), recipe, run, dev, started)
-        trainer.train(corpus, budget)
+        model = new_model(card, recipe.dropout)
+        if base:
+            model.network.load_state_dict(base.network.state_dict())
+        Trainer(model, recipe, run, dev, started).train(corpus, budget)
         return run.best
+
+
+def _digest(model: Model) -> str:
+    weights = torch.nn.utils.parameters_to_vector(model.network.parameters())
+    return hashlib.sha256(weights.detach().cpu().numpy()).hexdigest()
 
 
 class Trainer(Loop):

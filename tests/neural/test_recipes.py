@@ -8,7 +8,7 @@ import pytest
 from mtpipe.system.description import read_description
 from mtpipe.system.engines.engine import Sentence
 from mtpipe.system.engines.loading import load_engine
-from tests.calls import output_of, write
+from tests.calls import invoke, output_of, write
 from tests.neural.test_commands import SMALL
 from tests.neural.toy import write_pairs
 from tests.support import run
@@ -52,6 +52,33 @@ def test_a_network_of_ours_can_be_the_base(built, base):
     with chdir(built):
         write("de", "rot hund\n")
         assert output_of("mt-translate again/system < de")[0] == b"ROT HUND\n"
+
+
+def test_a_network_of_ours_is_adapted_to_a_corpus_and_the_parts_are_scored(built):
+    """The new corpus translates one word otherwise."""
+    for seed, (name, count) in enumerate({"new": 300, "new-dev": 30}.items(), 5):
+        write_pairs(built, name, count, seed)
+        target = built / f"{name}.en"
+        target.write_text(target.read_text().replace("ROT", "BLAU"))
+    settings = [*SETTINGS.split(), "RECIPE=pretrained", "BASE=neural", "WORK=adapted", "N_BEST=5"]
+    flags = ["NEURAL_FLAGS=--updates 100 --learning-rate 0.005", "TUNE_FLAGS=--rounds 1"]
+    run("mt-make", *settings, "TRAIN=new", "DEV=new-dev", *flags, "system", cwd=built)
+    _, *rows, _ = (built / "adapted/model/choice.txt").read_text().splitlines()
+    scores = {name: float(score) for score, name in (row.split(None, 1) for row in rows)}
+    assert len(scores) == 4 and scores["the adapted model"] > scores["the model as it came"] + 10
+    with chdir(built):
+        write("de", "rot hund\n")
+        assert output_of("mt-translate adapted/system < de")[0] == b"BLAU HUND\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [("BASE=neural/exported", "is an export"), ("BASE=neural CASE=true", "another CASE (keep)")],
+)
+def test_a_base_that_does_not_suit_the_corpus_is_refused(built, settings, cause):
+    with chdir(built):
+        result = invoke(f"mt-make {SETTINGS} RECIPE=pretrained WORK=no {settings}")
+    assert result.status and cause in result.messages[-1]
 
 
 def test_nothing_is_invented_for_what_the_network_cannot_read(built):

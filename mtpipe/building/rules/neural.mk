@@ -2,7 +2,8 @@
 
 #### The network. Its folder outlives a killed build, and training goes on from there.
 
-neural_flags = --architecture $(ARCHITECTURE) --subwords $(SUBWORDS) --seed $(SEED) $(NEURAL_FLAGS)
+neural_flags = $(if $(OWN_BASE),--base model/base/neural,--architecture $(ARCHITECTURE) --subwords $(SUBWORDS)) \
+	--seed $(SEED) $(NEURAL_FLAGS)
 neural_dev = $(if $(filter dev,$(sets)),$(dev))
 # A held-out set is empty if TRAIN is tiny.
 dev_flags = $(if $(neural_dev),$$(! test -s prepared/dev.$(SRC) || echo $(addprefix --dev=,$(dev))))

@@ -9,7 +9,7 @@
 # MODELS lists the files that moses.ini names. SUM.ini and SUM.description are checksums of the
 # moses.ini and system.json that the settings call for. TOKENIZE.de is the option that gives
 # mt-tokenize the user's own tokeniser, if there is one. SUM.base is BASE's checksum or name,
-# and OWN_BASE is set if BASE is a network of ours.
+# and OWN_BASE is its architecture if it is a network of ours.
 #
 # Keep to GNU Make 3.81, which macOS ships: a step with several outputs is a pattern rule.
 

@@ -28,9 +28,11 @@ $(addprefix $(cased)/,$(texts)): $(cased)/%: tokenized/%
 $(addprefix $(cased)/,$(filter %.$(SRC),$(texts))): prepared/truecase.$(SRC)
 $(addprefix $(cased)/,$(filter %.$(TGT),$(texts))): prepared/truecase.$(TGT)
 
+# A network of ours as BASE goes on reading the case that it knows.
 prepared/truecase.$(SRC) prepared/truecase.$(TGT): prepared/truecase.%: tokenized/train.%
 	$(start)
-	$(call mt,truecase learn) --guess -l $* $< $(save)
+	$(if $(and $(OWN_BASE),$(wildcard model/base/$(@F))),cat model/base/$(@F), \
+		$(call mt,truecase learn) --guess -l $* $<) $(save)
 else
 read_into = $(cased)
 endif

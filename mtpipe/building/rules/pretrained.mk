@@ -3,14 +3,24 @@
 base = $(call quote,$(BASE)) -s $(SRC) -t $(TGT) $(if $(PROMPT),--prompt $(call quote,$(PROMPT)))
 phrase_files = $(models) $(truecasers) $(typography)
 base_stamp = $(call stamp,base,$(SUM.base) $(SRC) $(TGT) $(PROMPT))
-pretrained_parts = $(if $(OWN_BASE),$(base_stamp),model/base.done) $(if $(TRAIN),model/choice.txt)
+pretrained_parts = model/base.done $(if $(TRAIN),model/choice.txt)
 
 ifeq ($(RECIPE),pretrained)
 
 model/base.done: $(base_stamp)
 	$(start)
-	$(call mt,neural convert) $(base) -o model/base
+	@rm -rf model/base
+	$(if $(OWN_BASE),$(call mt,make-step own-base),$(call mt,neural convert) $(base) -o) model/base
 	@touch $@
+
+ifdef OWN_BASE
+
+# The rules of a hybrid train it on, and tune its weight beside the phrases'.
+model/neural.done prepared/truecase.$(SRC): model/base.done
+model/adapted.done: model/neural.done model/rerank.weights $(if $(filter transformer,$(OWN_BASE)),model/exported.done)
+	@rm -rf model/adapted && ln -s neural model/adapted && touch $@
+
+else
 
 shown/%.$(SRC) shown/%.$(TGT): model/base.done texts/%.$(SRC) texts/%.$(TGT) $(clean)
 	$(start)
@@ -26,6 +36,8 @@ model/adapted.done: $(call both,shown/train shown/dev) $(call stamp,adapted,$(SE
 		--replace -o model/adapters
 	test ! -s shown/train.$(SRC) || $(call mt,neural convert) $(base) --adapters model/adapters -o model/adapted
 	@touch $@
+
+endif
 
 model/choice.txt: model/adapted.done model/tuned.ini $(phrase_files) $(call both,texts/dev)
 	$(start)

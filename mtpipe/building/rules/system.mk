@@ -10,7 +10,7 @@ networks = $(if $(neural),neural) $(if $(filter neural-transformer,$(RECIPE)-$(A
 system: system/system.json
 ifeq ($(RECIPE),pretrained)
 system/system.json: $(pretrained_parts) $(call stamp,system,$(SUM.description) $(pretrained_parts))
-	$(call mt,make-step $(if $(OWN_BASE),own,pretrained)-system) $(if $(TRAIN),$(phrase_files))
+	$(call mt,make-step pretrained-system) $(if $(TRAIN),$(phrase_files))
 else
 system/system.json: $(weights) $(system_files) $(networks:%=model/%.done) \
 		$(call stamp,system,$(SUM.description) $(TUNE))

@@ -47,6 +47,12 @@ def _setting(name: str, kind: Any, help: str, metavar: str = "N") -> Decorator:
     help="Held-out text, once for each side. By default, up to 1,000 training lines.",
 )
 @click.option(
+    "--base",
+    type=click.Path(file_okay=False, exists=True, path_type=Path),
+    metavar="FOLDER",
+    help="Adapt this trained model, with smaller steps and for at most 30 minutes by default.",
+)
+@click.option(
     "--architecture",
     type=click.Choice(ARCHITECTURES),
     show_default="transformer; gru for a language model",
@@ -55,8 +61,10 @@ def _setting(name: str, kind: Any, help: str, metavar: str = "N") -> Decorator:
 @_setting("width", COUNT, "Size of embeddings and states.")
 @_setting("heads", COUNT, "A Transformer's attention heads.")
 @_setting("feed_forward", COUNT, "Inner size of its feed-forward layers.")
-@click.option("--attention/--no-attention", default=True, help="A GRU or LSTM can do without.")
-@click.option("--reverse", is_flag=True, help="Without attention, read the source backwards.")
+@click.option("--attention/--no-attention", default=None, help="A GRU or LSTM can do without.")
+@click.option(
+    "--reverse", flag_value=True, default=None, help="Without attention, read the source backwards."
+)
 @_setting("subwords", click.IntRange(0, 1_000_000), "Most BPE pieces; 0 keeps words whole.")
 @_setting("max_length", click.IntRange(1, MAX_LENGTH), "Leave out lines of more pieces.")
 @_setting("batch_tokens", COUNT, "Pieces in a batch, padding included.")
@@ -88,6 +96,7 @@ def train(
     texts: tuple[str, ...],
     folder: Path,
     dev: tuple[str, ...],
+    base: Path | None,
     replace: bool,
     encoding: str,
     threads: int,
@@ -100,12 +109,16 @@ def train(
     """
     if len(texts) > 2 or len(dev) not in (0, len(texts)):
         raise click.UsageError("give a source and a target file, and --dev for each or for none")
+    if base and folder.resolve() == base.resolve():
+        raise click.UsageError("--base stays as it is; give another folder for the new model")
     require("torch", "safetensors")
     from mtpipe.neural.corpus import hold_out, read_text
+    from mtpipe.neural.model import load_model
     from mtpipe.neural.training import train
 
     text = read_text([TextFile(path, encoding) for path in texts])
     words = sum(line.count(" ") + 1 for line in text.targets)
-    shape, recipe, budget = choose(given, len(texts) == 1, words)
+    start = base and load_model(base, len(texts) == 1)
+    shape, recipe, budget = choose(given, len(texts) == 1, words, start and start.card.shape)
     sets = (text, read_text([TextFile(path, encoding) for path in dev])) if dev else hold_out(text)
-    log.info("kept %s", train(*sets, folder, shape, recipe, budget, replace, threads))
+    log.info("kept %s", train(*sets, folder, shape, recipe, budget, replace, threads, start))
