@@ -1,0 +1,96 @@
+"""The segments of prose documents, whose markup lies inside paragraphs and even inside words."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+
+import regex
+
+from mtpipe.documents.segments import LETTER, Code, Kind, Segment, text_of
+from mtpipe.documents.units import Paragraph
+from mtpipe.text.whitespace import one_line
+
+# Letters of the scripts that put spaces between words. In the others, a tag may stand anywhere.
+_SPACED = r"[[\p{L}\p{M}\p{Nd}]--[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Line_Break=SA}]]"
+_WORD_START = regex.compile(rf"(?V1){_SPACED}*+")
+_WORD_END = regex.compile(rf"(?V1r){_SPACED}*+")
+_DEPTHS = {Kind.OPEN: 1, Kind.CLOSE: -1}
+
+
+@dataclass(frozen=True, eq=False)
+class Shown(Code):
+    """Markup that a reader sees as text, such as a page number. A corpus gets that text."""
+
+    text: str = ""
+
+
+def merged(pieces: Iterable[str | Code]) -> Segment:
+    """With one string, never empty, between any two codes."""
+    segment: Segment = []
+    for is_text, group in groupby(pieces, str.__instancecheck__):
+        if not is_text:
+            segment += group
+        elif text := text_of(group):
+            segment.append(text)
+    return segment
+
+
+def differ(one: Segment, other: Segment) -> bool:
+    """On which side of a tag a space stands makes no difference."""
+    return text_of(one) != text_of(other) or _unspaced(one) != _unspaced(other)
+
+
+def _unspaced(segment: Segment) -> Segment:
+    return merged("".join(p.split()) if isinstance(p, str) else p for p in segment)
+
+
+def has_words(segment: Segment) -> bool:
+    return LETTER.search(text_of(segment)) is not None
+
+
+def paragraphs_of(segments: Iterable[Segment]) -> Iterator[Paragraph]:
+    return map(Paragraph, filter(None, map(one_line, map(shown_text, segments))))
+
+
+def shown_text(segment: Segment) -> str:
+    return "".join(map(_shown, segment))
+
+
+def _shown(piece: str | Code) -> str:
+    if isinstance(piece, str):
+        return piece
+    return piece.text if isinstance(piece, Shown) else " " * (piece.kind is Kind.BREAK)
+
+
+def whole_words(pieces: Segment) -> Segment:
+    """Codes inside a word move to its edges, in order, so that the model sees the word whole."""
+    if len(pieces := merged(pieces)) < 3:
+        return pieces
+    segment: Segment = []
+    word: Segment = []  # the letters since the last thing that ends a word, and the codes in them
+    for piece in pieces:
+        if not isinstance(piece, str):
+            if word and piece.kind not in (Kind.WORD, Kind.BREAK):
+                word.append(piece)
+            else:
+                segment += (*_joined(word), piece)
+                word = []
+        elif (start := _WORD_START.match(piece).end()) == len(piece):
+            word.append(piece)
+        else:
+            end = _WORD_END.match(piece).start()
+            segment += (*_joined([*word, piece[:start]] if start else word), piece[start:end])
+            word = [piece[end:]] if end < len(piece) else []
+    return merged(segment + _joined(word))
+
+
+def _joined(word: Segment) -> Segment:
+    """The word goes in the place of its most deeply tagged part, so that no link is left empty."""
+    if len(word) < 3:
+        return word
+    depths = accumulate(0 if isinstance(p, str) else _DEPTHS.get(p.kind, 0) for p in word)
+    parts = [(d, len(p), n) for n, (d, p) in enumerate(zip(depths, word)) if isinstance(p, str)]
+    place = max(parts)[2]
+    return [
+        text_of(word) if n == place else "" if isinstance(p, str) else p for n, p in enumerate(word)
+    ]
