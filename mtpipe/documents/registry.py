@@ -48,6 +48,8 @@ class Format(NamedTuple):
 FORMATS = {
     "text": Format("text", ".txt", Holds.LINES, True),
     "html": Format("html", ".html .htm .xhtml", Holds.PROSE, True),
+    "docx": Format("docx", ".docx .docm .dotx .dotm", Holds.PROSE, True, columns=True),
+    "odt": Format("odt", ".odt .ott", Holds.PROSE, True, columns=True),
     "srt": Format("subtitles", ".srt", Holds.PROSE, True),
     "vtt": Format("subtitles", ".vtt", Holds.PROSE, True),
     "po": Format("po", ".po .pot", Holds.PAIRS, True, columns=True),
@@ -65,6 +67,7 @@ def _holding(*kinds: Holds) -> tuple[str, ...]:
     return tuple(name for name, format in FORMATS.items() if format.holds in kinds)
 
 
+HIDDEN = ".", "~$"  # how such names start; Word keeps ~$name.docx beside a file that is open
 MEMORY_FORMATS = _holding(Holds.PAIRS)
 PROSE_FORMATS = _holding(Holds.PROSE)
 DOCUMENT_FORMATS = _holding(Holds.LINES, Holds.PROSE)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from mtpipe.documents.registry import PROSE_FORMATS, format_of, read_paragraphs
+from mtpipe.documents.registry import HIDDEN, PROSE_FORMATS, format_of, read_paragraphs
 from mtpipe.documents.units import Paragraph
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
@@ -16,7 +16,7 @@ from mtpipe.text.sentences import split_sentences
 _MARKS = ("", "<p>", "</p>")
 _NOT_TEXT = re.compile(
     r"\.(png|jpe?g|gif|svg|ico|webp|bmp|tiff?|css|js|woff2?|ttf|otf|eot|mp[34]|mkv|avi|webm|wav"
-    r"|pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|zip|tar(\.\w+)?|db)$",
+    r"|pdf|doc|xlsx?|pptx?|od[sp]|rtf|epub|zip|tar(\.\w+)?|db)$",
     re.IGNORECASE,
 )
 
@@ -94,12 +94,12 @@ def read_folder(folder: str, encoding: str) -> dict[str, str]:
     if skipped:
         log.warning("skipped %d files that are not text, such as %s", len(skipped), skipped[0])
     if not texts:
-        raise UserError("holds no documents; plain text, HTML and subtitles can be read", folder)
+        raise UserError("holds no documents; mt-import --help lists the formats", folder)
     return texts
 
 
 def _files(folder: str) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        paths = (os.path.join(parent, name) for name in names if not name.startswith("."))
+        paths = (os.path.join(parent, name) for name in names if not name.startswith(HIDDEN))
         yield from filter(os.path.isfile, paths)

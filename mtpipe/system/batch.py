@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mtpipe import __version__
 from mtpipe.documents.registry import (
     FORMATS,
+    HIDDEN,
     TRANSLATED_FORMATS,
     Holds,
     format_of,
@@ -199,7 +200,7 @@ def _identity(path: Path) -> tuple[int, int]:
 def _files_below(folder: Path, output: Path) -> Iterator[Path]:
     """Hidden files and output folders are left out, and links to folders are not followed."""
     for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
+        if path.name.startswith(HIDDEN):
             continue
         if path.is_file():
             yield path
