@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mtpipe.cli.command import command, encoding_option
-from mtpipe.cli.filtering import files_argument, text_files
+from mtpipe.cli.filtering import text_files
 from mtpipe.cli.paths import refuse_inputs
 from mtpipe.documents.registry import FORMATS, format_of
 from mtpipe.documents.settings import ImportSettings
@@ -19,9 +19,16 @@ if TYPE_CHECKING:
 @command(
     example="mt-import -s de -t en memory.tmx locale/de/*.po -o corpus\n"
     "mt-import -s de -t en corpus.de corpus.en -o memory.tmx\n"
+    "mt-import -s en -t de app/src/main/res -o corpus\n"
     "mt-import page.html > page.txt"
 )
-@files_argument
+@click.argument(
+    "files",
+    metavar="[FILE]...",
+    nargs=-1,
+    type=click.Path(exists=True, allow_dash=True),
+    callback=lambda context, parameter, given: given or ("-",),
+)
 @click.option("-s", "--source", metavar="CODE", help="Language to put first, such as de or pt-BR.")
 @click.option("-t", "--target", metavar="CODE", help="Language to put second.")
 @click.option("-l", "--language", metavar="CODE", help="Write this language alone.")
@@ -74,6 +81,8 @@ def main(
     TMX, XLIFF, PO, MO, TSV, CSV and WMT XML give pairs, in the file's own direction unless -s and
     -t say otherwise. HTML, SRT, WebVTT and WMT SGML give their text. With -s and -t, these and
     line-parallel text files are taken two by two, source first; pages and subtitles are aligned.
+    Resource files (JSON, ARB, YAML, Android, Apple, Java) are paired by key; Qt's and Xcode's
+    catalogues give pairs. A FILE may be a project's folder, or each of two with the same files.
     What was skipped, and why, goes to stderr.
     """
     from mtpipe.documents.corpus_writer import write_lines, write_parallel

@@ -120,8 +120,10 @@ def main(
     SYSTEM is the folder that mt-make leaves as WORK/system. With no FILE, each line of stdin is a
     sentence, and is answered as soon as it arrives.
 
-    A FILE is plain text, SRT, WebVTT, PO, XLIFF, HTML, TSV or CSV, or a folder of them. Only its
-    text changes, and it keeps its name. A bad file is reported and the rest go on. A rerun skips
+    A FILE is plain text, a document, a catalogue, a table or a program's resource file in one of
+    the formats below, or a folder of them. Only its text changes, and it keeps its name, but a
+    folder's resource files take the target language's: en.json becomes de.json, and values/
+    values-de/. A bad file is reported and the rest go on. A rerun skips
     what is up to date, and never replaces an output that has been edited.
 
     Tags follow their words. Placeholders, URLs, addresses and numbers come through unchanged.

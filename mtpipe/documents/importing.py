@@ -1,29 +1,36 @@
 """From files in any format to rows of text: the wanted languages of each unit that is fit."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
+from mtpipe.documents.folders import pairs_between, pairs_within
 from mtpipe.documents.language_codes import Codes, assign
 from mtpipe.documents.registry import (
     FORMATS,
     MEMORY_FORMATS,
     Holds,
+    format_in,
     format_of,
+    is_plain,
     language_suffix,
     read_entries,
     read_paragraphs,
     read_units,
+    unknown_format,
+    warn_if_structured,
 )
 from mtpipe.documents.settings import ImportSettings
-from mtpipe.documents.units import UNTRANSLATED, Entries, Unit, Variant
+from mtpipe.documents.units import UNTRANSLATED, Entries, Unit, Variant, counterpart
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_lines
 from mtpipe.text.whitespace import one_line
 
 Row = tuple[str, ...]
 Align = Callable[[list[TextFile], Row], Iterator[Unit]]  # from two documents and their languages
-_OTHER_LANGUAGES = "in other languages"
+_OTHER_LANGUAGES, _UNPAIRED = "in other languages", "in one file only"
 # A terminal's colours, and the characters that XML could not hold either.
 _NOT_TEXT = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1b\ufffe\uffff]")
 
@@ -47,6 +54,7 @@ class Importer:
 
     def units(self, files: list[TextFile]) -> Iterator[tuple[Row, Unit]]:
         """Each row with its unit, which has only the row's variants, as the file spells them."""
+        files = list(self._without_folders(files))
         formats = [self._format(file) for file in files]
         self._sides = self._sides or (2 if set(formats) & set(MEMORY_FORMATS) else 1)
         inputs = zip(files, formats)
@@ -74,19 +82,39 @@ class Importer:
         ]
         return f"imported {self._kept} {noun}; skipped {self._skips() or 'none'}{''.join(merged)}"
 
+    def _without_folders(self, files: list[TextFile]) -> Iterator[TextFile]:
+        """A folder holds both languages, or else the next one holds its translations."""
+        given = iter(files)
+        for file in given:
+            if not os.path.isdir(file.path):
+                yield file
+                continue
+            if len(self.languages) != 2:
+                raise file.error("is a folder; give -s and -t to pair the files in it")
+            pairs = list(pairs_within(Path(file.path), self.languages))
+            if not pairs and (partner := next(given, None)) and os.path.isdir(partner.path):
+                pairs = list(pairs_between([Path(file.path), Path(partner.path)], self.languages))
+            if not pairs:
+                remedy = "follow it with a folder whose files have the same names"
+                raise file.error(f"holds no files in both {' and '.join(self.languages)}; {remedy}")
+            yield from (file._replace(path=path) for pair in pairs for path in pair)
+
     def _format(self, file: TextFile) -> str:
-        if format := self._settings.format or format_of(file.path):
+        if format := self._settings.format or format_in(file.path):
+            if format == "text":
+                warn_if_structured(file)
             return format
-        if language_suffix(file.path, self.languages):
+        if is_plain(file.path, self.languages):
             return "text"
-        raise file.error("its name does not tell its format; give --format")
+        raise unknown_format(str(file), "imported")
 
     def _paired(self, files: list[TextFile], format: str) -> Iterator[Unit]:
         match FORMATS[format].holds:
             case Holds.LINES:
                 return _paired_by_line(files, self.languages)
             case Holds.KEYED:
-                return _paired_by_key([read_entries(f, format, self._settings) for f in files])
+                sides = [read_entries(file, format, self._settings) for file in files]
+                return _paired_by_key(sides, FORMATS[format].resource)
         if self._align is None or any(format_of(file.path) != format for file in files):
             raise files[0].error(f"only files named *.{format} can be aligned; rename it")
         return self._align(files, self.languages)
@@ -132,7 +160,7 @@ class Importer:
         )
 
     def _why_nothing(self) -> str:
-        if set(self._skipped) == {_OTHER_LANGUAGES}:
+        if set(self._skipped) - {_UNPAIRED} == {_OTHER_LANGUAGES}:
             return (
                 f"nothing in {' and '.join(self.languages)}, only {_listed(self._seen)}; "
                 "ask for those, or overrule wrong labels with --assume"
@@ -168,9 +196,18 @@ def _paired_by_line(files: list[TextFile], languages: Row) -> Iterator[Unit]:
     return (Unit(list(map(Variant, codes, pair)), line) for line, pair in lines)
 
 
-def _paired_by_key(sides: list[Entries]) -> Iterator[Unit]:
+def _paired_by_key(sides: list[Entries], resource: bool) -> Iterator[Unit]:
     """In the order of the first file; the other may list its entries differently."""
     for key in {key: None for side in sides for key in side}:
-        found = [side[key] for side in sides if key in side]
-        flaw = "in one file only" if len(found) < len(sides) else None
-        yield Unit([entry.variant for entry in found], found[0].line, flaw)
+        found = list(filter(None, (counterpart(side, key) for side in sides)))
+        variants = [entry.variant for entry in found]
+        flaw = _UNPAIRED if len(found) < len(sides) else None
+        # Where nobody has translated a program's text yet, its file often repeats the source.
+        if (
+            resource
+            and not flaw
+            and variants[0].text == variants[1].text
+            and " " in variants[0].text
+        ):
+            flaw = UNTRANSLATED
+        yield Unit(variants, found[0].line, flaw)

@@ -21,6 +21,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
 from mtpipe.documents.settings import FillSettings, ImportSettings
+from mtpipe.errors import UserError
+from mtpipe.progress import log
 
 if TYPE_CHECKING:  # commands import this module to list their choices
     from mtpipe.documents.segments import Document
@@ -43,6 +45,9 @@ class Format(NamedTuple):
     holds: Holds
     translatable: bool = False
     columns: bool = False  # whether tabs and runs of spaces are layout, as in a program's help
+    root: str = ""  # the first element, where other kinds of file have the same suffix
+    resource: bool = False  # whether it holds a program's texts, and its path may name a language
+    general: bool = False  # whether settings and data are kept in it too
 
 
 FORMATS = {
@@ -58,8 +63,18 @@ FORMATS = {
     "tmx": Format("tmx", ".tmx", Holds.PAIRS),
     "tsv": Format("tables", ".tsv .tab", Holds.PAIRS, True),
     "csv": Format("tables", ".csv", Holds.PAIRS, True),
-    "wmt-xml": Format("wmt", ".xml", Holds.PAIRS),
+    "wmt-xml": Format("wmt", ".xml", Holds.PAIRS, root="dataset"),
     "sgml": Format("wmt", ".sgm .sgml", Holds.KEYED),
+    "json": Format("json", ".json .jsonc", Holds.KEYED, True, resource=True, general=True),
+    "arb": Format("json", ".arb", Holds.KEYED, True, resource=True),
+    "yaml": Format("yaml", ".yml .yaml", Holds.KEYED, True, resource=True, general=True),
+    "properties": Format(
+        "properties", ".properties", Holds.KEYED, True, resource=True, general=True
+    ),
+    "android": Format("android", ".xml", Holds.KEYED, True, root="resources", resource=True),
+    "strings": Format("apple_strings", ".strings", Holds.KEYED, True, resource=True),
+    "xcstrings": Format("xcstrings", ".xcstrings", Holds.PAIRS, True, resource=True),
+    "qt": Format("qt", ".ts", Holds.PAIRS, True, root="TS", resource=True),
 }
 
 
@@ -74,11 +89,73 @@ DOCUMENT_FORMATS = _holding(Holds.LINES, Holds.PROSE)
 TRANSLATED_FORMATS = tuple(name for name, format in FORMATS.items() if format.translatable)
 
 
+_COMPRESSION = re.compile(r"(?i)\.(gz|bz2|xz|zst)$")
+_ROOT = re.compile(r"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<([\w:.-]+)")
+_HEAD_BYTES = 1 << 16
+
+
+def _suffix(path: str | os.PathLike[str]) -> str:
+    return os.path.splitext("a" + _COMPRESSION.sub("", os.path.basename(path)))[1]
+
+
+def _named(path: str | os.PathLike[str]) -> list[str]:
+    suffix = _suffix(path).lower()
+    return [name for name, format in FORMATS.items() if suffix in format.suffixes.split()]
+
+
 def format_of(path: str | os.PathLike[str]) -> str | None:
     """The format that a file's name promises."""
-    name = re.sub(r"\.(gz|bz2|xz|zst)$", "", os.fspath(path).lower())
-    fits = (key for key, format in FORMATS.items() if name.endswith(tuple(format.suffixes.split())))
-    return next(fits, None)
+    return next(iter(_named(path)), None)
+
+
+def format_in(path: str | os.PathLike[str]) -> str | None:
+    """As `format_of`, but looks inside if the name cannot tell: a .ts may be TypeScript."""
+    names = _named(path)
+    if not (names and FORMATS[names[0]].root and os.path.isfile(path)):
+        return format_of(path)
+    root = _root(path)
+    return next((name for name in names if FORMATS[name].root == root), None)
+
+
+def _root(path: str | os.PathLike[str]) -> str | None:
+    from mtpipe.files import TextFile
+
+    try:
+        head = next(TextFile(path).chunks(_HEAD_BYTES), b"")
+    except (UserError, OSError):
+        return None
+    # Without its NULs and its mark, UTF-16 has the same markup as any other encoding.
+    match = _ROOT.match(head.replace(b"\0", b"").decode("ascii", "ignore"))
+    return match[1].rpartition(":")[2] if match else None
+
+
+def is_plain(path: str | os.PathLike[str], languages: tuple[str, ...]) -> bool:
+    """Whether it is named as corpus.de is. The suffix of app.de.toml tells another format."""
+    return _suffix(path)[1:] in languages
+
+
+def unknown_format(path: str | os.PathLike[str], verb: str) -> UserError:
+    """Why a file is not taken. It never suggests plain text for a file that is not."""
+    names, suffix = _named(path), _suffix(path)
+    if roots := [f"<{FORMATS[name].root}>" for name in names if FORMATS[name].root]:
+        start = f"is XML that starts with <{root}>" if (root := _root(path)) else "is not XML"
+        if root in FORMATS and root != "text":
+            return UserError(f"{start}; give --format {root}", path)
+        if f"<{root}>" not in roots:
+            cause = f"{start}, but the {suffix} files that are read start with {' or '.join(roots)}"
+            return UserError(cause, path)
+        names = [name for name in names if FORMATS[name].root == root]
+    if names:
+        return UserError(f"is in the format {names[0]}, which cannot be {verb}", path)
+    if suffix:
+        return UserError(f"{suffix} is no format that can be {verb}; --help lists those", path)
+    return UserError("its name does not tell its format; give --format", path)
+
+
+def warn_if_structured(file: "TextFile") -> None:
+    """For a file that is about to be read as plain text."""
+    if (format := format_in(file.path)) not in (None, "text", "tsv", "csv"):
+        log.warning("%s: is in the format %s, but is read as plain text", file, format)
 
 
 def language_suffix(path: str | os.PathLike[str], languages: tuple[str, ...]) -> str | None:
@@ -104,7 +181,9 @@ def read_paragraphs(
 ) -> Iterator["Paragraph"]:
     """A file whose format has no paragraphs, or is not known, is read as plain text."""
     format = format or format_of(file.path)
-    format = format if format in DOCUMENT_FORMATS else "text"
+    if format not in DOCUMENT_FORMATS:
+        format = "text"
+        warn_if_structured(file)
     return module_of(format).read_paragraphs(file, ImportSettings(format, paragraphs=layout))
 
 
@@ -112,4 +191,7 @@ def open_document(
     file: "TextFile", data: bytes, format: str, languages: tuple[str, str], settings: FillSettings
 ) -> "Document":
     """The file's text, and a way to write the file with translations in its place."""
-    return module_of(format).open_document(file, data, languages, settings._replace(format=format))
+    if format == "text":
+        warn_if_structured(file)
+    settings = settings._replace(format=format, insist=settings.format is not None)
+    return module_of(format).open_document(file, data, languages, settings)

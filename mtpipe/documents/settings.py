@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mtpipe.errors import UserError
+
 LAYOUTS = ("auto", "line", "blank")  # what ends a paragraph of plain text
+
+
+class NoTexts(UserError):
+    """A file holds settings or data, in a format that may also hold texts."""
 
 
 class ImportSettings(NamedTuple):
@@ -27,3 +33,4 @@ class FillSettings(NamedTuple):
     columns: Sequence[str] = ()  # of a table, to translate
     into: str | None = None  # the column to fill
     encoding: str = "utf-8"
+    insist: bool = False  # whether the user named the format, so that no file is taken for data

@@ -1,6 +1,9 @@
 """What the readers of every format yield."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 FUZZY = "fuzzy"
 UNTRANSLATED = "untranslated"
@@ -35,6 +38,12 @@ class Entry(NamedTuple):
 
 
 Entries = dict[tuple[str, ...], Entry]  # by whatever key the file's translation shares
+
+
+def counterpart(texts: Mapping[tuple[str, ...], T], key: tuple[str, ...]) -> T | None:
+    """The text under a key. A language with no form for `few` says the same with its `other`."""
+    general = (*key[:-1], "other") if key[-1] in ("two", "few", "many") else key
+    return texts.get(key) or texts.get(general)
 
 
 class Paragraph(NamedTuple):

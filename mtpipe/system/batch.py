@@ -4,34 +4,22 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, repeat
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from mtpipe import __version__
-from mtpipe.documents.registry import (
-    FORMATS,
-    HIDDEN,
-    TRANSLATED_FORMATS,
-    Holds,
-    format_of,
-    language_suffix,
-    open_document,
-)
+from mtpipe.documents.folders import is_resource
+from mtpipe.documents.registry import FORMATS, Holds, open_document, unknown_format
 from mtpipe.documents.segments import Document
-from mtpipe.documents.settings import FillSettings
+from mtpipe.documents.settings import FillSettings, NoTexts
 from mtpipe.documents.units import Usage
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, atomic_path, write_chunks
 from mtpipe.progress import log, progress
 from mtpipe.system.drafts import Request
-from mtpipe.system.journal import JOURNAL, Entry, Journal, digest
+from mtpipe.system.inputs import DATA, Finder, Input
+from mtpipe.system.journal import Entry, Journal, digest
 from mtpipe.system.translator import Result, Translator
-
-
-class Input(NamedTuple):
-    path: Path
-    name: Path  # in the output folder
-    format: str | None  # None if it is only to be copied
 
 
 class Job(NamedTuple):
@@ -49,6 +37,7 @@ class Batch:
         self._journal = Journal(folder)
         self._settings = repr((__version__, options, translator.fingerprint())).encode()
         self._read: set[tuple[int, int]] = set()
+        self._copy_others = False
         self.outcomes = Counter[str]()
         self.unknown = Counter[str]()
         self.words = Counter[str]()  # of the files that were translated, by where they came from
@@ -60,7 +49,8 @@ class Batch:
         also_read: Iterable[str] = (),
         also_written: str | None = None,
     ) -> None:
-        inputs = list(self._inputs(paths, copy_others))
+        self._copy_others = copy_others
+        inputs = list(self._inputs(paths))
         read = [*map(Path, also_read), *(item.path for item in inputs)]
         self._read = {_identity(path) for path in read if path.exists()}
         if also_written and self._is_read(Path(also_written)):
@@ -87,28 +77,22 @@ class Batch:
             with self._reporting(job.input.path):
                 self._write(job, own)
 
-    def _inputs(self, paths: Sequence[Path], copy_others: bool) -> Iterator[Input]:
+    def _inputs(self, paths: Sequence[Path]) -> Iterator[Input]:
+        finder = Finder(self._translator.languages, self._options.format, self._folder)
         for path in paths:
-            if not path.is_dir():
-                yield Input(path, Path(path.name), self._options.format or self._format(path) or "")
-                continue
-            for file in _files_below(path, self._folder):
-                format = self._format(file)
-                if format and self._options.format in (None, format):
-                    yield Input(file, file.relative_to(path), format)
-                elif copy_others:
-                    yield Input(file, file.relative_to(path), None)
+            for item in finder.inputs(path):
+                if item.format or not item.found or self._copy_others:
+                    yield item
                 else:
-                    self.outcomes["in other formats"] += 1
+                    self._leave(item, item.left)
 
-    def _format(self, path: Path) -> str | None:
-        if (format := format_of(path)) in TRANSLATED_FORMATS:
-            return format
-        in_source = language_suffix(path, self._translator.languages[:1])
-        return "text" if in_source and not format else None
+    def _leave(self, item: Input, cause: str) -> None:
+        if cause == DATA and not self.outcomes[DATA]:
+            log.info("left out files that seem to hold settings or data, such as %s", item.path)
+        self.outcomes[cause] += 1
 
     def _jobs(self, inputs: list[Input]) -> Iterator[Job]:
-        claimed: dict[Path, Path] = {}
+        claimed: dict[PurePath, Path] = {}
         for item in inputs:
             with self._reporting(item.path):
                 if (rival := claimed.setdefault(item.name, item.path)) is not item.path:
@@ -120,8 +104,8 @@ class Batch:
     def _job(self, item: Input) -> Job | None:
         file, output = TextFile(item.path, self._options.encoding), self._folder / item.name
         data = item.path.read_bytes() if item.format is None else file.whole()
-        if item.format == "":
-            raise file.error("its name tells no format that can be translated; give --format")
+        if not item.format and not item.found:
+            raise unknown_format(item.path, "translated")
         if self._is_read(output):
             raise file.error(f"{output} is an input; give -o another folder")
         made_from = digest(self._settings + data)
@@ -134,10 +118,24 @@ class Batch:
             return None
         if item.format is None:
             return Job(item, made_from, Document([], lambda _: data))
-        languages = self._translator.languages
-        return Job(
-            item, made_from, open_document(file, data, item.format, languages, self._options)
-        )
+        if document := self._document(item, file, data):
+            return Job(item, made_from, document)
+        if self._copy_others and item.found:
+            return self._job(item._replace(name=item.found, format=None))
+        self._leave(item, DATA)
+        return None
+
+    def _document(self, item: Input, file: TextFile, data: bytes) -> Document | None:
+        """None for a folder's file that holds no texts, such as package.json or colors.xml."""
+        format, languages = item.format or "", self._translator.languages
+        try:
+            document = open_document(file, data, format, languages, self._options)
+        except NoTexts:
+            if not item.found:
+                raise
+            return None
+        idle = item.found and is_resource(format) and FORMATS[format].holds is Holds.KEYED
+        return None if idle and not document.segments else document
 
     def _write(self, job: Job, results: list[Result]) -> None:
         data = filled(job.document, results)
@@ -195,15 +193,3 @@ def filled(document: Document, results: Sequence[Result]) -> bytes:
 def _identity(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino
-
-
-def _files_below(folder: Path, output: Path) -> Iterator[Path]:
-    """Hidden files and output folders are left out, and links to folders are not followed."""
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(HIDDEN):
-            continue
-        if path.is_file():
-            yield path
-        elif path.is_dir() and not path.is_symlink() and path.resolve() != output.resolve():
-            if not (path / JOURNAL).exists():  # as site/fr has, while site/de is written
-                yield from _files_below(path, output)

@@ -265,7 +265,7 @@ def test_wmt_xml(load):
         ("a.csv", 'a,b\n"c,d\ne,f\n', "a.csv:2: not valid CSV"),
         ("a.tsv", "a b\n", "only one column"),
         ("a.sgm", "<doc>\n<seg id=1>a", "a.sgm:2: <seg> is not closed"),
-        ("a.pdf", "", "give --format"),
+        ("a.pdf", "", ".pdf is no format"),
     ],
 )
 def test_bad_files(load, name, content, message):

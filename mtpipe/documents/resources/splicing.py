@@ -1,0 +1,69 @@
+"""A document made of a file's own text, with translations spliced in."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mtpipe.documents.resources.icu import with_categories
+from mtpipe.documents.resources.messages import has_words, joined, made_safe
+from mtpipe.documents.resources.records import Writer
+from mtpipe.documents.resources.source import Exact
+from mtpipe.documents.segments import Document, Segment
+from mtpipe.documents.units import Usage
+from mtpipe.files import TextFile
+from mtpipe.progress import log
+
+
+class Slot(NamedTuple):
+    """A place for a translation."""
+
+    segment: Segment
+    write: Writer
+    usage: Usage
+    spelling: str | None = None  # of the segment in the file, kept if its translation is the same
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    pieces: Sequence[str | Slot]
+
+
+def spliced(
+    file: TextFile, exact: Exact, edits: Sequence[Edit], languages: tuple[str, str]
+) -> Document:
+    pieces: list[str | Slot] = []
+    at = 0
+    for start, end, own in sorted(edits, key=lambda edit: edit[:2]):
+        pieces.append(exact.text[at:start])
+        pieces += [p if isinstance(p, str) else _ready(p, languages) for p in own]
+        at = max(at, end)
+    pieces.append(exact.text[at:])
+    slots = [piece for piece in pieces if isinstance(piece, Slot)]
+
+    def render(segments: list[Segment]) -> bytes:
+        texts = iter([_filled(file, *pair) for pair in zip(slots, segments, strict=True)])
+        return exact.encode("".join([p if isinstance(p, str) else next(texts) for p in pieces]))
+
+    return Document([slot.segment for slot in slots], render, [slot.usage for slot in slots])
+
+
+def _ready(slot: Slot, languages: tuple[str, str]) -> Slot | str:
+    if not has_words(slot.segment):
+        return _unchanged(slot)
+    if len(slot.segment) == 1 and isinstance(text := slot.segment[0], str):
+        if (message := with_categories(text, languages)) != text:
+            return Slot([message], slot.write, slot.usage)
+    return slot
+
+
+def _filled(file: TextFile, slot: Slot, translation: Segment) -> str:
+    if (translation := joined(translation)) == slot.segment:
+        return _unchanged(slot)
+    if (safe := made_safe(slot.segment, translation)) is None:
+        log.warning("%s: left %r as it was, as its placeholders changed", file, slot.usage.context)
+        return _unchanged(slot)
+    return slot.write(safe)
+
+
+def _unchanged(slot: Slot) -> str:
+    return slot.write(slot.segment) if slot.spelling is None else slot.spelling
