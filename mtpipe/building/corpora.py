@@ -3,9 +3,11 @@
 import os
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from mtpipe.documents.registry import MEMORY_FORMATS, format_of
+from mtpipe.documents.folders import are_mostly_resources, pairs_within
+from mtpipe.documents.registry import FORMATS, MEMORY_FORMATS, Holds, format_in
 from mtpipe.errors import UserError
 
 COMPRESSIONS = ("", ".gz", ".bz2", ".xz", ".zst")
@@ -14,7 +16,7 @@ TEXT, MEMORY, DOCUMENTS = "text", "memory", "documents"
 
 class Corpus(NamedTuple):
     kind: str
-    paths: list[str]  # one file for a memory; otherwise a file or folder for each language
+    paths: list[str]  # for a memory, what mt-import takes; else a file or folder for each language
 
 
 def find_corpora(setting: str, value: str, languages: list[str]) -> Iterator[Corpus]:
@@ -27,16 +29,37 @@ def find_corpora(setting: str, value: str, languages: list[str]) -> Iterator[Cor
             yield Corpus(
                 TEXT, [name if os.path.isfile(name) else _missing(setting, name, *languages)]
             )
-        elif format_of(name) in MEMORY_FORMATS and not os.path.isdir(name):
+        elif format_in(name) in MEMORY_FORMATS and not os.path.isdir(name):
             if not os.path.isfile(name):
                 raise UserError(f"there is no such file; check {setting}", name)
             yield Corpus(MEMORY, [name])
+        elif os.path.isfile(name) and (format := format_in(name)) and _is_keyed(format):
+            if format_in(partner := next(names, "")) != format or not os.path.isfile(partner):
+                raise UserError(
+                    f"holds one language; follow it in {setting} with its translation", name
+                )
+            yield Corpus(MEMORY, [name, partner])
         elif folders := _folders(name, languages):
-            yield Corpus(DOCUMENTS, folders)
+            yield _of_folders(folders)
+        elif os.path.isdir(name) and _is_project(name, languages):
+            yield Corpus(MEMORY, [name])
         elif os.path.isdir(name):
-            yield Corpus(DOCUMENTS, [name, _partner(name, next(names, ""), languages)])
+            yield _of_folders([name, _partner(name, next(names, ""), languages)])
         else:
             _missing(setting, name, languages[0])
+
+
+def _is_keyed(format: str) -> bool:
+    return FORMATS[format].holds is Holds.KEYED
+
+
+def _is_project(folder: str, languages: list[str]) -> bool:
+    """Whether it has resource files in both languages, as res/ or locales/ does."""
+    return any(pairs_within(Path(folder), languages))
+
+
+def _of_folders(folders: list[str]) -> Corpus:
+    return Corpus(MEMORY if are_mostly_resources(list(map(Path, folders))) else DOCUMENTS, folders)
 
 
 def _names(value: str, languages: list[str]) -> list[str]:
