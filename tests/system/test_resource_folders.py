@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from mtpipe.building.corpora import DOCUMENTS, MEMORY, find_corpora
 from mtpipe.documents.importing import Importer
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.errors import UserError
@@ -179,6 +180,22 @@ def test_catalogues_give_their_finished_pairs():
     )
     assert imported("in") == [("Dog", "Hund"), ("Red", "Rot")]
     assert imported("in/a.xcstrings", languages=("de", "en")) == [("Hund", "Dog")]
+
+
+def test_a_build_takes_files_and_folders():
+    def corpora(value):
+        return list(find_corpora("TRAIN", value, ["en", "de"]))
+
+    project("en.json de.json res/values/s.xml res/values-de/s.xml l/en/a.yml l/de/a.yml")
+    project("site/en/a.txt site/de/b.txt site/en/m.json site/de/m.json")
+    assert corpora("in/en.json in/de.json in/res in/l in/site") == [
+        (MEMORY, ["in/en.json", "in/de.json"]),
+        (MEMORY, ["in/res"]),
+        (MEMORY, ["in/l/en", "in/l/de"]),
+        (DOCUMENTS, ["in/site/en", "in/site/de"]),
+    ]
+    with pytest.raises(UserError, match="follow it in TRAIN with its translation"):
+        corpora("in/res/values/s.xml")
 
 
 def test_the_commands():
