@@ -18,5 +18,10 @@ class Match(NamedTuple):
 Matches = Sequence[Match | None]  # for each segment; None if the engine translated it
 
 
+def worst(matches: Matches) -> Match | None:
+    """What stands for a text whose parts have these matches."""
+    return min(matches, key=lambda match: match.percent if match else 0, default=None)
+
+
 def origin_of(match: Match | None) -> str:
     return ORIGINS[2 if match is None else match.percent < EXACT]

@@ -2,15 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
-from mtpipe.documents.matches import Match, origin_of
-from mtpipe.documents.segments import LETTER, Code, Segment, text_of
+from mtpipe.documents.matches import Match, origin_of, worst
+from mtpipe.documents.segments import LETTER, Code, Kind, Segment, text_of
 from mtpipe.documents.units import Usage
 from mtpipe.system.engines.engine import Translation
+from mtpipe.system.markup.icu_messages import frames
 from mtpipe.system.markup.literals import Literal, Span, as_text, in_turn, is_term, leftmost_longest
 from mtpipe.system.markup.passages import Part, Passage, Tag, parts_of
 from mtpipe.system.markup.tags import Word, with_tags
@@ -67,7 +68,7 @@ class Drafter:
             given = None
             if self._memory and all(isinstance(piece, str) for piece in segment):
                 given = self._memory.same(text_of(segment), usage, columns)
-            parts = [given.target] if given else self._parts(segment, columns)
+            parts: list[Part] = [given.target] if given else self._parts(segment, columns)
             cuts = [self._cuts(part, sentences) for part in parts if isinstance(part, Passage)]
             own = [cut.source for passage in cuts for cut in passage if cut.translated]
             drafts.append(Draft(parts, cuts, [], given))
@@ -83,7 +84,7 @@ class Drafter:
             spans = [*self._glossary.find(text), *self._layer.find(text, columns)]
             return spans and leftmost_longest(spans)
 
-        return parts_of(segment, find, self._layer.raw)
+        return parts_of(_framed(segment), find, self._layer.raw)
 
     def _cuts(self, passage: Passage, sentences: bool) -> list[Cut]:
         text = passage.text
@@ -117,9 +118,7 @@ class Drafter:
         found += [(draft.given.source, draft.given)] if draft.given else []
         for text, match in found:
             words[origin_of(match)] += sum(1 for own in spaced(text).split() if LETTER.search(own))
-        matches = [match for _, match in found if match]
-        whole = matches and len(matches) == len(found)
-        return Outcome(segment, min(matches, key=lambda m: m.percent) if whole else None, words)
+        return Outcome(segment, worst([match for _, match in found]), words)
 
     def restore(self, draft: Draft, translations: Sequence[Translation]) -> Segment:
         """`translations` has one for each prepared sentence."""
@@ -154,6 +153,25 @@ class Drafter:
             return in_turn(with_tags(passage.text, passage.tags, words), passage.codes)
         pieces = [piece for word in words for piece in word[:2]]
         return in_turn(pieces, passage.codes) if passage.codes else pieces
+
+
+def _framed(segment: Segment) -> Segment:
+    """The frame of an ICU message may run across codes, as in `other {<x/> cats}}`."""
+    if len(segment) == 1:
+        return segment
+    text = "".join(piece if isinstance(piece, str) else ITEM for piece in segment)
+    found, at = deque(frames(text)), 0
+    pieces: Segment = []
+    for piece in segment if found else ():
+        end = at + (len(piece) if isinstance(piece, str) else 1)
+        while found and found[0][0] < end and isinstance(piece, str):
+            start, stop = found.popleft()
+            if at <= start and stop <= end:
+                pieces += (text[at:start], Literal(Kind.BREAK, text[start:stop]))
+                at = stop
+        pieces.append(text[at:end] if isinstance(piece, str) else piece)
+        at = end
+    return pieces or segment
 
 
 def _copied(cut: Cut, tags: Sequence[Tag]) -> list[Word]:

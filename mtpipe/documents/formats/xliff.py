@@ -1,18 +1,19 @@
-"""XLIFF 1.2 and 2. Targets that we fill are marked for review."""
+"""XLIFF 1.2 and 2. Only the targets that we fill change, with the marks of their status."""
 
 import codecs
-import copy
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lxml import etree
-
-from mtpipe.documents.declared import read_saved
+from mtpipe.documents.declared import Saved, read_saved
 from mtpipe.documents.language_codes import warn_if_other
-from mtpipe.documents.segments import Code, Document, Kind, Segment
+from mtpipe.documents.matches import EXACT, Match, Matches, worst
+from mtpipe.documents.segments import Document, Segment, written
 from mtpipe.documents.settings import FillSettings, ImportSettings
-from mtpipe.documents.units import FUZZY, UNTRANSLATED, Unit, Variant
+from mtpipe.documents.units import Unit, Variant
+from mtpipe.documents.xliff import status
+from mtpipe.documents.xliff.codes import Annotations, segment_of
+from mtpipe.documents.xml_edits import Edits, Spelling, escaped, with_attributes
 from mtpipe.documents.xml_files import (
     Element,
     elements,
@@ -24,28 +25,28 @@ from mtpipe.documents.xml_files import (
 from mtpipe.files import TextFile
 
 _ENCODING = re.compile(rb"""^\s*<\?xml[^<>]*encoding=["']([\w-]+)""")
-_DECLARATION = re.compile(r"<\?xml\s[^<>]*>\s*")
-_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
-_INDENT = re.compile(r"\n[ \t]+")
-_HOLDERS = frozenset(["g", "mrk", "pc"])  # the text inside is to be translated
-_STARTS, _ENDS = frozenset(["bpt", "bx", "sc", "sm"]), frozenset(["ept", "ex", "ec", "em"])
-_NEW, _FINISHED = ("new", "needs-translation", "initial"), ("final", "signed-off", "reviewed")
-_ANGULAR_TAG = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")  # the id of an x
+_DECLARATION = re.compile(r"\s*<\?xml\s[^<>]*>")
 
 
-class Gap(NamedTuple):
-    holder: Element  # a trans-unit, or a segment of XLIFF 2
+class Sentence(NamedTuple):
     source: Element
     target: Element | None
+    record: Element | None = None  # of its status, in a file from Trados
+
+
+class Gaps(NamedTuple):
+    holder: Element  # a trans-unit, or a segment of XLIFF 2
+    sentences: list[Sentence]
+    segments: list[Segment]
 
 
 def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
     for unit in elements(file, "xliff", "trans-unit", "unit"):
         languages = _languages_of(unit)
         for holder in _holders(unit):
-            flaw = _flaw(holder) or entity_flaw(holder)
-            for sides in _sides(holder):
-                variants = list(map(Variant, languages, map(segment_text, sides)))
+            for source, target, record in _sentences(holder):
+                flaw = status.flaw_of(holder, record) or entity_flaw(holder)
+                variants = list(map(Variant, languages, map(segment_text, (source, target))))
                 yield Unit(variants, holder.sourceline, flaw)
 
 
@@ -55,65 +56,59 @@ def _holders(unit: Element) -> list[Element]:
 
 
 def _languages_of(unit: Element) -> tuple[str | None, str | None]:
-    source = _inherited(unit, "source-language", "srcLang")
-    return source, _inherited(unit, "target-language", "trgLang")
+    source = status.inherited(unit, "source-language", "srcLang")
+    return source, status.inherited(unit, "target-language", "trgLang")
 
 
-def _inherited(element: Element, *attributes: str) -> str | None:
-    lineage = [element, *element.iterancestors()]
-    return next(filter(None, (one.get(key) for one in lineage for key in attributes)), None)
+def _sentences(holder: Element, whole_target: bool = True) -> list[Sentence]:
+    """One by one if a tool has marked them, unless a `whole_target` lacks such marks."""
+    source, target = holder.find("{*}source"), holder.find("{*}target")
+    sources, targets = _marked(holder.find("{*}seg-source")), _marked(target)
+    if sources and (targets or not whole_target):
+        records = status.trados_records(holder)
+        return [Sentence(own, targets.get(key), records.get(key)) for key, own in sources.items()]
+    return [] if source is None else [Sentence(source, target)]
 
 
-def _sides(holder: Element) -> list[tuple[Element | None, Element | None]]:
-    """Source and target: sentence by sentence, if a tool has marked the sentences on both."""
-    target = holder.find("{*}target")
-    sources, targets = _marked_segments(holder.find("{*}seg-source")), _marked_segments(target)
-    if sources and targets:
-        return [(source, targets.get(key)) for key, source in sources.items()]
-    return [(holder.find("{*}source"), target)]
-
-
-def _marked_segments(side: Element | None) -> dict[str, Element]:
+def _marked(side: Element | None) -> dict[str, Element]:
     marks = () if side is None else side.iter("{*}mrk")
-    return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
+    outer = (own for own in marks if not any(map(_is_sentence, own.iterancestors())))
+    return {mark.get("mid", ""): mark for mark in outer if _is_sentence(mark)}
 
 
-def _flaw(holder: Element) -> str | None:
-    if _inherited(holder, "translate") == "no":
-        return "not for translation"
-    target = holder.find("{*}target")
-    if target is None:
-        return None  # which leaves the source usable alone
-    state = target.get("state") or holder.get("state") or ""
-    if state in ("new", "needs-translation"):
-        return UNTRANSLATED
-    suggested = target.get("state-qualifier") in ("fuzzy-match", "mt-suggestion")
-    unchecked = state == "initial" or state.startswith("needs-") or (suggested and not state)
-    return FUZZY if unchecked and holder.get("approved") != "yes" else None
+def _is_sentence(element: Element) -> bool:
+    return element.get("mtype") == "seg"
 
 
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    saved = read_saved(file, data, _ENCODING)
+    saved = _rightly_named(read_saved(file, data, _ENCODING))
     root = parse_whole(file, saved.text, "xliff")
-    units = [holder for unit in root.iter("{*}trans-unit", "{*}unit") for holder in _holders(unit)]
-    if not (gaps := [gap for holder in units for gap in _gaps(holder)]):
+    spelling = Spelling(saved.text, root)
+    units = root.iter("{*}trans-unit", "{*}unit")
+    if not (found := [gaps for unit in units for gaps in _gaps(unit, spelling)]):
         return Document([], lambda _: data)
-    for found in dict.fromkeys(_languages_of(gap.holder) for gap in gaps):
-        warn_if_other(file, languages, found)
-    declaration = "".join(_DECLARATION.findall(saved.text)[:1])
-    if not _is_named(saved.encoding, declaration):  # the file was converted, or is mislabelled
-        declaration = re.sub(r"""(?<=encoding=["'])[\w-]+""", "UTF-8", declaration)
-        saved = saved._replace(encoding="utf-8", mark=b"")
+    for labels in dict.fromkeys(_languages_of(gaps.holder) for gaps in found):
+        warn_if_other(file, languages, labels)
 
-    def render(segments: list[Segment]) -> bytes:
-        for gap, segment in zip(gaps, segments):
-            _fill(gap, segment, languages[1].replace("_", "-"))
-        text = etree.tostring(root.getroottree(), encoding="unicode")
-        return saved.encode(declaration + text + "\n")
+    def render(segments: list[Segment], matches: Matches = ()) -> bytes:
+        edits, results = Edits(spelling), zip(segments, matches or [None] * len(segments))
+        for gaps in found:
+            _fill(edits, spelling, gaps, [next(results) for _ in gaps.segments])
+            _label(edits, gaps.holder, languages[1].replace("_", "-"))
+        return saved.encode(edits.text())
 
-    return Document([_segment(gap.source) for gap in gaps], render)
+    return Document([own for gaps in found for own in gaps.segments], render, (), render)
+
+
+def _rightly_named(saved: Saved) -> Saved:
+    """A file that was converted, or is mislabelled, becomes UTF-8 and says so."""
+    declaration = found[0] if (found := _DECLARATION.match(saved.text)) else ""
+    if _is_named(saved.encoding, declaration):
+        return saved
+    renamed = re.sub(r"""(?<=encoding=["'])[\w-]+""", "UTF-8", declaration)
+    return saved._replace(text=renamed + saved.text[len(declaration) :], encoding="utf-8", mark=b"")
 
 
 def _is_named(encoding: str, declaration: str) -> bool:
@@ -125,93 +120,89 @@ def _is_named(encoding: str, declaration: str) -> bool:
         return False
 
 
-def _gaps(holder: Element) -> Iterator[Gap]:
-    source, target = holder.find("{*}source"), holder.find("{*}target")
-    segmented = holder.find("{*}seg-source")
-    if source is None or _inherited(holder, "translate") == "no" or holder.get("approved") == "yes":
+def _gaps(unit: Element, spelling: Spelling) -> Iterator[Gaps]:
+    annotations: Annotations = {}
+    for holder in [unit] if name(unit) == "trans-unit" else unit.iterchildren("{*}*"):
+        state, whole = status.state_of(holder), _sentences(holder)
+        sentences = [own for own in whole if _is_unmade(own, state)]
+        if _marked(holder.find("{*}target")):
+            sentences = [own for own in sentences if own.target is not None]
+        elif sentences:
+            sentences = _sentences(holder, whole_target=False)
+        sentences = [own for own in sentences if not status.is_locked(own.record)]
+        if sentences and name(holder) != "ignorable" and not status.is_closed(holder):
+            segments = [segment_of(own.source, spelling, annotations) for own in sentences]
+            yield Gaps(holder, sentences, segments)
+        elif holder is not unit and whole:  # for the annotations that start or end there
+            segment_of(whole[0].source, spelling, annotations)
+
+
+def _is_unmade(sentence: Sentence, state: str) -> bool:
+    """Tools often start a new target as a copy of its source."""
+    source, target, record = sentence
+    text = segment_text(source).strip()
+    is_new = state in status.NEW or (record is not None and not record.get("conf"))
+    if target is not None and len(target) and not text and not is_new:  # it has only tags
+        return False
+    return bool(text or len(source)) and segment_text(target).strip() in ("", text * is_new)
+
+
+def _fill(
+    edits: Edits, spelling: Spelling, gaps: Gaps, results: list[tuple[Segment, Match | None]]
+) -> None:
+    holder, sentences, _ = gaps
+    texts, match = [written(own, escaped) for own, _ in results], worst([m for _, m in results])
+    for sentence, (_, own) in zip(sentences, results):
+        if sentence.record is not None:
+            edits.set(sentence.record, status.trados_marks(own))
+    marks = {} if name(holder) == "segment" else status.target_marks(match)
+    if not marks:
+        edits.set(holder, status.segment_marks(match))
+    if _marked(target := holder.find("{*}target")):
+        for sentence, text in zip(sentences, texts):
+            edits.fill(sentence.target, text)
+        others = len(sentences) < len(_marked(target))  # which an exact match must not vouch for
+        edits.set(target, {} if others and match and match.percent == EXACT else marks)
         return
-    sources, targets = _marked_segments(segmented), _marked_segments(target)
-    if sources and targets:
-        pairs = [(sources[key], mark) for key, mark in targets.items() if key in sources]
-    else:
-        pairs = [(source if segmented is None else segmented, target)]
-    state = target is not None and (target.get("state") or holder.get("state"))
-    for source, target in pairs:
-        text = segment_text(source).strip()
-        # Tools often start a new target as a copy of its source.
-        unmade = ("", text) if state in _NEW else ("",)
-        tags_only = target is not None and len(target) and not text
-        if state in _FINISHED or (tags_only and state not in _NEW):
-            continue
-        if (text or len(source)) and segment_text(target).strip() in unmade:
-            yield Gap(holder, source, target)
-
-
-def _segment(source: Element) -> Segment:
-    pieces = list(_pieces(source))
-    if _inherited(source, _SPACE) == "preserve":
-        return pieces
-    return [_INDENT.sub(" ", piece) if isinstance(piece, str) else piece for piece in pieces]
-
-
-def _pieces(element: Element) -> Iterator[str | Code]:
-    yield element.text or ""
-    for child in element:
-        kept = child.get("mtype") == "protected" or child.get("translate") == "no"
-        if name(child) in _HOLDERS and not kept:
-            fence = [Code(Kind.BREAK, None)] * (child.get("mtype") == "seg")
-            yield Code(Kind.OPEN, child)
-            yield from (*fence, *_pieces(child), *fence)
-            yield Code(Kind.CLOSE, None)
-        else:
-            yield _code(child)
-        yield child.tail or ""
-
-
-def _code(element: Element) -> Code:
-    if (tag := name(element)) in _STARTS | _ENDS:
-        key = element.get("rid") or element.get("startRef") or element.get("id") or "?"
-        return Code(Kind.OPEN if tag in _STARTS else Kind.CLOSE, element, key)
-    if tag == "x" and (half := _ANGULAR_TAG.fullmatch(element.get("id", ""))):
-        return Code(Kind.OPEN if half[1] == "START" else Kind.CLOSE, element, half[2])
-    if tag == "it" or element.get("ctype") == "lb" or element.get("subType") == "xlf:lb":
-        return Code(Kind.BREAK, element)
-    return Code(Kind.WORD if tag or element.tag is etree.Entity else Kind.POINT, element)
-
-
-def _fill(gap: Gap, segment: Segment, language: str) -> None:
-    holder, source, target = gap
+    source = holder.find("{*}seg-source" if _is_sentence(sentences[0].source) else "{*}source")
+    text = _as_marked(spelling, source, sentences, texts) if _marked(source) else texts[0]
+    declared = (None, *(holder if target is None else target).nsmap)
+    marks |= {f"xmlns:{key}": uri for key, uri in source.nsmap.items() if key not in declared}
     if target is None:
-        target = holder.makeelement(holder.tag.removesuffix(name(holder)) + "target")
-        source.addnext(target)
-        previous = source.getprevious()
-        indent = holder.text if previous is None else previous.tail
-        target.tail, source.tail = source.tail, indent
-    _write(target, segment)
-    if name(holder) == "segment":  # any later state would pass for a finished translation
-        holder.attrib.update({"state": "initial", "subState": "mtpipe:needs-review"})
+        last = next(holder.iterchildren("{*}seg-source"), source)
+        edits.add_after(last, _element(holder, "target", marks, text))
+    else:
+        edits.set(last := target, marks)
+        edits.fill(target, text)
+    if match and match.percent < EXACT and name(holder) != "segment" and len(texts) == 1:
+        if sentences[0].record is None:
+            edits.add_after(last, _alternative(holder, match))
+
+
+def _as_marked(spelling: Spelling, source: Element, own: list[Sentence], texts: list[str]) -> str:
+    """The content of a seg-source, with translations in its marks. A locked one is left empty."""
+    edits, given = Edits(spelling), dict(zip((sentence.source for sentence in own), texts))
+    for mark in _marked(source).values():
+        edits.fill(mark, given.get(mark, ""))
+    return edits.text(inside=source)
+
+
+def _alternative(holder: Element, match: Match) -> str:
+    """The entry of the memory, for an editor to show beside its repair."""
+    sides = zip(("source", "target"), match[:2])
+    content = "".join(_element(holder, tag, {}, escaped(text.strip())) for tag, text in sides)
+    return _element(holder, "alt-trans", {"match-quality": f"{match.percent}%"}, content)
+
+
+def _element(holder: Element, tag: str, attributes: dict[str, str], content: str) -> str:
+    tag = f"{holder.prefix}:{tag}" if holder.prefix else tag
+    return f"{with_attributes(f'<{tag}>', attributes)}{content}</{tag}>"
+
+
+def _label(edits: Edits, holder: Element, language: str) -> None:
+    if name(holder) == "segment":
         labelled, key = holder.getroottree().getroot(), "trgLang"
     else:
-        marks = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
-        holder.find("{*}target").attrib.update(marks)
         labelled, key = next(holder.iterancestors("{*}file"), holder), "target-language"
-    labelled.set(key, labelled.get(key) or language)
-
-
-def _write(target: Element, segment: Segment) -> None:
-    target.text, target[:] = None, []
-    stack = [target]
-    for piece in segment:
-        parent = stack[-1]
-        if isinstance(piece, str):
-            if (last := next(reversed(parent), None)) is not None:
-                last.tail = (last.tail or "") + piece
-            else:
-                parent.text = (parent.text or "") + piece
-        elif piece.markup is None:
-            del stack[len(stack) - (piece.kind is Kind.CLOSE) :]
-        elif piece.kind is Kind.OPEN and not piece.name:
-            stack.append(etree.SubElement(parent, piece.markup.tag, piece.markup.attrib))
-        else:
-            parent.append(whole := copy.deepcopy(piece.markup))
-            whole.tail = None
+    if not labelled.get(key):
+        edits.set(labelled, {key: language})
