@@ -61,6 +61,7 @@ FORMATS = {
     "mo": Format("mo", ".mo .gmo", Holds.PAIRS),
     "xliff": Format("xliff", ".xliff .xlf .sdlxliff .mqxliff .mxliff", Holds.PAIRS, True),
     "tmx": Format("tmx", ".tmx", Holds.PAIRS),
+    "tbx": Format("tbx", ".tbx", Holds.PAIRS),
     "tsv": Format("tables", ".tsv .tab", Holds.PAIRS, True),
     "csv": Format("tables", ".csv", Holds.PAIRS, True),
     "wmt-xml": Format("wmt", ".xml", Holds.PAIRS, root="dataset"),

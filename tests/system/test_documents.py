@@ -7,8 +7,8 @@ import shutil
 import subprocess
 
 import pytest
-from translate.storage import pypo
 
+from mtpipe.documents.catalogues.entries import parse_entries
 from mtpipe.documents.registry import open_document
 from mtpipe.documents.settings import FillSettings
 from mtpipe.errors import UserError
@@ -226,11 +226,11 @@ msgstr "puss"
 )
 def test_template_is_filled_in(translate, language, forms):
     output = translate("po", TEMPLATE, target=language)
-    header, line, plural, old, obsolete = pypo.pofile.parsestring(output.encode()).units
-    assert f"Language: {language}\n" in header.target and "charset=UTF-8" in header.target
-    assert f"nplurals={len(forms)}" in header.target
-    assert (line.target, plural.target.strings) == ("\n%s%% runs\n", forms)
-    assert line.isfuzzy() and plural.isfuzzy() and "# Hund\n" in output
+    header, line, plural, old = parse_entries(TextFile("f"), output.split("\n"), "utf-8")
+    assert f"Language: {language}\n" in header.forms[0] and "charset=UTF-8" in header.forms[0]
+    assert f"nplurals={len(forms)}" in header.forms[0]
+    assert (line.forms, plural.forms) == (["\n%s%% runs\n"], forms)
+    assert line.flags()[0] == plural.flags()[0] == "fuzzy" and "# Hund\n" in output
     assert output.endswith(TEMPLATE[TEMPLATE.index('msgid "Katze"') :])
 
 
