@@ -5,7 +5,7 @@ A corpus is not read this way: it is UTF-8 unless the user says otherwise.
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -51,11 +51,16 @@ def saved_lines(file: TextFile) -> Iterator[str]:
     return _lines(file, chain([first] if first else [], chunks))
 
 
-def read_saved(file: TextFile, data: bytes, declaration: re.Pattern[bytes] | None = None) -> Saved:
+def read_saved(
+    file: TextFile,
+    data: bytes,
+    declaration: re.Pattern[bytes] | None = None,
+    codec_of: Callable[[str], str] = str,
+) -> Saved:
     """The declaration counts if there is no mark, and the user named no other encoding."""
     encoding = _MARKS.get(mark := _mark(data), file.encoding or "utf-8")
     if not mark and encoding == "utf-8" and declaration and (match := declaration.search(data)):
-        encoding = _declared(match[1].decode(), data)
+        encoding = _declared(codec_of(match[1].decode()), data)
     lines = _lines(file._replace(encoding=encoding), iter([data] if data else []))
     text = "".join(line + "\n" for line in lines)
     raw = data.decode(encoding)
