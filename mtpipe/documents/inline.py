@@ -36,12 +36,12 @@ def merged(pieces: Iterable[str | Code]) -> Segment:
 
 
 def differ(one: Segment, other: Segment) -> bool:
-    """On which side of a tag a space stands makes no difference."""
-    return text_of(one) != text_of(other) or _unspaced(one) != _unspaced(other)
+    """The spaces beside a tag, and the width of any gap, make no translation."""
+    return _unspaced(one) != _unspaced(other)
 
 
 def _unspaced(segment: Segment) -> Segment:
-    return merged("".join(p.split()) if isinstance(p, str) else p for p in segment)
+    return list(filter(None, [one_line(p) if isinstance(p, str) else p for p in segment]))
 
 
 def has_words(segment: Segment) -> bool:

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from mtpipe.documents.registry import open_document
-from mtpipe.documents.segments import text_of, written
+from mtpipe.documents.segments import text_of
 from mtpipe.documents.settings import FillSettings
 from mtpipe.files import TextFile
 from tests.support import failure, run
@@ -45,7 +45,7 @@ def test_a_word_is_whole_across_wbr():
     page = "<p>The govern<wbr>ment has a prob<wbr/>lem.</p><p>get<wbr>Name at a.org/<wbr>b</p>"
     words, names = opened("html", page).segments
     assert words == ["The government has a problem."]
-    assert written(names) == "get<wbr>Name at a.org/<wbr>b"
+    assert [getattr(p, "name", p) for p in names] == ["get", "wbr", "Name at a.org/", "wbr", "b"]
 
 
 @pytest.mark.parametrize(("charset", "letter"), [("UTF-8", r"\303\274"), ("ISO-8859-1", r"\xfc")])
