@@ -6,11 +6,17 @@ which lines a cue came from.
 
 import html
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice, pairwise
 from typing import NamedTuple
 
+import regex
+
 from mtpipe.documents.declared import read_saved, saved_lines
+from mtpipe.documents.formats.subtitle_sentences import Turn, running_sentences
+from mtpipe.documents.inline import differ, merged
 from mtpipe.documents.segments import Code, Document, Kind, Segment, text_of, written
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Paragraph
@@ -20,13 +26,17 @@ from mtpipe.text.whitespace import join_wrapped, one_line
 MAX_LINES = 10  # that a translated cue is set in
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s|$)")
-_BROKEN_TIMING = re.compile(r"\s*-?\d+:\d.*->")
+_BROKEN_TIMING = re.compile(r"\s*-?\d+:\d[^>]*(?:-->|->\s*-?\d+:\d)")
 # SubRip has no escapes, so only the tags that players know are markup.
-_SRT_MARKUP = re.compile(r"(</?(?:[ibus]|font(?:\s[^<>]*)?)>|\{\\[^{}]*\})", re.IGNORECASE)
+_SRT_MARKUP = re.compile(r"(?i)(</?(?:[ibus]|font(?:\s[^<>]*)?)>|\{\\[^{}]*\}|\{/?[ibus]\})")
 _VTT_MARKUP = re.compile(r"(<rt>[^<]*|</?[A-Za-z\d][^<>]*>)")
-_NEXT_SPEAKER = re.compile(r"\n(?=(?:<[^<>]*>|[ \t])*[-–—]|<v[ .])")
-_CLOSE_DASH = re.compile(r"(?m)^([-–—])(?=[^\W\d]|[¿¡])")
-_TAG_NAME = re.compile(r"</?([A-Za-z]+)")
+_TAG_NAME = re.compile(r"[<{]/?([A-Za-z]+)")
+_VOICE = re.compile(r"<v[ .]")
+_OWN_LINE = regex.compile(r"[-–—♪♫#\[]|>>|\([^()]*\)$|\p{Lu}[\p{Lu}\d .'-]{1,30}:(?!\d)")
+_WHOLE_LINE = re.compile(r"[♪♫\]]$|^[-–— ]*\([^()]*\)$")
+_LEAD = re.compile(r"[\s♪♫]+|[-–—](?!\d)|>>+|# |\.{3,}|…")
+_TRAIL = " \t♪♫"
+_GONE = "\0"  # a line that its cue's first line has taken in
 
 
 class Cue(NamedTuple):
@@ -46,7 +56,7 @@ def _cues(file: TextFile, lines: list[str], webvtt: bool) -> list[Cue]:
     for index, line in enumerate(lines):
         if timing := _TIMING.match(line):
             timings[index] = timing.groups("0")
-        elif _BROKEN_TIMING.match(line):
+        elif _BROKEN_TIMING.match(line) and index - 1 not in timings:
             raise file.error(
                 "bad cue times; write them as 00:01:02,500 --> 00:01:04,000", index + 1
             )
@@ -55,7 +65,9 @@ def _cues(file: TextFile, lines: list[str], webvtt: bool) -> list[Cue]:
     cues = []
     for (index, times), following in zip(timings.items(), [*list(timings)[1:], len(lines)]):
         span = _text_lines(lines, index + 1, following, webvtt)
-        text = one_line(text_of(_segment(lines[span.start : span.stop], webvtt)))
+        text = one_line(
+            text_of(_segment(join_wrapped("\n".join(lines[span.start : span.stop])), webvtt))
+        )
         cues.append(Cue(_seconds(*times[:4]), _seconds(*times[4:]), text, span))
     return cues
 
@@ -71,9 +83,7 @@ def _text_lines(lines: list[str], start: int, stop: int, webvtt: bool) -> range:
     return range(start, stop)
 
 
-def _segment(lines: list[str], webvtt: bool) -> Segment:
-    """A line break stays only where another speaker starts."""
-    text = "\n".join(map(join_wrapped, _NEXT_SPEAKER.split("\n".join(lines))))
+def _segment(text: str, webvtt: bool) -> Segment:
     pieces = (_VTT_MARKUP if webvtt else _SRT_MARKUP).split(text)
     unescape = html.unescape if webvtt else str
     return [_code(piece) if n % 2 else unescape(piece) for n, piece in enumerate(pieces)]
@@ -95,24 +105,79 @@ def open_document(
     webvtt = settings.format == "vtt"
     saved = read_saved(file, data).in_unicode()
     lines = saved.lines()
-    spans = [cue.lines for cue in _cues(file, lines, webvtt) if cue.text]
-    escape = partial(html.escape, quote=False) if webvtt else str
+    cues = [cue for cue in _cues(file, lines, webvtt) if cue.text]
+    turns = [list(_turns(cue, lines[cue.lines.start : cue.lines.stop], webvtt)) for cue in cues]
+    sentences = list(running_sentences([turn for own in turns for turn in own]))
+    escape = partial(_escaped, "&gt;" in saved.text) if webvtt else str
 
     def render(segments: list[Segment]) -> bytes:
+        pairs = zip(sentences, segments)
+        texts = iter([text for sentence, own in pairs for text in sentence.shared_out(own)])
         new = lines.copy()
-        for span, segment in zip(reversed(spans), reversed(segments)):
-            new[span.start : span.stop] = [written(list(_wrapped(segment, len(span))), escape)]
-        return saved.encode("".join(line + "\n" for line in new))
+        for cue, own in zip(cues, turns):
+            translations = list(islice(texts, len(own)))
+            if any(differ(text, turn.text) for text, turn in zip(translations, own)):
+                new[cue.lines.start : cue.lines.stop] = [_GONE] * len(cue.lines)
+                new[cue.lines.start] = written(_laid_out(own, translations, len(cue.lines)), escape)
+        return data if new == lines else saved.encode("".join(s + "\n" for s in new if s != _GONE))
 
-    segments = (_segment(lines[span.start : span.stop], webvtt) for span in spans)
-    return Document([list(_dashes_apart(segment)) for segment in segments], render)
+    return Document([sentence.segment for sentence in sentences], render)
 
 
-def _dashes_apart(segment: Segment) -> Iterator[str | Code]:
-    """A speaker's dash often touches the first word, which the model would then not know."""
-    for piece in segment:
-        parts = _CLOSE_DASH.split(piece) if isinstance(piece, str) else [piece]
-        yield from (Code(Kind.BREAK, part) if n % 2 else part for n, part in enumerate(parts))
+def _escaped(fully: bool, text: str) -> str:
+    """WebVTT needs no escape for >, except in an arrow, so the file's habit decides."""
+    text = html.escape(text, quote=False)
+    return text if fully else re.sub("(?<!--)&gt;", ">", text)
+
+
+def _turns(cue: Cue, lines: list[str], webvtt: bool) -> Iterator[Turn]:
+    """A line break stays where another speaker starts, and round a line of a song or a sound."""
+    texts, plain = [lines[0]], [text_of(_segment(line, webvtt)).strip() for line in lines]
+    for line, (before, own) in zip(lines[1:], pairwise(plain)):
+        if _OWN_LINE.match(own) or _WHOLE_LINE.search(before) or _VOICE.match(line):
+            texts.append(line)
+        else:
+            texts[-1] += "\n" + line
+    for n, text in enumerate(texts):
+        lead, speech, trail = _framed(_segment(join_wrapped(text), webvtt))
+        share = len(text_of(speech)) / len(cue.text)
+        yield Turn(["\n" * bool(n), *lead], speech, trail, cue.start, cue.end, share)
+
+
+def _framed(segment: Segment) -> tuple[Segment, Segment, Segment]:
+    """The speech, and before and after it the dashes, notes and tags that belong to the cue."""
+    before, after, rest = list[str | Code](), list[str | Code](), deque(merged(segment))
+    while rest:
+        first, last = rest[0], rest[-1]
+        if isinstance(first, str) and (edge := _LEAD.match(first)):
+            before.append(edge[0])
+            rest.popleft()
+            rest.extendleft(filter(None, [first[edge.end() :]]))
+        elif isinstance(last, str) and (size := len(last.rstrip(_TRAIL))) < len(last):
+            after.append(last[size:])
+            rest.pop()
+            rest.extend(filter(None, [last[:size]]))
+        elif isinstance(first, Code) and not _is_paired(first, islice(rest, 1, len(rest) - 1)):
+            before.append(rest.popleft())
+        elif isinstance(last, Code) and not _is_paired(last, islice(rest, len(rest) - 1)):
+            after.append(rest.pop())
+        else:
+            break
+    return before, list(rest), after[::-1]
+
+
+def _is_paired(tag: Code, others: Iterable[str | Code]) -> bool:
+    return bool(tag.name) and any(isinstance(own, Code) and own.name == tag.name for own in others)
+
+
+def _laid_out(turns: list[Turn], texts: list[Segment], lines: int) -> Segment:
+    """With several turns, the longest gets any lines to spare."""
+    longest = max(texts, key=lambda text: len(text_of(text)))
+    segment: Segment = []
+    for turn, text in zip(turns, texts):
+        spare = lines - len(turns) if text is longest else 0
+        segment += (*turn.before, *_wrapped(text, 1 + spare), *turn.after)
+    return segment
 
 
 def _wrapped(segment: Segment, lines: int) -> Iterator[str | Code]:
