@@ -68,6 +68,7 @@ CASES = [
     *((f"a.{f}", f"mt-translate . --format {f} < a.{f}") for f in ("srt", "po", "xliff", "html")),
     *((f"a.{f}", f"mt-import a.{f} --language=de") for f in ("xliff", "html")),
     ("a.po", "mt-import a.po"),
+    ("a.md", "mt-translate . --format markdown < a.md"),
 ]
 SAMPLES = {
     "marked": 'ein <n translation="a dog||dog" prob="0.7||0.3"> Hund </n> <wall/> , die Größe\n'
@@ -85,6 +86,8 @@ SAMPLES = {
     "a.xliff": '<xliff version="1.2"><file source-language="de"><body>\n<trans-unit id="1">\n'
     '<source>die <g id="2">Größe</g> <x id="3"/> 4,5</source>\n</trans-unit></body></file></xliff>',
     "a.html": '<html lang="de">\n<p title="Tag">die <b>Größe</b> &amp; <br> 4,5 <a href="a">Tag\n',
+    "a.md": "---\ntitle: die Größe\n---\n> die *Größe* [Tag] <b>ein\n> Hund</b> ![Tag](a 'Tag')\n\n"
+    "Tag|`a`\n-|-\n\n<p title=Tag>\ndie Größe\n\n[Tag]: a\n",
     "a.srt": "1\n00:00:01,000 --> 00:00:02,500\n<i>Ein Hund.</i>\n\n"
     "2\n00:00:03,000 --> 00:00:04,000\n- Ja.\n- Nein.\n",
 }

@@ -53,6 +53,7 @@ class Format(NamedTuple):
 FORMATS = {
     "text": Format("text", ".txt", Holds.LINES, True),
     "html": Format("html", ".html .htm .xhtml", Holds.PROSE, True),
+    "markdown": Format("markdown", ".md .markdown", Holds.PROSE, True),
     "docx": Format("docx", ".docx .docm .dotx .dotm", Holds.PROSE, True, columns=True),
     "odt": Format("odt", ".odt .ott", Holds.PROSE, True, columns=True),
     "srt": Format("subtitles", ".srt", Holds.PROSE, True),
