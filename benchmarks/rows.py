@@ -190,6 +190,14 @@ ROWS = [
     ),
     Row("mt-translate $LARGEST/work/system < held.raw.de > out", HELD_OUT),
     Row("mt-translate $LARGEST/work/system page.html -o pages --force", HELD_OUT, note="HTML"),
+    Row(
+        "coproc mt-serve $LARGEST/work/system --port 0; read -r url <&$COPROC; "
+        "curl -sSf --noproxy '*' $url/translate -d source=de -d target=en -o out "
+        "--data-urlencode q@dev.raw.de || failed=1; kill $!; wait $!; test -z $failed",
+        DEV,
+        needs="aiohttp",
+        note="started, asked once and stopped",
+    ),
     Row("mt-report -s held.raw.de -r held.raw.en system?.en -o out", HELD_OUT, note="two systems"),
     Row("mt-report -o out work", DEV, note="a build"),
     Row("mt-subword learn train.de train.en > bpe.model", PAIRS),

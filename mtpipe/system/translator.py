@@ -108,12 +108,12 @@ class Translator:
 
     def _map(self, work: Callable[[list[Request]], list[R]], requests: list[Request]) -> list[R]:
         """A short call starts no threads."""
-        batches = list(_batches(requests, self._batch_bytes))
+        batches = list(in_batches(requests, self._batch_bytes))
         threads = min(len(batches), self.engine.callers) or 1
         return [result for batch in ordered_map(work, batches, threads) for result in batch]
 
     def results(self, requests: Iterable[Request], explain: bool = False) -> Iterator[Result]:
-        batches = _batches(requests, self._batch_bytes)
+        batches = in_batches(requests, self._batch_bytes)
         translate = partial(self._translate_batch, explain=explain)
         for results in ordered_map(translate, batches, self.engine.callers):
             yield from results
@@ -191,7 +191,7 @@ def _score(translations: list[Translation]) -> float:
     return sum([translation.score for translation in translations], 0.0)
 
 
-def _batches(requests: Iterable[Request], size: int) -> Iterator[list[Request]]:
+def in_batches(requests: Iterable[Request], size: int) -> Iterator[list[Request]]:
     batch, filled = [], 0
     for request in requests:
         batch.append(request)

@@ -18,7 +18,6 @@ V = TypeVar("V")
 
 Filter = Callable[[bytes], bytes]  # LF-terminated UTF-8 lines to as many lines
 
-MEMO_ENTRIES = 1 << 20
 # Control characters other than white space. Filters delete them, as Moses does, and so can use
 # them as marks of their own.
 CONTROLS = bytes([*range(9), *range(14, 28)])
@@ -27,11 +26,13 @@ CONTROLS = bytes([*range(9), *range(14, 28)])
 class Memo(dict[K, V]):
     """`memo[key]` is `function(key)`. A hit costs half of what it does in functools.lru_cache."""
 
+    most_entries = 1 << 20  # a server lowers this, since it meets new words for ever
+
     def __init__(self, function: Callable[[K], V]) -> None:
         self._function = function
 
     def __missing__(self, key: K) -> V:
-        if len(self) >= MEMO_ENTRIES:
+        if len(self) >= self.most_entries:
             self.clear()
         value = self[key] = self._function(key)
         return value
