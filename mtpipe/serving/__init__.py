@@ -1,0 +1,1 @@
+"""A web server for systems, which speaks LibreTranslate's API."""
