@@ -2,7 +2,6 @@
 
 import io
 import zlib
-from copy import copy
 from itertools import pairwise
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
@@ -31,6 +30,9 @@ class Archive:
         if sum(member.file_size for member in self._zip.infolist()) > MAX_EXPANDED_BYTES:
             raise self._too_large(MAX_EXPANDED_BYTES)
         self._room = MAX_DOCUMENT_BYTES
+        members = sorted(self._members.values(), key=lambda member: member.header_offset)
+        starts = [*(member.header_offset for member in members), self._zip.start_dir]
+        self._places = list(zip(members, pairwise(starts)))
 
     def __contains__(self, name: str) -> bool:
         return name in self._members
@@ -67,10 +69,8 @@ class Archive:
 
     def with_parts(self, parts: dict[str, Element]) -> bytes:
         """The other members keep their order and their packed bytes, so images cost no time."""
-        members = sorted(self._members.values(), key=lambda member: member.header_offset)
-        places = pairwise([*(member.header_offset for member in members), self._zip.start_dir])
         with ZipFile(output := io.BytesIO(), "w") as new:
-            for member, (start, end) in zip(map(copy, members), places):
+            for member, (start, end) in self._places:
                 if member.filename in parts:
                     member.extra = b""
                     new.writestr(member, _serialised(parts[member.filename]), ZIP_DEFLATED, 1)

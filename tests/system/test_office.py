@@ -265,6 +265,7 @@ def with_size(data, size):
         ("docx", odt(""), "names no main part"),
         ("docx", docx("<p>"), "word/main.xml: Opening and ending tag mismatch"),
         ("docx", with_size(docx(""), 1 << 30), "expands to over 512 MiB"),
+        ("docx", docx(f"<p>{'<ins>' * 250}{'</ins>' * 250}</p>"), "nested hundreds deep"),
         ("odt", docx(""), "it has no content.xml"),
         ("odt", odt("", **{"META-INF/manifest.xml": "<m:encryption-data"}), "has a password"),
         ("odt", zipped({"content.xml": "<a/>"}, ZIP_BZIP2), "packed in an unusual way"),

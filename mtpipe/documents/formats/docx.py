@@ -46,10 +46,11 @@ _Item = _Run | Code | Segment  # the last is a container, from its OPEN to its C
 
 
 def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragraph]:
-    for _, root in _stories(Archive(file, file.whole(), "a Word document")):
+    archive = Archive(file, file.whole(), "a Word document")
+    for _, root in _stories(archive):
         for fallback in list(root.iter("{*}Fallback")):  # a text box again, for older programs
             fallback.clear()
-        yield from paragraphs_of(map(_segment, _paragraphs(root)))
+        yield from paragraphs_of(_read(archive, own)[0] for own in _paragraphs(root))
 
 
 def open_document(
@@ -60,7 +61,7 @@ def open_document(
     for path, root in _stories(archive):
         writer, texts = Writer(_namespace(root), target), []
         for paragraph in _paragraphs(root):
-            segment, look = _content(_pieces(paragraph))
+            segment, look = _read(archive, paragraph)
             texts.append(Text(paragraph_segment(segment), partial(writer.write, paragraph, look)))
         texts += attribute_texts(root.iter("{*}docPr"), "title", "descr")  # of pictures
         parts.append(Part(path, root, texts))
@@ -117,8 +118,11 @@ def _paragraphs(root: Element) -> list[Element]:
     return [paragraph for paragraph in root.iter(w + "p") if paragraph not in code]
 
 
-def _segment(paragraph: Element) -> Segment:
-    return _content(_pieces(paragraph))[0]
+def _read(archive: Archive, paragraph: Element) -> tuple[Segment, Look]:
+    try:
+        return _content(_pieces(paragraph))
+    except RecursionError:
+        raise archive.damaged("its links or fields are nested hundreds deep") from None
 
 
 def _pieces(parent: Element) -> list[Piece]:

@@ -95,8 +95,7 @@ def _runs_on(pieces: Segment, n: int, text: str) -> bool:
 def _write(
     file: TextFile, reader: Reader, block: Block, wrap: str | None, segment: Segment, source: Source
 ) -> str:
-    least = 2 * text_of(segment).endswith("\\")  # which would escape whatever follows the block
-    for care in range(least, 4):
+    for care in range(4):
         pieces = [_spelt(piece, source, block, care) for piece in segment]
         if _reads_back(reader, block, segment, pieces):
             break
@@ -105,6 +104,7 @@ def _write(
         log.warning("%s:%d: its translation would change the markup, and is left out", file, line)
         return reader.text[block.start : block.end]
     pieces = [own + p.prefix if isinstance(p, LineEnd) else own for p, own in zip(segment, pieces)]
+    pieces[-1] += " " * pieces[-1].endswith("\\")  # which would escape a cell's |
     return "".join(pieces) if wrap is None else _wrapped(segment, pieces, reader.text, block, wrap)
 
 

@@ -4,6 +4,7 @@ Each cue's words go to the translator inside a pair of tags, so the word links t
 word of the translation comes from. The cuts follow those links, as far as the cues' times allow.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import accumulate
 from math import inf
@@ -21,6 +22,7 @@ MAX_CUES = 10  # of a sentence, since automatic captions never end one
 _STRAYING = 1.5  # for the square of its distance from where time puts it, over a cue's length
 _AFTER_MARK = {"comma": -6.0, "stop": -12.0}
 _END = regex.compile(r"(?r)(?:(?P<stop>[\p{STerm}…])|(?P<comma>\p{Term}))[\p{QMark}\p{Pe}\s]*$")
+_WORD = re.compile(r"\S+\s*|\s+")
 _DOTS = "...", "…"
 _APART = regex.compile(r"[\[♪♫#]|\([^()]*\)$|\p{Lu}[\p{Lu}\d .'-]{1,30}:")  # a sound, song or name
 _UNSPACED = regex.compile(r"[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Line_Break=SA}\p{ea=F}]")
@@ -74,7 +76,7 @@ class Sentence:
         scale = _STRAYING * len(self._turns) / max(1, places[-1])
         best = [(inf if at else 0.0, list[int]()) for at in range(len(places))]
         for turn, due in enumerate(self._due()[:-1]):
-            signs = (0 if word.turn is None else 1 if word.turn > turn else -1 for word in words)
+            signs = (0 if own is None else 1 if own > turn else -1 for _, own in words)
             misplaced = accumulate((sign * size for sign, size in zip(signs, sizes)), initial=0)
             earlier, best, cheapest = best, [], (inf, list[int]())
             for at, letters in enumerate(misplaced):
@@ -92,26 +94,31 @@ class Sentence:
 
 
 def _after_mark(word: str) -> float:
-    return _AFTER_MARK[end.lastgroup] if (end := _END.search(word)) else 0.0
+    end = None if word.rstrip().isalpha() else _END.search(word)
+    return _AFTER_MARK[end.lastgroup] if end else 0.0
 
 
 def _words(translation: Segment) -> list[_Word]:
     """The stretches that no cut may enter: a word with its punctuation, or a pair of tags."""
-    words: list[_Word] = []
-    turn, depth, last = None, 0, " "
+    words = [_Word([], None)]
+    turn, depth, last, filled = None, 0, " ", False
     for piece in translation:
-        if isinstance(piece, Code) and piece.name == "cue":
+        if piece == " ":  # as every other piece is
+            words[-1].pieces.append(last := " ")
+        elif isinstance(piece, str):
+            for own in _WORD.findall(piece):
+                if filled and not depth and _starts_word(last, own):
+                    words.append(_Word([], turn))
+                words[-1].pieces.append(own)
+                last, filled = own[-1], True
+        elif piece.name == "cue":
             turn = piece.markup
-            continue
-        for own in regex.findall(r"\S+\s*|\s+", piece) if isinstance(piece, str) else [piece]:
-            text = own if isinstance(own, str) else "a" if own.kind is Kind.OPEN else " "
-            if not words or (not depth and _starts_word(last, text) and text_of(words[-1].pieces)):
+            words = words if filled else [words[0]._replace(turn=turn)]
+        else:
+            if piece.kind is Kind.OPEN and filled and not depth and _starts_word(last, "a"):
                 words.append(_Word([], turn))
-            words[-1].pieces.append(own)
-            if isinstance(own, str):
-                last = own[-1]
-            else:
-                depth += (own.kind is Kind.OPEN) - (own.kind is Kind.CLOSE)
+            words[-1].pieces.append(piece)
+            depth += (piece.kind is Kind.OPEN) - (piece.kind is Kind.CLOSE)
     return words
 
 
@@ -123,7 +130,7 @@ def _starts_word(before: str, text: str) -> bool:
 
 
 def _joined(words: list[_Word]) -> Segment:
-    segment = merged(piece for word in words for piece in word.pieces)
+    segment = merged([piece for word in words for piece in word.pieces])
     if segment and isinstance(segment[-1], str):
         segment[-1] = segment[-1].rstrip()
     return segment
