@@ -61,9 +61,10 @@ class Api:
             results = await system.results(Request([text], sentences=True) for text in texts)
             translations = [text_of(result.segment) for result in results]
         elif format == "html":
-            pages = [Upload("q", text.encode(), FillSettings(format)) for text in texts]
+            # The byte-order mark overrules any encoding that the page declares.
+            pages = [Upload("q", text.encode("utf-8-sig"), FillSettings(format)) for text in texts]
             files, detected = await self._translate_uploads(fields, pages)
-            translations = [file.decode() for file in files]
+            translations = [file.decode("utf-8-sig") for file in files]
         else:
             raise UserError("format must be text or html")
         answer: Answer = {"translatedText": translations}

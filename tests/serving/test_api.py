@@ -66,6 +66,8 @@ def test_html(server):
         "translatedText": ["a <i>café</i>", ""],
         "alternatives": [[], []],
     }
+    latin = '<meta charset="iso-8859-1"><p>ein Caf&eacute;</p>'
+    assert server.translate(latin, format="html").endswith("<p>a café</p>")
 
 
 def test_alternatives(server):
