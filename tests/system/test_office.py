@@ -5,6 +5,7 @@ import random
 import re
 import struct
 from collections import Counter
+from functools import reduce
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import pytest
@@ -117,6 +118,12 @@ def test_every_story_is_translated_and_the_rest_is_copied():
     old, new = (ZipFile(io.BytesIO(data)) for data in (source, output))
     assert new.testzip() is None and new.namelist() == old.namelist()
     assert new.read("word/media/a.png") == PICTURE
+
+
+def test_charts_are_translated():
+    chart = "<p>[b|%s][%s]</p><strCache><pt><v>%s</v></pt></strCache>"
+    output = translated("docx", docx("", chart=chart % ("D", "er Hund", "Katze")))
+    assert body_of(output, "chart") == chart % ("", "The dog", "Cat")
 
 
 def test_strict_files_are_read():
@@ -265,7 +272,11 @@ def with_size(data, size):
         ("docx", odt(""), "names no main part"),
         ("docx", docx("<p>"), "word/main.xml: Opening and ending tag mismatch"),
         ("docx", with_size(docx(""), 1 << 30), "expands to over 512 MiB"),
-        ("docx", docx(f"<p>{'<ins>' * 250}{'</ins>' * 250}</p>"), "nested hundreds deep"),
+        (
+            "docx",
+            docx(f"<p>{reduce(lambda own, _: field('REF', own), range(500), '')}</p>"),
+            "nested hundreds deep",
+        ),
         ("odt", docx(""), "it has no content.xml"),
         ("odt", odt("", **{"META-INF/manifest.xml": "<m:encryption-data"}), "has a password"),
         ("odt", zipped({"content.xml": "<a/>"}, ZIP_BZIP2), "packed in an unusual way"),

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from mtpipe.documents.archives import Archive
 from mtpipe.documents.formats.docx_runs import Look, Markup, Piece, Writer, look_of
+from mtpipe.documents.formats.drawings import PARTS, drawing_texts
 from mtpipe.documents.inline import Shown, paragraphs_of
 from mtpipe.documents.locales import locale_of
 from mtpipe.documents.office import Part, Text, attribute_texts, document_of, paragraph_segment
@@ -34,7 +35,6 @@ _PROSE_FIELDS = ("HYPERLINK", "REF", "STYLEREF", "FORMTEXT", "TOC", "INDEX")  # 
 _UNSEEN_FIELDS = ("XE", "TA", "TC", "RD", "SET")
 _VALUE_CONTROLS = frozenset("checkbox citation comboBox date dropDownList picture".split())
 _CODE_STYLES = ("SourceCode", "HTMLPreformatted", "PreformattedText", "Code")
-_MAX_FIELD_DEPTH = 20  # Word's own limit
 
 
 class _Run(NamedTuple):
@@ -47,7 +47,7 @@ _Item = _Run | Code | Segment  # the last is a container, from its OPEN to its C
 
 def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragraph]:
     archive = Archive(file, file.whole(), "a Word document")
-    for _, root in _stories(archive):
+    for *_, root in _parts(archive, _STORIES):
         for fallback in list(root.iter("{*}Fallback")):  # a text box again, for older programs
             fallback.clear()
         yield from paragraphs_of(_read(archive, own)[0] for own in _paragraphs(root))
@@ -56,9 +56,12 @@ def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragr
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    archive, parts = Archive(file, data, "a Word document"), []
+    archive, parts, drawings = Archive(file, data, "a Word document"), [], []
     source, target = map(locale_of, languages)
-    for path, root in _stories(archive):
+    for path, kind, root in _parts(archive, _STORIES + PARTS):
+        if kind in PARTS:
+            drawings.append(Part(path, root, list(drawing_texts(root))))
+            continue
         writer, texts = Writer(_namespace(root), target), []
         for paragraph in _paragraphs(root):
             segment, look = _read(archive, paragraph)
@@ -74,21 +77,22 @@ def open_document(
         return {part.name: part.root for part in parts}
 
     return document_of(
-        archive, parts, dict if source.right_to_left == target.right_to_left else turn
+        archive, parts + drawings, dict if source.right_to_left == target.right_to_left else turn
     )
 
 
-def _stories(archive: Archive) -> Iterator[tuple[str, Element]]:
-    """Each part that holds text, the body first."""
-    if not (bodies := _related(archive, "", ("officeDocument",))):
-        raise archive.damaged("it names no main part")
-    if name(root := archive.parse(bodies[0])) != "document":
-        raise archive.damaged(f"it holds a {name(root)}")
-    yield bodies[0], root
-    yield from ((path, archive.parse(path)) for path in _related(archive, bodies[0], _STORIES))
+def _parts(archive: Archive, kinds: tuple[str, ...]) -> Iterator[tuple[str, str, Element]]:
+    """The path, kind and root of the body, and then of each related part of those kinds."""
+    for body, kind in _related(archive, "", ("officeDocument",))[:1]:
+        if name(root := archive.parse(body)) != "document":
+            raise archive.damaged(f"it holds a {name(root)}")
+        yield body, kind, root
+        yield from ((*own, archive.parse(own[0])) for own in _related(archive, body, kinds))
+        return
+    raise archive.damaged("it names no main part")
 
 
-def _related(archive: Archive, part: str, kinds: tuple[str, ...]) -> list[str]:
+def _related(archive: Archive, part: str, kinds: tuple[str, ...]) -> list[tuple[str, str]]:
     folder, base = posixpath.split(part)
     if (listing := posixpath.join(folder, "_rels", base + ".rels")) not in archive:
         return []
@@ -98,7 +102,7 @@ def _related(archive: Archive, part: str, kinds: tuple[str, ...]) -> list[str]:
         if (kind := link.get("Type", "").rpartition("/")[2]) in kinds
     }
     paths = sorted(found, key=lambda path: (kinds.index(found[path]), path))
-    return [path for path in paths if path in archive]
+    return [(path, found[path]) for path in paths if path in archive]
 
 
 def _namespace(element: Element) -> str:
@@ -122,7 +126,7 @@ def _read(archive: Archive, paragraph: Element) -> tuple[Segment, Look]:
     try:
         return _content(_pieces(paragraph))
     except RecursionError:
-        raise archive.damaged("its links or fields are nested hundreds deep") from None
+        raise archive.damaged("its fields are nested hundreds deep") from None
 
 
 def _pieces(parent: Element) -> list[Piece]:
@@ -232,8 +236,7 @@ def _fields(pieces: list[Piece]) -> dict[int, tuple[int, int]]:
             begun[-1].append(n + 1)
         elif mark == "end" and begun:
             start, result = [*begun.pop(), n][:2]
-            if len(begun) < _MAX_FIELD_DEPTH:
-                fields[start] = result, n
+            fields[start] = result, n
     return fields
 
 

@@ -36,7 +36,7 @@ _EXTENSION = re.compile(
     | \[\[[^`\[\]\n]++\]\](?![(\[]) | \[![A-Za-z]++\](?![(\[]) | \[TOC\]  # wiki links, alerts
     | \[\^[^\s`\[\]]++\] (?!:) | \[(?<=[^\s>]\[)\^[^\s`\[\]]++\]  # notes, even if not defined
     | (?::::++|!!!|\?\?\?\+?) \ ?[\w-]*+ (?=\s|\[|$)  # admonitions
-    | import\ (?<=^import\ ) .* ['"];?$  # MDX"""
+    | import\ (?<=^import\ ) .* ['"];?(?=\ *$)  # MDX"""
 )
 _LINE_MARKS = ("{%", "[!", ":::", "!!!", "???", "import")
 _PAIRS = frozenset(["Emphasis", "Strong", "Strikethrough"])
