@@ -14,7 +14,8 @@ WORDS = click.IntRange(min=1)
 
 @command(
     example="mt-clean --max-words 60 corpus.de corpus.en clean.de clean.en\n"
-    "mt-clean --duplicates --copies --overlap test.de corpus.de corpus.en clean.de clean.en"
+    "mt-clean --duplicates --copies --overlap test.de corpus.de corpus.en clean.de clean.en\n"
+    "mt-clean --noisy --dropped why.tsv crawl.cs crawl.en clean.cs clean.en"
 )
 @click.argument("src", type=INPUT)
 @click.argument("tgt", type=INPUT)
@@ -56,7 +57,19 @@ WORDS = click.IntRange(min=1)
     "--by-score",
     is_flag=True,
     help="Also drop pairs that are not translations: train a word aligner on the rest, and keep "
-    "those that score better than shuffled pairs.",
+    "those that look less like shuffled pairs.",
+)
+@click.option(
+    "--noisy",
+    is_flag=True,
+    help="Use every filter for dirty data: also drop junk, near-copies, swapped sides, wrong "
+    "languages, misaligned and truncated pairs, differing numbers, near-duplicates and templates. "
+    "Repair mojibake.",
+)
+@click.option(
+    "--scores",
+    type=Output(),
+    help="With --noisy or --by-score, write each pair's verdict and scores here, as a table.",
 )
 @click.option(
     "--aligner",
@@ -68,8 +81,8 @@ WORDS = click.IntRange(min=1)
     "--strictness",
     type=click.FloatRange(0, 100),
     metavar="K",
-    default=DEFAULTS.strictness,
-    help="Put the cut-off K standard deviations above the score of a typical shuffled pair.",
+    help="Do not learn the cut-off for translations, but put it K standard deviations above the "
+    "score of a typical shuffled pair.",
 )
 @encoding_option
 @threads_option
@@ -80,6 +93,7 @@ def main(
     out_tgt: str,
     overlap: tuple[str, ...],
     dropped: str | None,
+    scores: str | None,
     aligner: str | None,
     encoding: str,
     threads: int,
@@ -87,8 +101,8 @@ def main(
 ) -> None:
     """Drop sentence pairs that are empty, too long, too unequal in length or not translations.
 
-    SRC and TGT are tokenised and line-parallel. Copies and overlap are found whatever their case,
-    spacing and punctuation. The counts by reason go to stderr.
+    SRC and TGT are line-parallel, and raw or tokenised. Copies and overlap are found whatever their
+    case, spacing and punctuation. The counts by reason go to stderr.
     """
     from mtpipe.files import TextFile, output, parallel_blocks
     from mtpipe.text.clean import Cleaner, content_rules, length_rules
@@ -96,18 +110,25 @@ def main(
     settings = CleanSettings(**chosen)
     if settings.min_words > settings.max_words:
         raise click.UsageError("--min-words is above --max-words")
+    learns = settings.noisy or settings.by_score or aligner
+    if scores and not learns:
+        raise click.UsageError("--scores needs --noisy or --by-score")
     held_out = [TextFile(path, encoding) for path in overlap]
     rules = length_rules(settings) | content_rules(settings.copies, held_out, settings.duplicates)
     blocks = parallel_blocks(TextFile(src, encoding), TextFile(tgt, encoding))
-    listing = output(dropped) if dropped else nullcontext()
-    with output(out_src) as sources, output(out_tgt) as targets, listing as report:
-        cleaner = Cleaner(rules, report)
-        texts = cleaner.clean(blocks)
-        if settings.by_score or aligner:
-            from mtpipe.wordalign.filtering import drop_low_scores
+    if settings.noisy:
+        from mtpipe.text.mojibake import repair_blocks
 
-            texts = drop_low_scores(texts, aligner, settings.strictness, cleaner, threads)
-        for source, target in texts:
+        blocks = repair_blocks(blocks)
+    listing, table = (output(path) if path else nullcontext() for path in (dropped, scores))
+    with output(out_src) as sources, output(out_tgt) as targets, listing as report, table as rows:
+        cleaner = Cleaner(rules, report)
+        judged = cleaner.judge(blocks)
+        if learns:
+            from mtpipe.cleaning.review import review
+
+            judged = review(judged, settings, aligner, rows, threads)
+        for source, target in map(cleaner.sort_out, judged):
             sources.write(source)
             targets.write(target)
     log.info(cleaner.summary())

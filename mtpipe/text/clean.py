@@ -3,7 +3,6 @@
 import itertools
 import string
 import unicodedata
-from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2b
@@ -20,6 +19,15 @@ _IGNORED = (string.punctuation + string.whitespace).encode()
 _TYPOGRAPHY = "‘’‚“”„«»‹›–—¡¿。、"
 
 Texts = tuple[bytes, bytes]  # LF-terminated lines of the source and of the target
+
+
+class Judged(NamedTuple):
+    """Consecutive pairs, each with KEPT or the reason to drop it."""
+
+    first_line: int
+    sources: list[bytes]
+    targets: list[bytes]
+    verdicts: list[str]
 
 
 class Pair(NamedTuple):
@@ -87,25 +95,29 @@ class Cleaner:
     def __init__(self, rules: Rules, report: BufferedIOBase | None = None) -> None:
         self._rules, self._report = rules, report
         self._counts: Counter[str] = Counter()
-        self._kept_lines = array("Q")
-        self._reviewed = 0
         self._cutters = WordCutter(), WordCutter()
 
     def clean(self, blocks: Iterable[tuple[Block, ...]]) -> Iterator[Texts]:
+        return map(self.sort_out, self.judge(blocks))
+
+    def judge(self, blocks: Iterable[tuple[Block, ...]]) -> Iterator[Judged]:
+        """A later judge may revise the verdicts before they go to `sort_out`."""
         for source, target in blocks:
             sources, targets = source.data.split(b"\n")[:-1], target.data.split(b"\n")[:-1]
             sizes = map(_sizes, self._cutters, (source, target))
             verdicts = [self._verdict(pair) for pair in map(_pair, sources, targets, *sizes)]
-            lines = range(source.first_line, source.first_line + len(sources))
-            if self._report:
-                self._kept_lines.extend(n for n, found in zip(lines, verdicts) if found == KEPT)
-            yield self._sort_out(lines, sources, targets, verdicts)
+            yield Judged(source.first_line, sources, targets, verdicts)
 
-    def review(self, sources: list[bytes], targets: list[bytes], verdicts: list[str]) -> Texts:
-        """Apply a later judge's verdicts to the next of the pairs that `clean` kept."""
-        start, self._reviewed = self._reviewed, self._reviewed + len(verdicts)
-        self._counts[KEPT] -= len(verdicts)
-        return self._sort_out(self._kept_lines[start : self._reviewed], sources, targets, verdicts)
+    def sort_out(self, judged: Judged) -> Texts:
+        first_line, sources, targets, verdicts = judged
+        self._counts.update(verdicts)
+        if self._report:
+            for line, (verdict, *sides) in enumerate(zip(verdicts, sources, targets), first_line):
+                if verdict != KEPT:
+                    texts = b"\t".join(side.replace(b"\t", b" ") for side in sides)
+                    self._report.write(b"%d\t%b\t%b\n" % (line, verdict.encode(), texts))
+        kept = [verdict == KEPT for verdict in verdicts]
+        return _chosen(sources, kept), _chosen(targets, kept)
 
     def summary(self) -> str:
         counts = self._counts
@@ -117,18 +129,6 @@ class Cleaner:
             if drops(pair):
                 return reason
         return KEPT
-
-    def _sort_out(
-        self, lines: Iterable[int], sources: list[bytes], targets: list[bytes], verdicts: list[str]
-    ) -> Texts:
-        self._counts.update(verdicts)
-        if self._report:
-            for line, verdict, *sides in zip(lines, verdicts, sources, targets):
-                if verdict != KEPT:
-                    texts = b"\t".join(side.replace(b"\t", b" ") for side in sides)
-                    self._report.write(b"%d\t%b\t%b\n" % (line, verdict.encode(), texts))
-        kept = [verdict == KEPT for verdict in verdicts]
-        return _chosen(sources, kept), _chosen(targets, kept)
 
 
 def _chosen(lines: list[bytes], kept: list[bool]) -> bytes:

@@ -10,4 +10,6 @@ class CleanSettings(NamedTuple):
     duplicates: bool = False  # whether to drop the repeats of an earlier pair
     copies: bool = False  # and pairs whose target is their source
     by_score: bool = False  # and pairs that a word aligner finds unlikely
-    strictness: float = 4.5  # for that: standard deviations above a typical shuffled pair
+    noisy: bool = False  # and every other kind of noise
+    # For those two: a cut-off in deviations above a typical shuffled pair, and not a learned one.
+    strictness: float | None = None

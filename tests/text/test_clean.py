@@ -64,8 +64,9 @@ def test_duplicates_copies_and_overlap_are_listed(tmp_path):
 def test_a_later_judge_reports_the_original_lines():
     report = io.BytesIO()
     cleaner = Cleaner(length_rules(CleanSettings(max_words=9)), report)
-    list(cleaner.clean([(Block(b"\na\nb\nc\n", 1), Block(b"w\nx\ny\nz\n", 1))]))
-    assert cleaner.review([b"a"], [b"x"], [KEPT]) == (b"a\n", b"x\n")
-    assert cleaner.review([b"b", b"c"], [b"y", b"z"], [KEPT, "bad"]) == (b"b\n", b"y\n")
+    [judged] = cleaner.judge([(Block(b"\na\nb\nc\n", 1), Block(b"w\nx\ny\nz\n", 1))])
+    assert judged.verdicts == ["empty", KEPT, KEPT, KEPT]
+    judged.verdicts[-1] = "bad"
+    assert cleaner.sort_out(judged) == (b"a\nb\n", b"x\ny\n")
     assert report.getvalue() == b"1\tempty\t\tw\n4\tbad\tc\tz\n"
     assert cleaner.summary() == "kept 2 of 4 pairs; dropped 1 empty, 1 bad"

@@ -1,0 +1,1 @@
+"""The filters that learn from the corpus that they clean."""
