@@ -44,13 +44,6 @@ def decode(
     return Aligned(keep(links, chosen), np.minimum(probabilities[chosen], 1), per_word)
 
 
-def scores(scorer: Scorer, batch: Batch) -> Array:
-    """Skips the work that only links need."""
-    return decode(
-        scorer._replace(fertility_penalty=0.0), batch, WordAlignSettings(threshold=2.0)
-    ).scores
-
-
 @compiled
 def _best_links(candidates: Ragged, threshold: float) -> Array:
     """Mark each word's most probable link, if that is above the threshold."""
