@@ -1,4 +1,5 @@
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from mtpipe.cli.command import (
 from mtpipe.cli.filtering import text_files
 from mtpipe.cli.paths import Output
 from mtpipe.documents.matches import ORIGINS
-from mtpipe.documents.registry import TRANSLATED_FORMATS, open_document
+from mtpipe.documents.registry import TRANSLATED_FORMATS, open_document, warn_if_markup
 from mtpipe.documents.settings import LAYOUTS, FillSettings
 from mtpipe.progress import log
 
@@ -178,10 +179,19 @@ def _translate_stdin(
     translator: "Translator", options: FillSettings, words: Counter[str]
 ) -> Counter[str]:
     """Returns the unknown words, and counts all `words` by where they came from."""
-    from mtpipe.files import TextFile, write_chunks
+    from mtpipe.files import BLOCK_BYTES, TextFile, write_chunks
     from mtpipe.system.batch import filled, requests_of
 
-    file, format = TextFile("-", options.encoding), options.format or "text"
+    class Unnamed(TextFile):
+        def chunks(self, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+            chunks = super().chunks(size)
+            for first in chunks:
+                warn_if_markup(self, first)
+                yield first
+                yield from chunks
+
+    file = (TextFile if options.format else Unnamed)("-", options.encoding)
+    format = options.format or "text"
     unknown = Counter[str]()
     if format == "text" and options.columns:
         raise click.UsageError("--column on stdin needs --format tsv or --format csv")

@@ -1,5 +1,6 @@
 """The files in a folder, and which of them translate each other."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePath
 
@@ -9,19 +10,21 @@ from mtpipe.documents.registry import FORMATS, HIDDEN, Holds, format_in
 Formats = dict[PurePath, str | None]  # by name within the folder
 
 
-def files_below(folder: Path, enter: Callable[[Path], bool] = bool) -> Iterator[Path]:
-    """Hidden files are left out, and links to folders are not followed."""
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(HIDDEN):
-            continue
-        if path.is_file():
-            yield path
-        elif path.is_dir() and not path.is_symlink() and enter(path):
-            yield from files_below(path, enter)
-
-
 def formats_below(folder: Path, enter: Callable[[Path], bool] = bool) -> Formats:
-    return {path.relative_to(folder): format_in(path) for path in files_below(folder, enter)}
+    """Hidden files are left out, and links to folders are not followed."""
+    formats: Formats = {}
+
+    def walk(inner: PurePath) -> None:
+        for entry in sorted(os.scandir(folder / inner), key=lambda entry: entry.name):
+            if entry.name.startswith(HIDDEN):
+                continue
+            if entry.is_file():
+                formats[inner / entry.name] = format_in(entry.path)
+            elif entry.is_dir(follow_symlinks=False) and enter(Path(entry.path)):
+                walk(inner / entry.name)
+
+    walk(PurePath())
+    return formats
 
 
 def is_resource(format: str | None) -> bool:

@@ -23,7 +23,7 @@ from mtpipe.documents.registry import (
     warn_if_structured,
 )
 from mtpipe.documents.settings import ImportSettings
-from mtpipe.documents.units import UNTRANSLATED, Entries, Unit, Variant, counterpart
+from mtpipe.documents.units import UNTRANSLATED, Entries, Unit, Variant, counterpart, is_stand_in
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_lines
 from mtpipe.text.whitespace import one_line
@@ -202,12 +202,6 @@ def _paired_by_key(sides: list[Entries], resource: bool) -> Iterator[Unit]:
         found = list(filter(None, (counterpart(side, key) for side in sides)))
         variants = [entry.variant for entry in found]
         flaw = _UNPAIRED if len(found) < len(sides) else None
-        # Where nobody has translated a program's text yet, its file often repeats the source.
-        if (
-            resource
-            and not flaw
-            and variants[0].text == variants[1].text
-            and " " in variants[0].text
-        ):
+        if resource and not flaw and is_stand_in(variants[0].text, variants[1].text):
             flaw = UNTRANSLATED
         yield Unit(variants, found[0].line, flaw)

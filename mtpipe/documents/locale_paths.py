@@ -49,6 +49,8 @@ class Version(NamedTuple):
         return self.marks[0].code if self.marks else None
 
     def name_in(self, language: str) -> PurePath:
+        if not self.marks:
+            return self.name
         parts = list(self.name.parts)
         for mark in self.marks:
             parts[mark.part] = mark.before + _spelled(language, mark.style) + mark.after
@@ -79,9 +81,14 @@ def _is_wanted(code: str | None, wanted: Sequence[str]) -> bool:
     return code is not None and any(distance(own, code) is not None for own in wanted)
 
 
-def marks_of(name: PurePath, wanted: Sequence[str]) -> list[Mark]:
+def is_same(language: str, code: str | None) -> bool:
+    """As de and de-DE are, but not de and de-CH."""
+    return code is not None and distance(language, code) in (0, 1)
+
+
+def marks_of(parts: Sequence[str], wanted: Sequence[str]) -> list[Mark]:
     """Those of one language: in en/sms.json, the wanted one, although sms is Skolt Sami."""
-    marks = list(_marks(name.parts, wanted))
+    marks = list(_marks(parts, wanted))
     best = max(marks, key=lambda m: (_is_wanted(m.code, wanted), m.sure, m.part), default=None)
     return [mark for mark in marks if best and mark.code == best.code]
 
@@ -114,19 +121,19 @@ def _style(code: str, name: str) -> str:
 
 def language_of(path: StrPath, wanted: Sequence[str]) -> str | None:
     """The language that a file's name or its folder's gives."""
-    marks = marks_of(PurePath(*PurePath(path).parts[-2:]), wanted)
+    marks = marks_of(os.fspath(path).split(os.sep)[-2:], wanted)
     return next((m.code for m in marks if m.sure or _is_wanted(m.code, wanted)), None)
 
 
 def names_texts(path: StrPath, wanted: Sequence[str]) -> bool:
     """Whether the path is that of a program's texts. A site's en/ may as well hold data."""
-    *folders, name = PurePath(os.fspath(path)).parts[-3:]
+    *folders, name = os.fspath(path).split(os.sep)[-3:]
     labelled = any(_is_wanted(mark.code, wanted) for mark in _marks([name], wanted))
     return labelled or any(map(_TEXTS.search, [*folders, name]))
 
 
 def version_of(name: PurePath, size: int, wanted: Sequence[str]) -> Version:
-    marks = marks_of(name, wanted)
+    marks = marks_of(name.parts, wanted)
     if not marks and name.suffix == ".properties":
         marks = [Mark(None, len(name.parts) - 1, name.stem + "_", name.suffix, "_", False)]
     return Version(name, size, marks)

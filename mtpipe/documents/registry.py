@@ -16,6 +16,7 @@ import os
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
@@ -93,7 +94,8 @@ TRANSLATED_FORMATS = tuple(name for name, format in FORMATS.items() if format.tr
 
 _COMPRESSION = re.compile(r"(?i)\.(gz|bz2|xz|zst)$")
 _ROOT = re.compile(r"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<([\w:.-]+)")
-_HEAD_BYTES = 1 << 16
+_MARKUP = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:[\[\s]*\{\s*"|<\?xml |<!DOCTYPE |<resources|<html)')
+_HEAD_BYTES = 1 << 16  # room for a licence before the first element
 
 
 def _suffix(path: str | os.PathLike[str]) -> str:
@@ -101,7 +103,11 @@ def _suffix(path: str | os.PathLike[str]) -> str:
 
 
 def _named(path: str | os.PathLike[str]) -> list[str]:
-    suffix = _suffix(path).lower()
+    return _with_suffix(_suffix(path).lower())
+
+
+@cache
+def _with_suffix(suffix: str) -> list[str]:
     return [name for name, format in FORMATS.items() if suffix in format.suffixes.split()]
 
 
@@ -114,7 +120,7 @@ def format_in(path: str | os.PathLike[str]) -> str | None:
     """As `format_of`, but looks inside if the name cannot tell: a .ts may be TypeScript."""
     names = _named(path)
     if not (names and FORMATS[names[0]].root and os.path.isfile(path)):
-        return format_of(path)
+        return next(iter(names), None)
     root = _root(path)
     return next((name for name in names if FORMATS[name].root == root), None)
 
@@ -166,6 +172,13 @@ def language_suffix(path: str | os.PathLike[str], languages: tuple[str, ...]) ->
     return next((suffix for suffix in suffixes if suffix in languages), None)
 
 
+def warn_if_markup(file: "TextFile", head: bytes) -> None:
+    """As `warn_if_structured`, for text that has no name."""
+    if _MARKUP.match(head):
+        log.warning("%s: looks like JSON or XML, but is read as plain text; give --format", file)
+
+
+@cache
 def module_of(format: str) -> ModuleType:
     return import_module(f"mtpipe.documents.formats.{FORMATS[format].module}")
 

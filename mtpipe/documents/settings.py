@@ -1,9 +1,12 @@
 """The choices that a user makes about how files are read and filled."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mtpipe.errors import UserError
+
+if TYPE_CHECKING:
+    from mtpipe.documents.segments import Document
 
 LAYOUTS = ("auto", "line", "blank")  # what ends a paragraph of plain text
 
@@ -34,3 +37,4 @@ class FillSettings(NamedTuple):
     into: str | None = None  # the column to fill
     encoding: str = "utf-8"
     insist: bool = False  # whether the user named the format, so that no file is taken for data
+    translated: "Document | None" = None  # a resource file in the target language, to draw on

@@ -46,6 +46,11 @@ def counterpart(texts: Mapping[tuple[str, ...], T], key: tuple[str, ...]) -> T |
     return texts.get(key) or texts.get(general)
 
 
+def is_stand_in(source: str, target: str) -> bool:
+    """Where nobody has translated a program's text yet, its file often repeats the source."""
+    return source == target and " " in source.strip()
+
+
 class Paragraph(NamedTuple):
     text: str  # never empty; on one line, with single spaces
     start: float | None = None  # seconds, for a subtitle

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mtpipe import __version__
 from mtpipe.documents.folders import is_resource
+from mtpipe.documents.locale_paths import language_of
 from mtpipe.documents.registry import FORMATS, Holds, open_document, unknown_format
 from mtpipe.documents.segments import Document
 from mtpipe.documents.settings import FillSettings, NoTexts
@@ -56,7 +57,10 @@ class Batch:
         if also_written and self._is_read(Path(also_written)):
             raise UserError("is an input; write to another file", also_written)
         if not inputs:
-            raise UserError("found no file to translate; mt-translate --help lists the formats")
+            left = "".join(f", only {count} {cause}" for cause, count in self.outcomes.items())
+            raise UserError(
+                f"found no file to translate{left}; mt-translate --help lists the formats"
+            )
         jobs = self._jobs(inputs)
         if (first := next(jobs, None)) is None:
             return
@@ -108,7 +112,10 @@ class Batch:
             raise unknown_format(item.path, "translated")
         if self._is_read(output):
             raise file.error(f"{output} is an input; give -o another folder")
-        made_from = digest(self._settings + data)
+        # A translation that is to be replaced may be ours, and out of date.
+        beside = item.translated and output.exists() and output.samefile(item.translated)
+        earlier = TextFile(item.translated).whole() if item.translated and not beside else b""
+        made_from = digest(self._settings + data + earlier)
         entry = self._journal.entries.get(item.name.as_posix())
         if entry and entry.made_from == made_from and output.exists() and not self._force:
             if self._found(item) != entry.written:
@@ -118,24 +125,31 @@ class Batch:
             return None
         if item.format is None:
             return Job(item, made_from, Document([], lambda _: data))
-        if document := self._document(item, file, data):
+        if document := self._document(item, data, earlier):
             return Job(item, made_from, document)
         if self._copy_others and item.found:
             return self._job(item._replace(name=item.found, format=None))
         self._leave(item, DATA)
         return None
 
-    def _document(self, item: Input, file: TextFile, data: bytes) -> Document | None:
+    def _document(self, item: Input, data: bytes, earlier: bytes) -> Document | None:
         """None for a folder's file that holds no texts, such as package.json or colors.xml."""
         format, languages = item.format or "", self._translator.languages
+        options = self._options
+        if item.translated and earlier:
+            file, own = TextFile(item.translated, options.encoding), options._replace(format=format)
+            translated = open_document(file, earlier, format, (languages[1], languages[1]), own)
+            options = options._replace(translated=translated)
+            languages = languages[0], language_of(item.name, languages[1:]) or languages[1]
         try:
-            document = open_document(file, data, format, languages, self._options)
+            file = TextFile(item.path, options.encoding)
+            document = open_document(file, data, format, languages, options)
         except NoTexts:
             if not item.found:
                 raise
             return None
         idle = item.found and is_resource(format) and FORMATS[format].holds is Holds.KEYED
-        return None if idle and not document.segments else document
+        return None if idle and not (document.segments or earlier) else document
 
     def _write(self, job: Job, results: list[Result]) -> None:
         data = filled(job.document, results)
@@ -144,7 +158,10 @@ class Batch:
         if output.exists() and not self._force:
             if self._found(job.input) not in (digest(data), entry and entry.written):
                 cause = "has been edited" if entry else "exists, and is not this command's work"
-                raise UserError(f"{cause}; move it away, or replace it with --force", output)
+                remedy = "move it away, or replace it with --force"
+                if job.input.translated and output.samefile(job.input.translated):
+                    remedy = "to keep its translations and add the rest, give -o another folder"
+                raise UserError(f"{cause}; {remedy}", output)
         output.parent.mkdir(parents=True, exist_ok=True)
         if job.input.format:
             write_chunks([data], output)

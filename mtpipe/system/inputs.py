@@ -1,11 +1,12 @@
 """Which files mt-translate takes, in what format, and what it calls their translations."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from mtpipe.documents.folders import Formats, formats_below, is_resource, resource_groups
-from mtpipe.documents.locale_paths import Version, closest, names_texts, version_of
+from mtpipe.documents.locale_paths import Version, closest, is_same, names_texts, version_of
 from mtpipe.documents.registry import FORMATS, TRANSLATED_FORMATS, Holds, format_in, is_plain
 from mtpipe.system.journal import JOURNAL
 
@@ -18,12 +19,14 @@ class Input(NamedTuple):
     format: str | None  # None if it is not to be translated
     found: PurePath | None = None  # its name in the folder that held it, unless the user named it
     left: str = ""  # why it is not translated
+    translated: Path | None = None  # the same texts in the target language, as far as they go
 
 
-class Finder(NamedTuple):
-    languages: tuple[str, str]
-    format: str | None  # that the user gave
-    output: Path
+class Finder:
+    def __init__(self, languages: tuple[str, str], format: str | None, output: Path) -> None:
+        """`format` is the one that the user gave, if any."""
+        self.languages, self.format = languages, format
+        self._is_output = cache(lambda folder: folder.resolve() == output.resolve())
 
     def inputs(self, path: Path) -> Iterator[Input]:
         return self._folder(path) if path.is_dir() else iter([self._file(path)])
@@ -32,7 +35,7 @@ class Finder(NamedTuple):
         """A resource file whose translation is to lie beside it takes the target's name."""
         format = self.format or self._translatable(path, format_in(path))
         name = PurePath(path.name)
-        if is_resource(format) and path.parent.resolve() == self.output.resolve():
+        if is_resource(format) and self._is_output(path.parent):
             version = version_of(name, 0, self.languages)
             if closest([version], self.languages[0]):
                 name = version.name_in(self.languages[1])
@@ -57,36 +60,38 @@ class Finder(NamedTuple):
 
     def _may_enter(self, folder: Path) -> bool:
         """Not the folders of translations, such as site/fr while site/de is written."""
-        return folder.resolve() != self.output.resolve() and not (folder / JOURNAL).exists()
+        return not self._is_output(folder) and not (folder / JOURNAL).exists()
 
     def _resources(self, folder: Path, formats: Formats) -> Iterator[Input]:
         groups = resource_groups(folder, formats, self.languages).values()
         # Where some files are plainly a program's texts, the others hold something else.
         choosy = not self.format and any(group[0].code or group[1:] for group in groups)
         for group in groups:
-            format = formats[group[0].name] or ""
-            chosen, name = self._choice(group, format)
-            if chosen and chosen.name == name and folder.resolve() == self.output.resolve():
-                name = version_of(name, 0, self.languages).name_in(self.languages[1])
+            item = self._choice(folder, group, formats[group[0].name] or "")
             for version in group:
-                item = Input(
-                    folder / version.name, version.name, None, version.name, OTHER_LANGUAGE
-                )
-                if version is not chosen:
-                    yield item
-                elif choosy and not self._holds_texts(item.path, version, format):
-                    yield item._replace(left=DATA)
+                name = version.name
+                if not item or name != item.found:
+                    yield Input(folder / name, name, None, name, OTHER_LANGUAGE)
+                elif choosy and not self._holds_texts(item, version):
+                    yield Input(item.path, name, None, name, DATA)
                 else:
-                    yield item._replace(name=name, format=format)
+                    yield item
 
-    def _choice(self, group: list[Version], format: str) -> tuple[Version | None, PurePath]:
-        """Of files that hold both languages, the target's own is filled in if there is one."""
+    def _choice(self, folder: Path, group: list[Version], format: str) -> Input | None:
+        """What to translate, of files that differ only in their language."""
         source, target = self.languages
-        if FORMATS[format].holds is Holds.PAIRS and (own := closest(group, target, base=False)):
-            return own, own.name
-        chosen = closest(group, source)
-        return chosen, (chosen or group[0]).name_in(target)
+        own = closest([v for v in group if is_same(target, v.code)], target)
+        if own and FORMATS[format].holds is Holds.PAIRS:
+            return Input(folder / own.name, own.name, format, own.name)
+        if not (chosen := closest([version for version in group if version is not own], source)):
+            return None
+        item = Input(folder / chosen.name, chosen.name_in(target), format, chosen.name)
+        if own:
+            return item._replace(name=own.name, translated=folder / own.name)
+        if not chosen.marks and self._is_output(folder):
+            return item._replace(name=version_of(chosen.name, 0, self.languages).name_in(target))
+        return item
 
-    def _holds_texts(self, path: Path, version: Version, format: str) -> bool:
-        plainly = version.marks or not FORMATS[format].general
-        return bool(plainly) or names_texts(path, self.languages)
+    def _holds_texts(self, item: Input, version: Version) -> bool:
+        plainly = version.marks or not FORMATS[item.format or ""].general
+        return bool(plainly) or names_texts(item.path, self.languages)

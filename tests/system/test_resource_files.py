@@ -81,6 +81,7 @@ SAMPLES = {
 
   date:
     order: [Hund]
+  number: {format: {round_mode: Hund}}
 """,
     "android": '<?xml version="1.0"?>\n<!DOCTYPE resources [<!ENTITY Hund "<b/>">]>\n'
     + resources(
@@ -117,9 +118,9 @@ left=Hund
     <translation type="unfinished">«→&amp;Dog»</translation>
   </message>
   <message numerus="yes">
-    <source>%n Hunde</source>«→
+    <source>%n Hund(e)</source>«→
     <translation type="unfinished">
-        <numerusform>%n dogs</numerusform>
+        <numerusform>%n dog</numerusform>
         <numerusform>%n dogs</numerusform>
     </translation>»
   </message>
@@ -277,10 +278,10 @@ def test_what_a_model_writes_cannot_break_a_format_string(translate, caplog):
     assert translate("properties", "a={0} Katze\nb=Katze", engine=engine) == "a={0} cat''s\nb=Cat's"
     text = translate("strings", 'a = "%d Hunde 5 Prozent"; b = "5 Prozent";')
     assert text == 'a = "%d dogs 5%%"; b = "5%";'
-    data = b'{"a": "%s und %d", "b": "{n} Hunde", "c": "Hund", "d": "der {n}"}'
-    texts = [["%d and %s"], ["{n} dogs }"], ["%1$s dog"], ["l'{n}"]]
+    data = b'{"a": "%s und %d", "b": "{n} Hunde", "c": "%d Hunde", "d": "der {n}"}'
+    texts = [["%d und %s"], ["{n} dogs }"], ["%d dog %d"], ["l'{n}"]]
     assert opened("arb", data).render(texts) == data.replace(b"der ", "l’".encode())
-    assert caplog.text.count("as its placeholders changed") == 3
+    assert caplog.text.count("as its placeholders changed") == 2
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,17 @@ def test_translations_can_be_written_beside_their_sources():
     assert written("in") == f"de.json en.json fr.json {bundles} values-en/s.xml values/s.xml"
 
 
+def test_translations_that_the_folder_has_are_kept(caplog):
+    save("in/de.yml", "de:\n a: Hund\n b: Katze\n c: Der Hund\n d: {one: Hund, other: Hunde}\n")
+    save("in/pl-PL.yml", "pl-PL:\n a: 'Pies: 1'\n c: Der Hund\n d: {few: Psy, other: Psa}\n")
+    assert batch(target="pl") == {"translated": 1}
+    plural = "{one: Dog, few: Psy, many: Dogs, other: Psa}"
+    expected = f'pl-PL:\n a: "Pies: 1"\n b: Cat\n c: The dog\n d: {plural}\n'
+    assert Path("out/pl-PL.yml").read_text() == expected
+    assert batch(target="pl", output="in")["failed"] == 1
+    assert "give -o another folder" in caplog.text
+
+
 def test_a_named_file_keeps_its_name():
     project("de.json")
     assert batch("in/de.json") == {"translated": 1} and written() == "de.json"
@@ -206,4 +217,5 @@ def test_the_commands():
     assert "give -s and -t" in failure("mt-import", "in")
     given = '{"title": "Der Hund", "enabled": true}'
     result = run("mt-translate", "system", "--format", "json", stdin=given)
+    assert "looks like JSON" in run("mt-translate", "system", stdin=given).stderr
     assert result.stdout == given.replace("Der Hund", "The dog")

@@ -26,6 +26,7 @@ _REFERENCE_TO_CHARACTER = re.compile(r"&#(x?)(\w+);|&\w+;")
 _TAG_NAME = re.compile(r"[^\s/<>]+")
 _UNESCAPE = re.compile(r'(?s)\\u([0-9a-fA-F]{4})|\\(.?)|(")|[ \t\r\n]+')
 _ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "\n": r"\n", "\t": r"\t"})
+_UNUSUAL = re.compile("[\0-\x1f\\\\'\"&<>\ufffe\uffff]|  ")
 _LOST = re.compile(r"(?<= ) |[\0-\x1f]")  # to XML, or when white space is collapsed
 
 
@@ -38,7 +39,7 @@ def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
     tree = xml_text.parse(file, data, "resources")
-    return document_of(file, tree.exact, _resource(tree), languages)
+    return document_of(file, tree.exact, _resource(tree), languages, settings)
 
 
 def _resource(tree: Tree) -> Resource:
@@ -154,6 +155,8 @@ def _paired(text: str) -> str:
 
 def _written(data: bool, quoted: bool, segment: Segment) -> str:
     def escape(text: str) -> str:
+        if not _UNUSUAL.search(text):
+            return text
         text = text.translate(_ESCAPES)
         text = _LOST.sub(lambda c: " " if quoted and c[0] == " " else f"\\u{ord(c[0]):04x}", text)
         return text.replace("]]>", "]]\\u003e") if data else escaped(text)

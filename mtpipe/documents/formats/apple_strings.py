@@ -33,7 +33,7 @@ def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
     exact = _read(file, data)
-    return document_of(file, exact, Resource(list(_texts(file, exact))), languages)
+    return document_of(file, exact, Resource(list(_texts(file, exact))), languages, settings)
 
 
 def _read(file: TextFile, data: bytes) -> Exact:

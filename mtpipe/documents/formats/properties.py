@@ -37,7 +37,7 @@ def open_document(
     texts = list(_texts(file, exact))
     if is_in_doubt(file, languages, settings):
         refuse_data(file, (plain(text.segment) for text in texts), settings)
-    return document_of(file, exact, Resource(texts), languages)
+    return document_of(file, exact, Resource(texts), languages, settings)
 
 
 def _read(file: TextFile, data: bytes) -> Exact:

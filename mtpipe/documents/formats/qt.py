@@ -21,14 +21,15 @@ from mtpipe.files import TextFile
 from mtpipe.text.language import base_language
 
 _CONTROL = re.compile("([\0-\x08\x0b-\x1f])")
+_UNUSUAL = re.compile("[\0-\x1f'\"&<>\ufffe\uffff]")
 _QUOTES = str.maketrans({'"': "&quot;", "'": "&apos;"})
+_ENDING = re.compile(r"(?<=[^\W\d])\((e?[sn]|e)\)")
 _BYTE = re.compile(r"x([0-9a-fA-F]{1,2})|(\d{1,3})")
 _OWN_RULES = {  # the languages for which Qt has other forms than CLDR
     "other": "bi fa fj gn hu na om tr tt vi za",
     "one other": "br he km kw lo to wo",
     "one two other": "dv ga gv ik mi mk sa sm",
     "one other zero": "lv",
-    "zero one other": "fil tl",
     "one few many other": "mt",
     "zero one few many other": "cy",
 }
@@ -64,8 +65,8 @@ def _messages(root: Element) -> Iterator[Message]:
         translation, comment = parts.get("translation"), _text(parts.get("comment"))
         if translation is not None and translation.get("type") in ("obsolete", "vanished"):
             continue
-        if not (is_marked(comment) or is_marked(_text(parts.get("extracomment")))):
-            forms = [] if translation is None else translation.findall("numerusform")
+        if not is_marked(f"{comment}\n{_text(parts.get('extracomment'))}"):
+            forms = [] if translation is None else list(translation.iterchildren("numerusform"))
             texts = list(map(_text, forms or [translation]))
             context = element.get("id") or comment
             yield Message(element, translation, context, _text(parts.get("source")), texts)
@@ -75,6 +76,8 @@ def _text(element: Element | None) -> str:
     """Of several lengths, the first. A control character is written as <byte value="x1b"/>."""
     if element is None:
         return ""
+    if len(element) == 0:
+        return element.text or ""
     parts = [element.text or ""]
     for child in element:
         if child.tag == "lengthvariant":
@@ -115,29 +118,34 @@ def open_document(
 
 def _slots(message: Message, languages: tuple[str, str], template: bool) -> list[str | Slot]:
     """For each form, its translation as it stands, or a place for one."""
-    source, target = ([""] if not message.plural else _categories(own) for own in languages)
+    if not message.plural:
+        text = message.texts[0] if message.texts[0].strip() else message.source
+        return [Slot([text], _written, Usage(message.context))]
+    source, target = map(_categories, languages)
     given = dict(zip(source if template else target, message.texts))
     given = {name: text for name, text in given.items() if text.strip()}
-    if not template:
-        return [
-            _written([given[name]])
-            if name in given
-            else Slot([message.source], _written, Usage(message.context, name))
-            for name in target
-        ]
-    general = given.get(source[-1], message.source)
-    forms = forms_to_translate(given | {"other": general}, languages, False, False)
+    texts = _inflected(message.source)
+    if template:
+        texts |= given | {"other": given.get(source[-1], texts["other"])}
+    forms = forms_to_translate(texts, languages, False, False)
     return [
-        Slot([given.get(forms.get(name, name), general)], _written, Usage(message.context, name))
+        _written([given[name]])
+        if name in given and not template
+        else Slot([texts[forms.get(name, "other")]], _written, Usage(message.context, name))
         for name in target
     ]
+
+
+def _inflected(source: str) -> dict[str, str]:
+    """Programmers write one text for all numbers, such as "%n file(s)"."""
+    return {"one": _ENDING.sub("", source), "other": _ENDING.sub(r"\1", source)}
 
 
 def _edits(tree: Tree, message: Message, slots: list[str | Slot]) -> Iterator[Edit]:
     text, newline, added = tree.exact.text, tree.exact.newline, message.translation is None
     last = message.element.findall("*")[-1:] if added else [message.translation]
     for start, _, end in map(tree.places.__getitem__, last):
-        indent = re.split(r"[\r\n]", text[max(0, start - 80) : start])[-1]
+        indent = text[max(0, start - 80) : start].rpartition(newline[-1])[2]
         gap = "" if indent.strip() else newline + indent
         pieces: list[str | Slot] = [gap * added, '<translation type="unfinished">']
         for slot in slots:
@@ -156,8 +164,10 @@ def _labelled(tree: Tree, code: str) -> Edit:
 
 def _written(segment: Segment) -> str:
     """With quotation marks escaped, as lupdate writes them."""
+    if not _UNUSUAL.search(text := written(segment)):
+        return text
     pieces = []
-    for n, part in enumerate(_CONTROL.split(written(segment))):
+    for n, part in enumerate(_CONTROL.split(text)):
         pieces.append(
             f'<byte value="x{ord(part):x}"/>' if n % 2 else escaped(part).translate(_QUOTES)
         )

@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from mtpipe.documents.language_codes import assign
 from mtpipe.documents.resources import json_text
 from mtpipe.documents.resources.json_text import Member, members, quoted
 from mtpipe.documents.resources.keyed import forms_to_translate
-from mtpipe.documents.resources.records import Key
+from mtpipe.documents.resources.records import Key, Span
 from mtpipe.documents.resources.source import Exact, read_exact
 from mtpipe.documents.resources.splicing import Edit, Slot, spliced
 from mtpipe.documents.resources.trees import MAX_DEPTH, TOO_DEEP
@@ -20,6 +21,7 @@ from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 
 Json = dict[str, Any]
+_TEXT = "\ud800"  # half of a character, and so like no real value
 _LAYOUT = re.compile(r'\{(\r\n?|\n)?([ \t]*)\s*"[^"]*"(\s*:\s*)')
 
 
@@ -89,16 +91,30 @@ def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
     catalogue = Catalogue(file, exact := read_exact(file, data).in_unicode())
-    layout, target = Layout(catalogue.text), _code(languages[1])
+    layout = (
+        Layout(*match.groups(""))
+        if (match := _LAYOUT.search(catalogue.text))
+        else Layout("", "", ":")
+    )
+    target = _code(languages[1])
     edits, sources = [], 0
     for entry in catalogue.entries:
         versions = catalogue.versions(entry)
         if not (found := assign(languages[:1], codes := tuple(versions))):
             continue
         sources, source = sources + 1, versions[codes[found[0]]]
-        if _has_text(catalogue, source) and not _has_text(catalogue, versions.get(target, {})):
-            version = _translated(source, Usage(entry.name or ""), languages)
-            edits.append(layout.with_value(entry, ("localizations", target), version, 2))
+        if _has_text(catalogue, source) and not (
+            target in versions and _has_text(catalogue, versions[target])
+        ):
+            slots: list[Slot] = []
+            version = _emptied(source, Usage(entry.name or ""), languages, slots)
+            span, text = layout.with_value(
+                catalogue.text, entry, ("localizations", target), version
+            )
+            pieces = [
+                piece for pair in zip(text.split(f'"{_TEXT}"'), [*slots, ""]) for piece in pair
+            ]
+            edits.append(Edit(*span, pieces))
     if catalogue.entries and not sources:
         raise file.error(f"has no text in {languages[0]}; its source is {catalogue.language}")
     return spliced(file, exact, edits, languages)
@@ -113,75 +129,61 @@ def _code(language: str) -> str:
     return {"zh": "zh-Hans", "zh-CN": "zh-Hans", "zh-TW": "zh-Hant"}.get(code, code)
 
 
-def _translated(source: Json, usage: Usage, languages: tuple[str, str]) -> Json:
-    """A copy with a slot for each text."""
+def _emptied(source: Json, usage: Usage, languages: tuple[str, str], slots: list[Slot]) -> Json:
+    """A copy with _TEXT in the place of each text, which is added to the `slots`."""
     copy: Json = {}
     for name, value in source.items():
-        if name == "stringUnit":
-            value = {"state": "needs_review", "value": _slot(value.get("value", ""), usage)}
-        elif name == "stringSet":
-            slots = [_slot(text, usage) for text in value.get("values", [])]
-            value = {"state": "needs_review", "values": slots}
+        if name in ("stringUnit", "stringSet"):
+            texts = value.get("values", [value.get("value", "")])
+            slots += [Slot([text], _written, usage) for text in texts]
+            own = {"values": [_TEXT] * len(texts)} if "values" in value else {"value": _TEXT}
+            value = {"state": "needs_review", **own}
         elif name == "plural" and isinstance(value, dict) and "other" in value:
-            texts = {form: json.dumps(own) for form, own in value.items() if isinstance(own, dict)}
-            forms = sorted(forms_to_translate(texts, languages, False, True).items())
+            given = {form: json.dumps(own) for form, own in value.items() if isinstance(own, dict)}
+            forms = sorted(forms_to_translate(given, languages, False, True).items())
             value = {
-                own: _translated(value[form], usage._replace(plural=own), languages)
+                own: _emptied(value[form], usage._replace(plural=own), languages, slots)
                 for own, form in forms
             }
         elif isinstance(value, dict):
-            value = _translated(value, usage, languages)
+            value = _emptied(value, usage, languages, slots)
         copy[name] = value
     return copy
-
-
-def _slot(text: str, usage: Usage) -> Slot:
-    return Slot([text], _written, usage)
 
 
 def _written(segment: Segment) -> str:
     return quoted(written(segment))
 
 
-class Layout:
+class Layout(NamedTuple):
     """Writes members as the file does, and in the order of their names, as Xcode does."""
 
-    def __init__(self, text: str) -> None:
-        match = _LAYOUT.search(text)
-        self._text = text
-        self._newline, self._indent, self._colon = match.groups("") if match else ("", "", ":")
+    newline: str
+    indent: str
+    colon: str
 
-    def with_value(self, parent: Member, path: Key, value: Any, depth: int) -> Edit:
-        """Sets what lies at `path` below an object."""
-        name, own = path[0], list(members(self._text, parent))
+    def with_value(self, text: str, parent: Member, path: Key, value: Json) -> tuple[Span, str]:
+        """What to replace, and with what, to set `value` at `path` below a string's entry."""
+        name, own, depth = path[0], list(members(text, parent)), 5 - len(path)
         if found := next((member for member in own[::-1] if member.name == name), None):
             if path[1:]:
-                return self.with_value(found, path[1:], value, depth + 1)
-            return Edit(*found.span, self._pieces(value, depth + 1))
+                return self.with_value(text, found, path[1:], value)
+            return found.span, _laid_out(self, json.dumps(value), depth)
         value = {path[1]: value} if path[1:] else value
         if not own:
-            return Edit(*parent.span, self._pieces({name: value}, depth))
-        new, joint = self._member(name, value, depth + 1), "," + self._break(depth + 1)
+            return parent.span, _laid_out(self, json.dumps({name: value}), depth - 1)
+        new = quoted(name) + self.colon + _laid_out(self, json.dumps(value), depth)
+        joint = "," + self.line(depth)
         if later := next((member for member in own if (member.name or "") > name), None):
-            return Edit(later.key[0], later.key[0], [*new, joint])
-        return Edit(own[-1].span[1], own[-1].span[1], [joint, *new])
+            return (later.key[0], later.key[0]), new + joint
+        return (own[-1].span[1], own[-1].span[1]), joint + new
 
-    def _pieces(self, value: Any, depth: int) -> list[str | Slot]:
-        if isinstance(value, Slot):
-            return [value]
-        if not value or not isinstance(value, (dict, list)):
-            return [json.dumps(value, ensure_ascii=False)]
-        if isinstance(value, dict):
-            brackets, inner = "{}", [self._member(*own, depth + 1) for own in value.items()]
-        else:
-            brackets, inner = "[]", [self._pieces(own, depth + 1) for own in value]
-        pieces: list[str | Slot] = []
-        for own in inner:
-            pieces += ("," if pieces else brackets[0]) + self._break(depth + 1), *own
-        return [*pieces, self._break(depth) + brackets[1]]
+    def line(self, depth: int) -> str:
+        return self.newline and self.newline + self.indent * depth
 
-    def _member(self, name: str, value: Any, depth: int) -> list[str | Slot]:
-        return [quoted(name) + self._colon, *self._pieces(value, depth)]
 
-    def _break(self, depth: int) -> str:
-        return self._newline and self._newline + self._indent * depth
+@lru_cache(256)  # nearly all entries have one of a few shapes
+def _laid_out(layout: Layout, value: str, depth: int) -> str:
+    separators = ",", layout.colon
+    text = json.dumps(json.loads(value), ensure_ascii=False, indent="\t", separators=separators)
+    return re.sub(r"\n(\t*)", lambda tabs: layout.line(depth + len(tabs[1])), text)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from mtpipe.documents.plurals import CATEGORIES, categories, source_forms
-from mtpipe.documents.resources.messages import placeholders
+from mtpipe.documents.resources.messages import showing_number
 
 MAX_DEPTH = 4  # each level may multiply the branches by six
 _CHOICE = re.compile(r"\{\s*[\w.]+\s*,\s*(plural|selectordinal|select)\s*,(?:\s*offset:\s*\d+)?")
@@ -51,10 +51,7 @@ def _branches(choice: Choice, languages: tuple[str, str]) -> list[Branch]:
         return list(choice.branches.values())
     forms = {name: own for name, own in choice.branches.items() if name in CATEGORIES}
     exact = [own for name, own in choice.branches.items() if name not in CATEGORIES]
-    shown = {
-        name: {*placeholders(own.message), *{"#"} & {*own.message}} for name, own in forms.items()
-    }
-    general = frozenset(name for name in forms if shown[name] >= shown["other"])
+    general = showing_number({name: own.message for name, own in forms.items()})
     return exact + [
         forms["other"]._replace(selector=name, message=forms[form].message)
         for name, form in source_forms(languages, frozenset(forms), general, ordinal).items()

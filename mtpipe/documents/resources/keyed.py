@@ -7,13 +7,13 @@ from mtpipe.documents.language_codes import warn_if_other
 from mtpipe.documents.locale_paths import language_of
 from mtpipe.documents.plurals import CATEGORIES, categories, source_forms
 from mtpipe.documents.resources.icu import readings
-from mtpipe.documents.resources.messages import placeholders, plain
+from mtpipe.documents.resources.messages import plain, showing_number
 from mtpipe.documents.resources.records import Form, Plural, Resource, Text
 from mtpipe.documents.resources.source import Exact
 from mtpipe.documents.resources.splicing import Edit, Slot, spliced
-from mtpipe.documents.segments import Document
-from mtpipe.documents.settings import ImportSettings
-from mtpipe.documents.units import Entries, Entry, Usage, Variant
+from mtpipe.documents.segments import Document, Segment
+from mtpipe.documents.settings import FillSettings, ImportSettings
+from mtpipe.documents.units import Entries, Entry, Usage, Variant, is_stand_in
 from mtpipe.files import TextFile
 
 _GAP = re.compile(r"\s*")
@@ -21,10 +21,15 @@ _COMMA = re.compile(r"\s*,?\s*")
 
 
 def document_of(
-    file: TextFile, exact: Exact, resource: Resource, languages: tuple[str, str]
+    file: TextFile,
+    exact: Exact,
+    resource: Resource,
+    languages: tuple[str, str],
+    settings: FillSettings,
 ) -> Document:
     edits, label = [], resource.label
-    if found := label.language if label else language_of(file.path, languages):
+    found = label.language if label else language_of(file.path, languages)
+    if found and languages[0] != languages[1]:
         warn_if_other(file, languages, (found, None))
     if label and languages[0] != languages[1]:
         edits.append(Edit(*label.span, [label.write(languages[1])]))
@@ -33,7 +38,18 @@ def document_of(
             edits.append(Edit(*item.span, [_slot(exact.text, item, Usage(".".join(item.key)))]))
         else:
             edits += _plural_edits(exact.text, item, languages)
+    if settings.translated:
+        known = dict(zip(settings.translated.usages, settings.translated.segments))
+        edits = [edit._replace(pieces=[_kept(p, known) for p in edit.pieces]) for edit in edits]
     return spliced(file, exact, edits, languages)
+
+
+def _kept(piece: str | Slot, known: dict[Usage, Segment]) -> str | Slot:
+    if isinstance(piece, str) or not (translation := known.get(piece.usage)):
+        return piece
+    return (
+        piece if is_stand_in(plain(piece.segment), plain(translation)) else piece.write(translation)
+    )
 
 
 def _slot(text: str, own: Text, usage: Usage) -> Slot:
@@ -47,9 +63,7 @@ def forms_to_translate(
     source, target = (categories(language, ordinal) for language in languages)
     if source.keys() == target.keys() or "other" not in given:
         return {name: name for name in given}
-    shown = set(placeholders(given["other"]))
-    general = frozenset(name for name, text in given.items() if shown <= set(placeholders(text)))
-    forms = source_forms(languages, frozenset(given), general, ordinal)
+    forms = source_forms(languages, frozenset(given), showing_number(given), ordinal)
     # Latvian's zero also serves 10 and 20, so "No files" will not do for it.
     if own_zero and "zero" in given and target.get("zero", (0,)) == (0,):
         return forms | {"zero": "zero"}

@@ -1,22 +1,24 @@
 """What holds for the texts of any resource file: which are left, and what programs read in them."""
 
 import re
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Mapping
+from itertools import groupby, zip_longest
 
+from mtpipe.documents.catalogues.directives import FormatString
 from mtpipe.documents.segments import LETTER, Code, Kind, Segment, text_of
 
 # The whole comment, or its last sentence: "Do not translate the name" is about only a part.
 _MARK = re.compile(
-    r"(?im)(?:^|[.;:(\[#!/*-])\W*(?:(?:do ?not|don't|no)[ _-]?(?:translate|locali[sz]e)"
+    r"(?im)(?:^|[.;:(\[#!/*-])[^\w.;:(\[#!/*\n-]*+"
+    r"(?:(?:do ?not|don't|no)[ _-]?(?:translate|locali[sz]e)"
     r"(?: (?:this|it)(?: \w+)?)?|not for translation|noi18n|dnt|_skip)\W*$"
 )
+_HINT = re.compile("translat|locali|noi18n|dnt|_skip")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_PRINTF = r"%(?:\d+\$|\(\w+\)|<\w+>)?[-+#0,]*\d*(?:\.\d+)?(?:hh?|ll?|[zqt])?[sdiufxXgec@]"
-_PLACEHOLDER = re.compile(rf"%%|{_PRINTF}|%#@\w+@|%L?[\dn]\d?|\{{\{{?[ -]*[\w.]+(?= *[,}}])")
-_FORMAT_STRING = re.compile(rf"(?<![\w%])(?:{_PRINTF})(?!\w)|%\d+\$|%#@")
-_LONE_PERCENT = re.compile(r"%%|%(?=[\s.,;:!?)]|$)(?!\.\d|,d)")
-_UNNUMBERED = re.compile(r"%[^$(<%]*[a-zA-Z]|%@")
+_PRINTF = r"%(?:\d+\$|\(\w+\))?[-+#0,]*\d*(?:\.\d+)?(?:hh?|ll?|[zqt])?[sdiufxXgec@]"
+_PLACEHOLDER = re.compile(rf"{_PRINTF}|%(?:<\w+>|arg|L?[\dn])|\{{[ -]*[\w.]+(?= *[,}}])|#")
+_FORMAT_STRING = re.compile(rf"(?<![\d%])(?:{_PRINTF})(?!\w)|%\d+\$|%#@")
+_CODE = "\ud800"  # stands for one in a text, which has no such character
 _APOSTROPHE = re.compile(r"(?<=\w)'(?=[{}#])")
 # i18next's $t(key, {"count": 2}) and {{date, long}}, which may hold spaces.
 _CALL = re.compile(r"(\$t\([^()]*\)|\{\{[^{}]*\}\})")
@@ -24,7 +26,7 @@ _CALL = re.compile(r"(\$t\([^()]*\)|\{\{[^{}]*\}\})")
 
 def is_marked(comment: str) -> bool:
     """Whether a comment says that its entry is not for translation."""
-    return _MARK.search(comment) is not None
+    return _HINT.search(comment.lower()) is not None and _MARK.search(comment) is not None
 
 
 def has_words(segment: Segment) -> bool:
@@ -58,28 +60,31 @@ def _shown(code: Code) -> str:
     return code.name if code.kind is Kind.WORD else " " * (code.kind is Kind.BREAK)
 
 
-def placeholders(text: str) -> list[str]:
-    return [found for found in _PLACEHOLDER.findall(text) if found != "%%"]
+def showing_number(forms: Mapping[str, str]) -> frozenset[str]:
+    """The forms of a plural that have every placeholder of `other`."""
+    shown = {name: set(_PLACEHOLDER.findall(text)) for name, text in forms.items()}
+    return frozenset(name for name in forms if shown[name] >= shown["other"])
 
 
 def made_safe(source: Segment, target: Segment) -> Segment | None:
     """The translation, with nothing new that a program would take for a placeholder, or None."""
-    before, after = text_of(source), text_of(target)
-    if not ("%" in after or "{" in after or "}" in after):
+    before = text_of(source)
+    if "%" not in before and "{" not in before:
         return target
-    if _FORMAT_STRING.search(before) and "%" not in _LONE_PERCENT.findall(before):
-        target = _replaced(target, _LONE_PERCENT, "%%")
+    text = "".join([p if isinstance(p, str) else _CODE for p in target])
     if not _APOSTROPHE.search(before):  # in an ICU message, l'{name} would quote the brace
-        target = _replaced(target, _APOSTROPHE, "’")
-    # A word in braces may be a branch of an ICU message, so only their number is compared.
-    wanted, found = (placeholders(text.replace("{", "")) for text in (before, text_of(target)))
-    in_turn = [list(filter(_UNNUMBERED.fullmatch, own)) for own in (wanted, found)]
-    same = set(found) <= set(wanted) and in_turn[1] == in_turn[0][: len(in_turn[1])]
-    return target if same and _unclosed(before) == _unclosed(after) else None
-
-
-def _replaced(segment: Segment, pattern: re.Pattern[str], new: str) -> Segment:
-    return [pattern.sub(new, piece) if isinstance(piece, str) else piece for piece in segment]
+        text = _APOSTROPHE.sub("’", text)
+    if _FORMAT_STRING.search(before):
+        flag = "objc" if "@" in before or "%(" in before else "java-printf"
+        if (written := FormatString([flag]).written(before, text, all_needed=False)) is None:
+            return None
+        text = written
+    if _unclosed(text) != _unclosed(before):
+        return None
+    codes = [piece for piece in target if not isinstance(piece, str)]
+    return joined(
+        piece for pair in zip_longest(text.split(_CODE), codes) for piece in pair if piece
+    )
 
 
 def _unclosed(text: str) -> int:

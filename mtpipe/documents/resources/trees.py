@@ -33,7 +33,7 @@ _NOTE = re.compile(r"[@#]|//|\$schema$|_+comment")  # ARB's and MediaWiki's @key
 # Chrome's and FormatJS's files give each message a record, the rest of which is for translators.
 _MESSAGES = frozenset(["message", "defaultMessage"])
 _RECORD = _MESSAGES | {"description", "placeholders", "comment", "id"}
-_RAILS_SETTINGS = (("date", "order"), ("i18n", "transliterate"), ("i18n", "plural"))
+_RAILS_SETTINGS = re.compile(r"date\.order|i18n\.(?:transliterate|plural)|number\..*round_mode")
 
 
 class Node(NamedTuple):
@@ -68,7 +68,8 @@ def tree_document(
     root, label = _labelled(file, root, spell, languages)
     if not label and is_in_doubt(file, languages, settings):
         refuse_data(file, _values(root), settings, _has_records(root))
-    return document_of(file, exact, Resource(list(_items(root, languages[0])), label), languages)
+    resource = Resource(list(_items(root, languages[0])), label)
+    return document_of(file, exact, resource, languages, settings)
 
 
 def _labelled(
@@ -98,9 +99,11 @@ def _items(node: Node, language: str | None, key: Key = ()) -> Iterator[Text | P
             continue
         # Two lists are paired by place only if they are equally long.
         own = (*key, f"{place + 1}/{len(children)}" if child.name is None else child.name)
+        if own[0] in ("date", "i18n", "number") and _RAILS_SETTINGS.fullmatch(".".join(own)):
+            continue
         if child.text is not None:
             yield Text(own, child.span, segment_of(child.text), child.write)
-        elif own not in _RAILS_SETTINGS:
+        else:
             yield from _items(child, language, own)
 
 
