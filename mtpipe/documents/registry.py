@@ -145,6 +145,8 @@ def is_plain(path: str | os.PathLike[str], languages: tuple[str, ...]) -> bool:
 def unknown_format(path: str | os.PathLike[str], verb: str) -> UserError:
     """Why a file is not taken. It never suggests plain text for a file that is not."""
     names, suffix = _named(path), _suffix(path)
+    if names and os.path.isfile(path) and not os.path.getsize(path):
+        return UserError("is empty", path)
     if roots := [f"<{FORMATS[name].root}>" for name in names if FORMATS[name].root]:
         start = f"is XML that starts with <{root}>" if (root := _root(path)) else "is not XML"
         if root in FORMATS and root != "text":

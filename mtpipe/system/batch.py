@@ -37,7 +37,8 @@ class Batch:
         self._folder, self._force = folder, force
         self._journal = Journal(folder)
         self._settings = repr((__version__, options, translator.fingerprint())).encode()
-        self._read: set[tuple[int, int]] = set()
+        self._read: set[tuple[int, int] | None] = set()
+        self._made: set[Path] = set()
         self._copy_others = False
         self.outcomes = Counter[str]()
         self.unknown = Counter[str]()
@@ -53,7 +54,7 @@ class Batch:
         self._copy_others = copy_others
         inputs = list(self._inputs(paths))
         read = [*map(Path, also_read), *(item.path for item in inputs)]
-        self._read = {_identity(path) for path in read if path.exists()}
+        self._read = set(filter(None, map(_identity, read)))
         if also_written and self._is_read(Path(also_written)):
             raise UserError("is an input; write to another file", also_written)
         if not inputs:
@@ -162,7 +163,9 @@ class Batch:
                 if job.input.translated and output.samefile(job.input.translated):
                     remedy = "to keep its translations and add the rest, give -o another folder"
                 raise UserError(f"{cause}; {remedy}", output)
-        output.parent.mkdir(parents=True, exist_ok=True)
+        if output.parent not in self._made:
+            output.parent.mkdir(parents=True, exist_ok=True)
+            self._made.add(output.parent)
         if job.input.format:
             write_chunks([data], output)
         else:
@@ -171,12 +174,12 @@ class Batch:
         unknown = Counter(word for result in results for word in result.unknown)
         self._journal.add(Entry(name, job.made_from, digest(data), dict(unknown)))
         self.unknown.update(unknown)
-        for result in results:
-            self.words.update(result.words)
+        for words in filter(None, (result.words for result in results)):
+            self.words.update(words)
         self.outcomes["translated" if job.input.format else "copied"] += 1
 
     def _is_read(self, path: Path) -> bool:
-        return path.exists() and _identity(path) in self._read
+        return _identity(path) in self._read
 
     def _found(self, item: Input) -> str:
         output = self._folder / item.name
@@ -207,6 +210,9 @@ def filled(document: Document, results: Sequence[Result]) -> bytes:
     return document.render(segments)
 
 
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
     return status.st_dev, status.st_ino

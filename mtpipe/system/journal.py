@@ -37,7 +37,7 @@ class Journal:
             write_chunks([_lines(self.entries.values())], self._path)
             self._tidy = True
         self.entries[entry.file] = entry
-        with open(self._path, "ab") as stream:
+        with open(self._path, "ab", buffering=0) as stream:
             stream.write(_lines([entry]))
 
 

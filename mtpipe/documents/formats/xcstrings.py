@@ -111,10 +111,7 @@ def open_document(
             span, text = layout.with_value(
                 catalogue.text, entry, ("localizations", target), version
             )
-            pieces = [
-                piece for pair in zip(text.split(f'"{_TEXT}"'), [*slots, ""]) for piece in pair
-            ]
-            edits.append(Edit(*span, pieces))
+            edits.append(Edit(*span, _with_slots(text, slots)))
     if catalogue.entries and not sources:
         raise file.error(f"has no text in {languages[0]}; its source is {catalogue.language}")
     return spliced(file, exact, edits, languages)
@@ -149,6 +146,14 @@ def _emptied(source: Json, usage: Usage, languages: tuple[str, str], slots: list
             value = _emptied(value, usage, languages, slots)
         copy[name] = value
     return copy
+
+
+def _with_slots(text: str, slots: list[Slot]) -> list[str | Slot]:
+    first, *others = text.split(f'"{_TEXT}"')
+    pieces: list[str | Slot] = [first]
+    for pair in zip(slots, others):
+        pieces += pair
+    return pieces
 
 
 def _written(segment: Segment) -> str:

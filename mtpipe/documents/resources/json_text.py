@@ -27,7 +27,8 @@ class Member(NamedTuple):
 
 def parse(file: TextFile, exact: Exact) -> tuple[str, Member]:
     """The text with comments and last commas blanked, as many programs allow them, and its root."""
-    text = exact.text
+    if not (text := exact.text).strip():
+        raise file.error("is empty")
     try:
         try:
             value = _DECODER.decode(text)

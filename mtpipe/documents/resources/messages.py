@@ -26,7 +26,10 @@ _CALL = re.compile(r"(\$t\([^()]*\)|\{\{[^{}]*\}\})")
 
 def is_marked(comment: str) -> bool:
     """Whether a comment says that its entry is not for translation."""
-    return _HINT.search(comment.lower()) is not None and _MARK.search(comment) is not None
+    return (
+        _HINT.search(comment.lower()) is not None
+        and _MARK.search(comment.replace("\xa0", " ")) is not None
+    )
 
 
 def has_words(segment: Segment) -> bool:
