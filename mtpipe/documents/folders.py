@@ -47,7 +47,7 @@ def pairs_within(folder: Path, languages: Sequence[str]) -> Iterator[list[Path]]
         source, target = (closest(group, language, base=False) for language in languages)
         if FORMATS[formats[group[0].name] or ""].holds is Holds.PAIRS:
             unnamed = [version for version in group if not version.code]
-            yield from ([folder / own.name] for own in (target, source, *unnamed) if own)
+            yield from ([folder / own.name] for own in (target or source, *unnamed) if own)
             continue
         if target:  # the base language is then taken for the source
             source = closest([version for version in group if version is not target], languages[0])

@@ -3,14 +3,17 @@
 import codecs
 import json
 import random
+import re
+from contextlib import suppress
 
 import javaproperties
 import openstep_plist
 import pytest
 import yaml
 
+from mtpipe.documents.importing import Importer
 from mtpipe.documents.registry import open_document
-from mtpipe.documents.settings import FillSettings
+from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile
 from mtpipe.system.batch import requests_of
@@ -298,6 +301,24 @@ def test_placeholders_survive_a_careless_engine(translate, placeholder):
 def test_a_bundle_keeps_an_encoding_that_java_reads(translate):
     assert translate("properties", b"#\xe4\na=Caf\xe9 Hund") == b"#\xe4\na=Caf\\u00e9 dog"
     assert translate("properties", "a=Café Hund") == "a=Café dog"
+
+
+@pytest.mark.parametrize("format", SAMPLES)
+def test_a_damaged_file_is_read_or_refused(format, tmp_path):
+    rng, path = random.Random(format), tmp_path / "de.x"
+    for _ in range(80):
+        tokens = re.findall(r'(?s)"\w*"|\w+|\s+|.', side(SAMPLES[format], rng.randrange(2)))
+        for _ in range(rng.randint(1, 2)):
+            at = rng.randrange(len(tokens))
+            tokens[at : at + rng.randrange(3)] = rng.choices(
+                [*tokens, "{}", "1"], k=rng.randrange(2)
+            )
+        path.write_text("".join(tokens))
+        with suppress(UserError):
+            document = opened(format, path.read_bytes(), target="ru", name=path)
+            assert document.render([[*segment, " č"] for segment in document.segments])
+        with suppress(UserError):
+            list(Importer((), ImportSettings(format)).rows([TextFile(path)]))
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(99))
