@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 EXACT = 100
+MIN_MATCH = 75  # percent; from here, a repair beats even a system that was trained on the memory
+LOWEST_MATCH = 30
 ORIGINS = ("in exact matches", "in fuzzy matches", "by machine")
 
 

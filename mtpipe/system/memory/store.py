@@ -2,13 +2,17 @@
 
 import unicodedata
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from threading import Lock
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import regex
 
 from mtpipe.documents.matches import EXACT, Match
 from mtpipe.documents.units import Usage
 from mtpipe.text.whitespace import one_line
+
+if TYPE_CHECKING:
+    from mtpipe.system.memory.index import Index
 
 ANYWHERE = Usage()
 BLANKS = regex.compile(r"[^\S\xa0\u202f]+")
@@ -22,10 +26,12 @@ class Entry(NamedTuple):
 
 
 class Memory:
-    """Of two entries for one source and usage, the later counts."""
+    """Of two entries for one source and usage, the later counts. Threads may share it."""
 
     def __init__(self, entries: Iterable[tuple[Any, ...]] = ()) -> None:
         self._entries: dict[str, list[Entry]] = {}  # the latest first
+        self._index: Index | None = None  # made when a close match is first wanted
+        self._lock = Lock()
         for entry in entries:
             self._put(Entry(*entry))
 
@@ -34,11 +40,15 @@ class Memory:
 
     def add(self, source: str, target: str) -> None:
         """For every usage of the source."""
-        self.remove(source)
-        self._put(Entry(source, target))
+        with self._lock:
+            self._entries[key := key_of(source)] = [Entry(source, target)]
+            if self._index:
+                self._index.extend([key])
 
     def remove(self, source: str) -> None:
-        self._entries.pop(key_of(source), None)
+        with self._lock:
+            if self._entries.pop(key := key_of(source), None) and self._index:
+                self._index.remove(key)
 
     def _put(self, entry: Entry) -> None:
         key = key_of(entry.source)
@@ -66,6 +76,32 @@ class Memory:
             target = entry.target if lines else BLANKS.sub(" ", entry.target)
             target = text.replace(text.strip(), target)
         return Match(entry.source, target, EXACT if fits else EXACT - 1)
+
+    def closest(self, text: str, least: int, usage: Usage = ANYWHERE) -> Match | None:
+        """The entry that has the most of the text's words, if it has `least` percent of them.
+
+        Tags, punctuation, case and the values of numbers and placeholders only decide among equals.
+        """
+        with self._lock:
+            percent, keys = self._indexed().closest(text, least)
+            entries = [entry for key in keys for entry in self._entries[key]]
+        if not entries:
+            return None
+        entry = max(entries, key=lambda own: (_fit(own, usage)[:2], _likeness(text, own.source)))
+        return Match(entry.source, entry.target, min(percent, EXACT - 1))
+
+    def _indexed(self) -> "Index":
+        if self._index is None:
+            from mtpipe.system.memory.index import Index
+
+            self._index = Index()
+            self._index.extend(self._entries)
+        return self._index
+
+
+def _likeness(text: str, other: str) -> int:
+    """Minus the number of chunks that only one of them has, as they are spelled."""
+    return -len(set(text.split()) ^ set(other.split()))
 
 
 def _spelling(entry: Entry) -> str:
