@@ -53,18 +53,22 @@ def load(
     translation_memory: str | PathLike[str] | None = None,
     threads: int | None = None,
     allow_tokenizer: bool = False,
+    min_match: int | None = None,
 ) -> "Translator":
     """Open a system folder, as in `load("work/de-en/system").translate(["Ein Hund."])`.
 
     Bad files raise mtpipe.errors.UserError. By default all the usable cores translate.
     A system that was built with TOKENIZER runs that command, and needs `allow_tokenizer`.
+    `min_match` is as mt-translate's --min-match.
     """
     from pathlib import Path
 
+    from mtpipe.documents.matches import MIN_MATCH
     from mtpipe.files import TextFile
     from mtpipe.parallel import usable_cores
     from mtpipe.system.translator import Translator
 
     terms, memory = ([TextFile(path)] if path else [] for path in (glossary, translation_memory))
     threads = threads or usable_cores()
-    return Translator(Path(system), threads, terms, memory, allow_tokenizer).loaded()
+    least = MIN_MATCH if min_match is None else min_match
+    return Translator(Path(system), threads, terms, memory, allow_tokenizer, least).loaded()

@@ -14,7 +14,7 @@ from mtpipe.cli.command import (
 )
 from mtpipe.cli.filtering import text_files
 from mtpipe.cli.paths import Output
-from mtpipe.documents.matches import ORIGINS
+from mtpipe.documents.matches import EXACT, LOWEST_MATCH, MIN_MATCH, ORIGINS
 from mtpipe.documents.registry import TRANSLATED_FORMATS, open_document, warn_if_markup
 from mtpipe.documents.settings import LAYOUTS, FillSettings
 from mtpipe.progress import log
@@ -67,14 +67,21 @@ if TYPE_CHECKING:
     "glossaries",
     type=INPUT,
     multiple=True,
-    help="Terms and the translations to force, as TSV, CSV or TMX. Repeatable.",
+    help="Terms and the translations to force, as TSV, CSV, TBX or TMX. Repeatable.",
 )
 @click.option(
     "--translation-memory",
     "memories",
     type=INPUT,
     multiple=True,
-    help="Use its exact matches first: TMX, TSV or other pairs that mt-import reads. Repeatable.",
+    help="Use its matches first: TMX, PO, TSV or other pairs that mt-import reads. Repeatable.",
+)
+@click.option(
+    "--min-match",
+    metavar="PERCENT",
+    type=click.IntRange(LOWEST_MATCH, EXACT),
+    default=MIN_MATCH,
+    help="Repair and use a match that has this share of the words. 100 takes only exact ones.",
 )
 @click.option(
     "--unknown-words",
@@ -107,6 +114,7 @@ def main(
     into: str | None,
     glossaries: tuple[str, ...],
     memories: tuple[str, ...],
+    min_match: int,
     unknown_words: str | None,
     copy_others: bool,
     force: bool,
@@ -143,13 +151,14 @@ def main(
                 "--explain reads a sentence on each line, and writes only stdout"
             )
         texts = text_files(tuple(map(str, files)) or ("-",), encoding)
-        write_chunks(explain_files(system, texts, threads, terms, memory, allow_tokenizer))
+        given = terms, memory, allow_tokenizer, min_match
+        write_chunks(explain_files(system, texts, threads, *given))
         return
     if bool(files) != bool(output) or Path("-") in files:
         raise click.UsageError("give both FILE and -o DIR, or neither to translate stdin")
     if into and len(columns) != 1:
         raise click.UsageError("--into needs exactly one --column")
-    translator = Translator(system, threads, terms, memory, allow_tokenizer)
+    translator = Translator(system, threads, terms, memory, allow_tokenizer, min_match)
     if save_explanations:
         from mtpipe.report.saved import translate_and_save
 

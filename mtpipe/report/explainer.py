@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mtpipe.documents.matches import MIN_MATCH
 from mtpipe.documents.segments import text_of
 from mtpipe.files import TextFile
 from mtpipe.system.drafts import Request
@@ -30,8 +31,11 @@ class Explainer:
         glossaries: Iterable[TextFile] = (),
         memories: Iterable[TextFile] = (),
         allow_tokenizer: bool = False,
+        min_match: int = MIN_MATCH,
     ) -> None:
-        self._translator = Translator(system, threads, glossaries, memories, allow_tokenizer)
+        self._translator = Translator(
+            system, threads, glossaries, memories, allow_tokenizer, min_match
+        )
 
     def explain(self, lines: Sequence[str]) -> Iterator[ExplainedLine]:
         requests = (Request([line]) for line in lines)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import starmap, zip_longest
 from pathlib import Path
 
+from mtpipe.documents.matches import MIN_MATCH
 from mtpipe.files import TextFile, join_lines
 from mtpipe.report.explainer import ExplainedLine, Explainer
 from mtpipe.report.settings import RIVALS
@@ -24,8 +25,9 @@ def explain_files(
     glossaries: Iterable[TextFile] = (),
     memories: Iterable[TextFile] = (),
     allow_tokenizer: bool = False,
+    min_match: int = MIN_MATCH,
 ) -> Iterator[bytes]:
-    explainer = Explainer(system, threads, glossaries, memories, allow_tokenizer)
+    explainer = Explainer(system, threads, glossaries, memories, allow_tokenizer, min_match)
     for block in (block for file in files for block in file.blocks()):
         for line in explainer.explain(block.lines()):
             yield join_lines(_CONTROL.sub("�", text) for text in describe(line))

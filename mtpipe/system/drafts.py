@@ -15,6 +15,7 @@ from mtpipe.system.markup.icu_messages import frames
 from mtpipe.system.markup.literals import Literal, Span, as_text, in_turn, is_term, leftmost_longest
 from mtpipe.system.markup.passages import Part, Passage, Tag, parts_of
 from mtpipe.system.markup.tags import Word, with_tags
+from mtpipe.system.memory.recall import Recalled, Recaller, Spelled
 from mtpipe.system.memory.store import Memory
 from mtpipe.system.sentences.layers import TextLayer
 from mtpipe.system.sentences.records import Prepared, Source
@@ -24,6 +25,7 @@ from mtpipe.text.protected import ITEM
 from mtpipe.text.segmenter import segment as spaced
 
 _WORDED = re.compile(f'{LETTER.pattern}|["“”„«»「」]')  # a quotation may have begun before a break
+_OVER_EXACT_PARTS = 95  # percent; such a match of the whole beats exact ones of some sentences
 _PIECE = re.compile(rf"{ITEM}|\s+|[^\s{ITEM}]+")
 
 
@@ -41,6 +43,7 @@ class Cut(NamedTuple):
     source: Source
     given: Match | None  # from the memory
     translated: bool  # by the engine; if neither, it has no words and is copied
+    repair: Recalled | None = None  # of a match that is not exact
 
 
 class Draft(NamedTuple):
@@ -54,30 +57,40 @@ class Outcome(NamedTuple):
     segment: Segment
     match: Match | None  # the worst, if every sentence has one
     words: dict[str, int]  # the source's, by their origin
+    unknown: list[str]  # in what was repaired
 
 
 class Drafter:
-    """May be called from several threads."""
+    """May be called from several threads. Without a `recaller`, only exact matches are used."""
 
-    def __init__(self, layer: TextLayer, glossary: Glossary, memory: Memory) -> None:
+    def __init__(
+        self, layer: TextLayer, glossary: Glossary, memory: Memory, recaller: Recaller | None = None
+    ) -> None:
         self._layer, self._glossary, self._memory = layer, glossary, memory
+        self._recaller = recaller
 
-    def prepare(self, requests: Iterable[Request]) -> list[Draft]:
-        drafts, sources, counts = [], [], []
-        for segment, sentences, columns, usage in requests:
-            given = None
-            if self._memory and all(isinstance(piece, str) for piece in segment):
-                given = self._memory.same(text_of(segment), usage, columns)
-            parts: list[Part] = [given.target] if given else self._parts(segment, columns)
-            cuts = [self._cuts(part, sentences) for part in parts if isinstance(part, Passage)]
-            own = [cut.source for passage in cuts for cut in passage if cut.translated]
-            drafts.append(Draft(parts, cuts, [], given))
-            sources += own
-            counts.append(len(own))
-        prepared = iter(self._layer.read(sources))
-        for draft, count in zip(drafts, counts):
-            draft.prepared.extend(islice(prepared, count))
+    def prepare(self, requests: Iterable[Request], repair: bool = True) -> list[Draft]:
+        drafts = [self._draft(request, repair) for request in requests]
+        sources = [
+            [cut.source for cuts in draft.cuts for cut in cuts if cut.translated]
+            for draft in drafts
+        ]
+        prepared = iter(self._layer.read([source for own in sources for source in own]))
+        for draft, own in zip(drafts, sources):
+            draft.prepared.extend(islice(prepared, len(own)))
         return drafts
+
+    def _draft(self, request: Request, repair: bool) -> Draft:
+        segment, sentences, columns, usage = request
+        if self._memory and all(isinstance(piece, str) for piece in segment):
+            if given := self._memory.same(text_of(segment), usage, columns):
+                return Draft([given.target], [], [], given)
+        parts = self._parts(segment, columns)
+        cuts = [self._cuts(part, sentences) for part in parts if isinstance(part, Passage)]
+        draft = Draft(parts, cuts, [])
+        if repair and self._memory and self._recaller:
+            return _with_repairs(draft, request, self._recaller)
+        return draft
 
     def _parts(self, segment: Segment, columns: bool) -> list[Part]:
         def find(text: str) -> list[Span]:
@@ -105,20 +118,21 @@ class Drafter:
         if self._memory and all(isinstance(code, Literal) for code in source.codes):
             inner = bisect_right(tags, place[0], key=lambda tag: tag.offset)
             if inner == len(tags) or tags[inner].offset >= place[1]:
-                given = self._memory.same(_original(source))
+                given = self._memory.same(Spelled.of(text, source.codes).text)
         worded = not self._layer.raw or _WORDED.search(text) or any(map(is_term, source.codes))
         return Cut(place, source, given, bool(worded) and not given)
 
     def outcome(self, draft: Draft, translations: Sequence[Translation]) -> Outcome:
         segment, words = self.restore(draft, translations), Counter[str]()
         if not self._memory:
-            return Outcome(segment, None, words)
+            return Outcome(segment, None, words, [])
         cuts = [cut for own in draft.cuts for cut in own if cut.given or cut.translated]
         found = [(cut.source.text, cut.given) for cut in cuts]
         found += [(draft.given.source, draft.given)] if draft.given else []
         for text, match in found:
             words[origin_of(match)] += sum(1 for own in spaced(text).split() if LETTER.search(own))
-        return Outcome(segment, worst([match for _, match in found]), words)
+        unknown = [word for cut in cuts if cut.repair for word in cut.repair.unknown]
+        return Outcome(segment, worst([match for _, match in found]), words, unknown)
 
     def restore(self, draft: Draft, translations: Sequence[Translation]) -> Segment:
         """`translations` has one for each prepared sentence."""
@@ -139,20 +153,52 @@ class Drafter:
         for cut in cuts:
             if cut.translated:
                 own = self._layer.write(*results.pop(), cut.place, linked=bool(passage.codes))
+            elif cut.repair:
+                own = list(cut.repair.words)
+            elif cut.given:
+                own = [Word("", cut.given.target, [cut.place], cut.place)]
             else:
-                own = (
-                    [Word("", cut.given.target, [cut.place], cut.place)]
-                    if cut.given
-                    else _copied(cut, passage.tags)
-                )
+                own = _copied(cut, passage.tags)
             if words and own:
                 between = passage.text[words[-1].sentence[1] : cut.place[0]]
                 own[0] = own[0]._replace(gap=self._layer.joint(between))
             words += own
+        spelled = {code for cut in cuts if cut.given for code in cut.source.codes}
+        codes = [code for code in passage.codes if code not in spelled]
         if passage.tags:
-            return in_turn(with_tags(passage.text, passage.tags, words), passage.codes)
+            return in_turn(with_tags(passage.text, passage.tags, words), codes)
         pieces = [piece for word in words for piece in word[:2]]
-        return in_turn(pieces, passage.codes) if passage.codes else pieces
+        return in_turn(pieces, codes) if codes else pieces
+
+
+def _with_repairs(draft: Draft, request: Request, recaller: Recaller) -> Draft:
+    """A close match is sought for the whole segment, and then for each of its sentences."""
+
+    def repaired(cut: Cut, least: int = 0) -> Cut:
+        found = recaller.recalled(cut.source, cut.place, request.usage, least)
+        return cut._replace(given=found.match, translated=False, repair=found) if found else cut
+
+    cuts = [cut for own in draft.cuts for cut in own if cut.given or cut.translated]
+    if not any(cut.translated for cut in cuts):
+        return draft
+    parts = recaller.parts(request.segment)
+    if len(whole := [part for part in parts if isinstance(part, Passage)]) == 1:
+        cut = Cut((0, len(whole[0].text)), Source(whole[0].text, whole[0].items), None, True)
+        if (cut := repaired(cut, _OVER_EXACT_PARTS * any(own.given for own in cuts))).given:
+            return Draft(parts, [[cut]], [])
+        if len(cuts) == 1:
+            return draft
+    for passage, own in zip((p for p in draft.parts if isinstance(p, Passage)), draft.cuts):
+        # These are set aside like tags, but an entry has them in its text.
+        clinging = [tag.offset for tag in passage.tags if _is_text(tag.code)]
+        for n, cut in enumerate(own):
+            if cut.translated and not any(cut.place[0] <= at <= cut.place[1] for at in clinging):
+                own[n] = repaired(cut)
+    return draft
+
+
+def _is_text(code: Code) -> bool:
+    return isinstance(code, Literal) and code.kind not in (Kind.OPEN, Kind.CLOSE)
 
 
 def _framed(segment: Segment) -> Segment:
@@ -184,11 +230,6 @@ def _copied(cut: Cut, tags: Sequence[Tag]) -> list[Word]:
     return [
         Word("", next(codes) if own == ITEM else own, [span], cut.place) for span, own in pieces
     ]
-
-
-def _original(source: Source) -> str:
-    texts = (code.source or code.markup for code in source.codes if isinstance(code, Literal))
-    return re.sub(ITEM, lambda _: next(texts), source.text)
 
 
 def _pieces(text: str, start: int, end: int, longest: int) -> Iterator[Range]:

@@ -7,12 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from mtpipe.documents.matches import Match
+from mtpipe.documents.matches import EXACT, LOWEST_MATCH, MIN_MATCH, Match
 from mtpipe.documents.segments import LETTER, Segment, text_of
 from mtpipe.errors import BadLine, UserError, strings
 from mtpipe.files import Block, TextFile, join_lines
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
+from mtpipe.system.assisting import assisted_drafter
 from mtpipe.system.description import open_system
 from mtpipe.system.drafts import Drafter, Request
 from mtpipe.system.engines.engine import Engine, Sentence, Translation
@@ -21,8 +22,6 @@ from mtpipe.system.journal import digest
 from mtpipe.system.memory.reading import read_entries, read_pairs
 from mtpipe.system.memory.store import Memory
 from mtpipe.system.sentences.layers import RawTextLayer, TextLayer
-from mtpipe.system.terms import Glossary
-from mtpipe.text.language import base_language
 
 R = TypeVar("R")
 
@@ -53,8 +52,11 @@ class Translator:
         glossaries: Iterable[TextFile] = (),
         memories: Iterable[TextFile] = (),
         allow_tokenizer: bool = False,
+        min_match: int = MIN_MATCH,
     ) -> None:
-        self.folder, self._threads = folder, threads
+        if not LOWEST_MATCH <= min_match <= EXACT:
+            raise UserError(f"min_match is {min_match}; it must be from {LOWEST_MATCH} to {EXACT}")
+        self.folder, self._threads, self._min_match = folder, threads, min_match
         self.description = open_system(folder, allow_tokenizer)
         self.languages = self.description.source, self.description.target
         self._terms = list(read_pairs(glossaries, self.languages))
@@ -76,8 +78,8 @@ class Translator:
             layer = RawTextLayer(self.folder, self.description, self._translate_sentences)
         else:
             layer = TextLayer(self.description)
-        glossary = Glossary(self._terms, base_language(self.description.source))
-        return Drafter(layer, glossary, Memory(self._memory))
+        given = self._terms, Memory(self._memory), self._min_match
+        return assisted_drafter(self.folder, self.languages, layer, lambda: self.engine, *given)
 
     @property
     def _batch_bytes(self) -> int:
@@ -92,7 +94,7 @@ class Translator:
         """Changes whenever the translations may. Models are too large to read for this."""
         files = [(path, path.stat()) for path in sorted(self.folder.rglob("*")) if path.is_file()]
         stamps = [(path.name, status.st_size, status.st_mtime_ns) for path, status in files]
-        return digest(ascii((stamps, self._terms, self._memory)).encode())
+        return digest(ascii((stamps, self._terms, self._memory, self._min_match)).encode())
 
     def translate(self, texts: Iterable[str], split: bool = False) -> list[str]:
         """A translation for each text. With `split`, a text may be a paragraph."""
@@ -161,14 +163,14 @@ class Translator:
             pairs = list(zip(draft.prepared, own))
             words = (prepared.forms[i] for prepared, found in pairs for i in found.unknown)
             given = [(prepared.sentence, found) for prepared, found in pairs]
-            segment, match, counts = self.drafter.outcome(draft, own)
-            unknown = list(filter(LETTER.search, words))
+            segment, match, counts, repaired = self.drafter.outcome(draft, own)
+            unknown = list(filter(LETTER.search, [*words, *repaired]))
             results.append(Result(segment, unknown, given, match, counts))
         return results
 
     def _n_best_batch(self, requests: Sequence[Request], n: int) -> list[list[Candidate]]:
         lists = []
-        for draft in self.drafter.prepare(requests):
+        for draft in self.drafter.prepare(requests, repair=False):
             sentences = [prepared.sentence for prepared in draft.prepared]
             scores: dict[str, float] = {}
             for own in _best_combinations(self.engine.n_best(sentences, n) if sentences else [], n):

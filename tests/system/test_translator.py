@@ -142,7 +142,7 @@ def test_long_lines_take_linear_time(plain, unit):
 def test_glossary(system, tmp_path, saved):
     made = translator(system, glossaries=given(tmp_path, saved))
     pairs = {
-        "Hund und Hunde, der <b>rote Hund</b>": "Hound and dogs, the <b>fox</b>",
+        "Hund und Hunde, der <b>rote Hund</b>": "Hound and hound, the <b>fox</b>",
         "DER HUND": "THE HOUND",
         "ein hund und it und IT": "a hound and it and ICT",
         "ein www.Hund.org und Hund.txt": "a www.Hund.org and Hund.txt",
@@ -176,8 +176,8 @@ def test_a_lower_cased_system_keeps_the_capitals_of_names(tmp_path):
 def test_python_interface(system, tmp_path):
     [terms] = given(tmp_path, 'Hund\tC:\\ "hound" |\\\n')
     loaded = mtpipe.load(system, glossary=terms.path, threads=2)
-    texts = ["Der <b>Katze</b> gesehen.", "", "ein Hund läuft", "2 Hunde"] * 500
-    expected = ["The seen <b>cat</b>.", "", 'a C:\\ "hound" |\\ runs', "2 dogs"] * 500
+    texts = ["Der <b>Katze</b> gesehen.", "", "ein Hund läuft", "2 Katze"] * 500
+    expected = ["The seen <b>cat</b>.", "", 'a C:\\ "hound" |\\ runs', "2 cat"] * 500
     assert loaded.translate(texts) == expected
     with pytest.raises(TypeError):
         loaded.translate("Hund")

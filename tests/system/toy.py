@@ -52,6 +52,9 @@ class WordForWord:
     def translate(self, sentences):
         return list(map(self.translation, sentences))
 
+    def n_best(self, sentences, n):
+        return [[own] for own in self.translate(sentences)]
+
     def translation(self, sentence):
         sources = [word.decode() for word in sentence.words]
         pairs = [
