@@ -25,5 +25,7 @@ def main(src_dir: str, tgt_dir: str, encoding: str) -> None:
     paths = list(sources), list(targets)
     lines = (f"{paths[0][s]}\t{paths[1][t]}\t{score:.3f}" for s, t, score in matches)
     write_chunks([join_lines(lines)])
+    if not matches:
+        log.warning("no documents seem to translate each other; are these the right folders?")
     left = len(sources) - len(matches), len(targets) - len(matches)
     log.info("%d pairs; %d source and %d target documents have no partner", len(matches), *left)

@@ -109,6 +109,11 @@ def main(
     for pair in paths:
         files = (TextFile(path, encoding) for path in pair)
         source, target = map(read_document, files, split or (None, None))
+        for path, (document, _) in zip(pair, (source, target)):
+            if not document.sentences:
+                if not pairs:
+                    raise TextFile(path).error("is empty, so there is nothing to align")
+                log.warning("%s is empty", path)  # one such file must not stop the rest
         documents.append((source[0], target[0]))
         numbers.append((source[1], target[1]))
     answers = [list(read_beads(TextFile(p), s[-1], t[-1])) for p, (s, t) in zip(gold, numbers)]

@@ -20,8 +20,9 @@ LETTERS = 5
 PIECE = 60  # stems; a lexicon is learned from pieces at the same place in two documents
 PIECES = 8  # from each end of a document; further in, they drift apart
 CLEAR = 1.3  # how far a pair must be above its rivals to be learned from
-# The score that a pair needs: as a share of the clear pairs' median, and in any case.
-LEAST, LEAST_UNCLEAR, FLOOR = 0.35, 0.5, 0.05
+STRONG, SURE = 0.3, 0.45  # scores that unrelated documents reach rarely, and never
+LEAST, LEAST_UNCLEAR = 0.35, 0.5  # the score that a pair needs, as a share of a strong pair's
+FEWEST_STRONG = 0.1  # the share of the clear pairs that shows that the folders are related
 
 
 class Match(NamedTuple):
@@ -46,10 +47,17 @@ def pair_documents(sources: Sequence[str], targets: Sequence[str]) -> list[Match
         found["score"] *= np.exp(-np.abs(ratios - np.median(usual) if len(usual) else ratios / 2))
         found = _link_competitively(found, texts.rows)
         clear = found[found["score"] > CLEAR * found["rival"]]
-    typical = np.median(clear["score"]) if len(clear) else 0
-    needed = np.where(found["score"] > CLEAR * found["rival"], LEAST, LEAST_UNCLEAR) * typical
-    found = np.sort(found[found["score"] > np.maximum(needed, FLOOR)], order="source")
+    found = np.sort(found[found["score"] > _needed(found, clear)], order="source")
     return [Match(s, t - len(sources), score) for s, t, score, _ in found.tolist()]
+
+
+def _needed(found: Array, clear: Array) -> Array | float:
+    """Even in unrelated folders some pairs stand clear of their rivals, so that is not enough."""
+    strong = clear["score"][clear["score"] > STRONG]
+    if len(strong) <= FEWEST_STRONG * len(clear):
+        return SURE
+    shares = np.where(found["score"] > CLEAR * found["rival"], LEAST, LEAST_UNCLEAR)
+    return shares * np.median(strong)
 
 
 def _pieces(texts: Ragged, pairs: Array) -> tuple[Ragged, Array]:

@@ -150,3 +150,23 @@ def test_folders_without_text(tmp_path):
     assert "holds no documents" in failure("mt-align-docs", tmp_path, tmp_path)
     write(tmp_path / "empty.txt", [])
     assert run("mt-align-docs", tmp_path, tmp_path).stdout == ""
+
+
+def test_unrelated_folders_give_no_pairs(tmp_path):
+    pairs = translations(1200)
+    for side, name in enumerate(["en", "de"]):
+        (tmp_path / name).mkdir()
+        for n in range(30 * side, 30 * side + 30):
+            write(
+                tmp_path / name / f"{n}.txt", [pair[side] for pair in pairs[20 * n : 20 * n + 20]]
+            )
+    result = run("mt-align-docs", "en", "de", cwd=tmp_path)
+    assert not result.stdout and "no documents seem to translate" in result.stderr
+
+
+@pytest.mark.parametrize("lines", [[], ["", " ", "<p>"]])
+def test_an_empty_file_is_named(files, tmp_path, lines):
+    empty = write(tmp_path / "nothing", lines)
+    assert "nothing: is empty" in failure("mt-align-sentences", files[0], empty)
+    listed = run("mt-align-sentences", "--pairs", "-", stdin=f"{empty}\t{files[1]}")
+    assert "nothing is empty" in listed.stderr
