@@ -19,6 +19,23 @@ _TEXTS = {
 }
 _CLEAN, _HELD_OUT = "Training, cleaned", ("Dev", "Test")
 _EXAMPLES, _EXAMPLE_LENGTH, _COMMONEST = 5, 300, 6
+_MEANINGS = {
+    "empty": "A side has no words.",
+    "too short": "A side has fewer words than MIN_WORDS.",
+    "too long": "A side has more words than MAX_WORDS.",
+    "bad length ratio": "One side has over RATIO times the words of the other.",
+    "held out": "A side is also in a dev or test set.",
+    "duplicate": "It repeats an earlier pair.",
+    "untranslated": "Both sides have the same words, or nearly.",
+    "junk": "A side is mostly digits, marks or markup, repeats itself, or has lost letters.",
+    "swapped": "Each language is on the other's side.",
+    "wrong script": "A side is in a script that the rest of that side does not use.",
+    "wrong language": "A side is spelled unlike the rest of that side.",
+    "truncated": "A side seems to stop early.",
+    "low score": "The sides do not seem to translate each other.",
+    "numbers differ": "Each side has a number that the other lacks.",
+    "template": "It repeats earlier pairs, but for its names.",
+}
 
 
 class Size(NamedTuple):
@@ -38,6 +55,10 @@ class Drop(NamedTuple):
     reason: str
     pairs: int
     examples: list[tuple[str, ...]]  # line, source and target
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS.get(self.reason, "")
 
 
 def survey(work: Path, description: Description) -> tuple[list[Size], list[Unknown]]:
