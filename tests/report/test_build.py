@@ -30,6 +30,7 @@ def test_figures_of_the_build(work):
     assert [size.lines for size in sizes.values()] == [302, 301, 15, 17]
     assert sizes["Dev"].tokens == [len(words(work / f"prepared/dev.{n}")) for n in ("de", "en")]
     assert [(drop.reason, drop.pairs) for drop in build.dropped] == [("duplicate", 1)]
+    assert "repeats an earlier pair" in build.dropped[0].meaning
     known, dev = set(words(work / "clean/train.de")), words(work / "prepared/dev.de")
     assert build.unknown[0].tokens == sum(word not in known for word in dev) / len(dev)
     steps = {step.target: step for step in build.steps}
