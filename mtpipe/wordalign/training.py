@@ -5,7 +5,7 @@ early passes, whose links are still vague, see only a sample of a large corpus.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -55,8 +55,13 @@ def train(
     sample: int | None = None,
     schedule: Sequence[Pass] = SCHEDULE,
     comparer: Comparer | None = None,
+    hints: Callable[[Batch], Ragged] | None = None,
 ) -> Model:
-    """Add the counts of the corpus, or of `sample` of its pairs, to a model with its vocabulary."""
+    """Add the counts of the corpus, or of `sample` of its pairs, to a model with its vocabulary.
+
+    Without a comparer, `hints` may give the weights of emissions that `posteriors` takes.
+    """
+    hints = hints or partial(_hints, comparer, corpus=corpus)
     hyperparameters = start.hyperparameters
     forms = [word_forms(vocabulary.spellings) for vocabulary in corpus.vocabularies]
     counts = _add_up(start, [])
@@ -67,7 +72,7 @@ def train(
         )
         share = min(step.words / max(corpus.words, 1), 1)
         batches = corpus.sample(min(math.ceil(share * corpus.pairs), sample or corpus.pairs))
-        hinted = ((batch, _hints(comparer, batch, corpus)) for batch in batches)
+        hinted = ((batch, hints(batch)) for batch in batches)
         expected = ordered_map(
             partial(_expect, scorer, hyperparameters.agreement, number == 1), hinted, threads
         )

@@ -54,7 +54,7 @@ class Candidates(NamedTuple):
 class CombinedEngine:
     def __init__(self, folder: Path, network: PretrainedEngine, shown: Shown) -> None:
         self.batch_bytes, self.callers = network.batch_bytes, network.callers
-        self._network, self._phrases = network, PhraseEngine(folder, network.threads, shown)
+        self._network, self.phrases = network, PhraseEngine(folder, network.threads, shown)
         self._lm = LanguageModel(folder / "lm.bin")
         self._explainer = FeatureExplainer([title for title, _ in FEATURES.values()], shown)
         given = read_weights(file := TextFile(folder / "rerank.weights"))
@@ -64,7 +64,7 @@ class CombinedEngine:
 
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
         if not all(sentence.raw for sentence in sentences):  # the text layer asks about a word
-            return self._phrases.translate(sentences)
+            return self.phrases.translate(sentences)
         return [best for [best] in self.n_best(sentences, 1)]
 
     def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
@@ -92,7 +92,7 @@ class CombinedEngine:
         if not sentences:
             return []
         beams = self._network.search(sentences, BEAM)
-        decoded = self._phrases.n_best(sentences, max(least, PHRASE_CANDIDATES))
+        decoded = self.phrases.n_best(sentences, max(least, PHRASE_CANDIDATES))
         lists = [_by_text(sentence, own) for sentence, own in zip(sentences, decoded)]
         new = [
             [t for t in own if all(t != w.text for w in beam)] for own, beam in zip(lists, beams)
