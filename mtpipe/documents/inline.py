@@ -36,8 +36,15 @@ def merged(pieces: Iterable[str | Code]) -> Segment:
 
 
 def differ(one: Segment, other: Segment) -> bool:
-    """The spaces beside a tag, and the width of any gap, make no translation."""
-    return _unspaced(one) != _unspaced(other)
+    """Neither the width of a gap counts, nor a tag that has only slid along the same words."""
+    if "".join(text_of(one).split()) != "".join(text_of(other).split()):
+        return True
+    return _unspaced(one) != _unspaced(other) and _untagged(one) != _untagged(other)
+
+
+def _untagged(segment: Segment) -> Segment:
+    solid = (p for p in segment if isinstance(p, str) or p.kind in (Kind.WORD, Kind.BREAK))
+    return _unspaced(merged(solid))
 
 
 def _unspaced(segment: Segment) -> Segment:

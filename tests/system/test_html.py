@@ -3,7 +3,7 @@
 import pytest
 
 from tests.system.prose import copying, opened, translated
-from tests.system.toy import backwards
+from tests.system.toy import WordForWord, backwards
 
 # Each @ is to be translated, and each ~ left.
 PAGES = [
@@ -36,6 +36,12 @@ def test_what_is_translated(page):
     assert translated("html", source.replace("@", "Der Hund"), copying()) == source.replace(
         "@", "Der Hund"
     )
+
+
+def test_an_image_stays_out_of_a_link():
+    second_last = WordForWord(lambda pairs: [*pairs[:2], pairs[-1], *pairs[2:-1]])
+    output = translated("html", "<a>der rote Hund</a> <img>", second_last)
+    assert output == "<a>the red</a> <img> dog"
 
 
 def test_attributes_move_with_their_tags_and_stay_text():

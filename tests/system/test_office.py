@@ -166,8 +166,8 @@ def test_word_markup_survives_a_careless_engine(seed):
 
     assert kept(old) == kept(new)
     assert body_of(output).index(START) < body_of(output).index(END)
-    marks = [mark.values()[0] for mark in new.iter("{*}fldChar")]
-    assert marks == ["begin", "separate", "end"] * (len(marks) // 3)
+    marks = "".join(mark.values()[0][0] for mark in new.iter("{*}fldChar"))
+    assert not marks.replace("bse", "").replace("bse", "")  # begin, separate, end; one may nest
 
 
 STYLES = """<o:automatic-styles>

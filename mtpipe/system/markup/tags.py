@@ -12,8 +12,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mtpipe.documents.segments import Code, Kind, Segment
+from mtpipe.system.markup.literals import Literal
 from mtpipe.system.markup.passages import Tag
 from mtpipe.text.normal import Range
+
+_MARKUP_WEIGHT = 100  # of an image or the like, which should neither enter nor leave a link
 
 
 class Word(NamedTuple):
@@ -102,10 +105,11 @@ def _best_stretch(
 
 
 def _weight(word: Word, element: _Element) -> float:
+    scale = 1 if isinstance(word.text, str | Literal) else _MARKUP_WEIGHT
     if any(start < element.end and end > element.start for start, end in word.sources):
-        return 1
+        return scale
     if word.sources:
-        return -0.75
+        return -0.75 * scale
     return 0.01 if element.start <= word.sentence[0] and word.sentence[1] <= element.end else -0.01
 
 
