@@ -7,7 +7,7 @@ from mtpipe.cli.command import INPUT, command, encoding_option, threads_option
 from mtpipe.cli.paths import Output
 from mtpipe.cli.scoring import language_option
 from mtpipe.files import TextFile, join_lines, write_chunks
-from mtpipe.tuning.settings import EFFORT, METHODS, TuneSettings
+from mtpipe.tuning.settings import EFFORT, METHODS, METRICS, TuneSettings
 
 DEFAULTS = TuneSettings()
 
@@ -23,6 +23,12 @@ DEFAULTS = TuneSettings()
     metavar="LIST",
     type=INPUT,
     help="In place of MOSES.INI and SOURCE: tune on this n-best list, for mt-rerank.",
+)
+@click.option(
+    "--metric",
+    type=click.Choice(list(METRICS)),
+    default=DEFAULTS.metric,
+    help="The score to raise. both is the mean of the two, which suits small corpora.",
 )
 @click.option(
     "--method",
@@ -47,7 +53,7 @@ DEFAULTS = TuneSettings()
 )
 @language_option
 @click.option("--decoder-flags", default="", metavar="FLAGS", help="As for mt-decode: '-dl 4'.")
-@click.option("--curve", type=Output(), help="Write each round's dev BLEU here, as TSV.")
+@click.option("--curve", type=Output(), help="Write each round's dev score here, as TSV.")
 @threads_option
 @encoding_option
 def main(
@@ -60,7 +66,7 @@ def main(
     encoding: str,
     **chosen: Any,
 ) -> None:
-    """Tune a model's weights for BLEU on a tokenised dev set.
+    """Tune a model's weights for BLEU or chrF on a tokenised dev set.
 
     Prints MOSES.INI with the new weights. Its paths stay as they are, so save the result beside it.
     """
@@ -86,6 +92,6 @@ def main(
     tuner = Tuner(decoder, dev, settings)
     tuned = tuner.tune()
     if curve:
-        write_chunks([join_lines(curve_lines(tuner.rounds, tuned))], curve)
+        write_chunks([join_lines(curve_lines(tuner.rounds, tuned, settings.metric))], curve)
     weights = decoder.config.named(tuned.weights.tolist())
     write_chunks([join_lines(decoder.config.ini.with_weights(weights))])

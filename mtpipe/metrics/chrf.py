@@ -41,7 +41,7 @@ def _rows(
 ) -> Iterator[list[float]]:
     for first in range(0, len(translations), _BATCH):
         lines = [*translations[first : first + _BATCH], *references[first : first + _BATCH]]
-        columns = [*_counts(_characters(lines), CHRF.CHAR_ORDER)]
+        columns = [*_counts(characters(lines), CHRF.CHAR_ORDER)]
         if word_order:
             columns += _counts(_words(lines), word_order)
         yield from np.column_stack(columns).tolist()
@@ -67,7 +67,8 @@ def _counts(lines: Ragged, order: int) -> Iterator[Array]:
         yield np.bincount(owners, np.minimum(sides[0::2], sides[1::2]), pairs)
 
 
-def _characters(lines: Sequence[str]) -> Ragged:
+def characters(lines: Sequence[str]) -> Ragged:
+    """The code points that chrF counts, which are all but spaces."""
     joined = ["".join(line.split()) for line in lines]
     points = np.frombuffer("".join(joined).encode("utf-32-le", "surrogatepass"), "<u4")
     return Ragged(points, offsets(list(map(len, joined))))

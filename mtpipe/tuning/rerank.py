@@ -9,7 +9,7 @@ from mtpipe.formats.n_best import Entry, Features, read_lists
 from mtpipe.formats.rerank_weights import TOTAL, features_of
 from mtpipe.progress import log
 from mtpipe.ragged import Array
-from mtpipe.tuning.objective import Bleu, Objective
+from mtpipe.tuning.objective import Objective, new_objective
 from mtpipe.tuning.optimiser import Optimiser
 from mtpipe.tuning.pool import Candidates, Pool
 from mtpipe.tuning.settings import TuneSettings
@@ -47,7 +47,7 @@ def tune_lists(
     layout = {n: v for entries in lists for e in entries for n, v in features_of(e).items()}
     if len(flat(layout)) > MAX_COLUMNS:
         raise file.error(f"has over {MAX_COLUMNS:,} feature values; leave out the sparse ones")
-    objective = Bleu([[line.encode() for line in row] for row in wanted], settings.language)
+    objective = new_objective([[line.encode() for line in row] for row in wanted], settings)
     pool = Pool(objective)
     for entries in lists:
         texts = [entry.text.encode() for entry in entries]

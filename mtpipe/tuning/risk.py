@@ -36,7 +36,7 @@ def optimise(
     variances = candidates.covariance(tunable).diagonal()
     prior = np.diag(1 + variances) * PRIOR / (len(candidates.starts) - 1)
     values, statistics = candidates.values[tunable], candidates.statistics.astype(np.float32)
-    aim = _surplus_to_aim_at(candidates, objective, weights, initial)
+    least, most = _surplus_to_aim_at(candidates, objective, weights, initial)
     pull, missing = LENGTH_PULL, 0.0
     for _ in range(STEPS):
         probabilities = _probabilities(candidates, weights)
@@ -48,24 +48,27 @@ def optimise(
         step = inverse @ (uphill - prior @ (weights - initial)[tunable])
         # The length that counts is that of the best candidates, which the decoder will write.
         surplus = np.subtract(*objective.lengths(candidates.best(weights))).sum()
-        if (aim - surplus) * missing < 0:  # the last step overshot
+        before, missing = missing, np.clip(surplus, least, most) - surplus
+        if missing * before < 0:  # the last step overshot
             pull /= 2
-        missing, longer = aim - surplus, np.subtract(*objective.lengths(slopes))
-        weights[tunable] += _with_length(step, inverse, longer, pull * missing)
+        longer = np.subtract(*objective.lengths(slopes))
+        words = np.clip(longer @ step, pull * (least - surplus), pull * (most - surplus))
+        weights[tunable] += _with_length(step, inverse, longer, words)
     return weights / scale
 
 
 def _surplus_to_aim_at(
     candidates: Candidates, objective: Objective, weights: Array, initial: Array
-) -> float:
-    """In words beyond the references'. The dev set is a sample, so its own ratio may be off."""
+) -> Array:
+    """Least and most, beyond the references. The dev set is a sample, so its ratio may be off."""
     written, wanted = objective.lengths(candidates.best(initial))
     size = max(wanted.sum(), 1)
     error = np.linalg.norm(written - wanted * (written.sum() / size))
     short, long = np.minimum(error * np.array([SHORT_ERRORS, LONG_ERRORS]), MAX_LENGTH_ERROR * size)
-    aim = np.clip(written.sum() - size, -short, long)
+    least = np.clip(written.sum() - size, -short, long)
+    most = max(least, objective.slack * size) if objective.slack else least
     now = np.subtract(*objective.lengths(candidates.best(weights))).sum()
-    return float(np.clip(aim, now - LENGTH_REACH * size, now + LENGTH_REACH * size))
+    return np.clip([least, most], now - LENGTH_REACH * size, now + LENGTH_REACH * size)
 
 
 def _probabilities(candidates: Candidates, weights: Array) -> Array:

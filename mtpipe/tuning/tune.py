@@ -13,7 +13,7 @@ from mtpipe.progress import log
 from mtpipe.ragged import Array
 from mtpipe.tuning.decoding import Decoder
 from mtpipe.tuning.dev_set import DevSet
-from mtpipe.tuning.objective import Bleu
+from mtpipe.tuning.objective import new_objective
 from mtpipe.tuning.optimiser import Optimiser
 from mtpipe.tuning.pool import Pool
 from mtpipe.tuning.settings import TuneSettings
@@ -30,16 +30,17 @@ class Round(NamedTuple):
     score: float  # on the sample
     length: float  # over the references'
     weights: Array
+    slack: float  # the objective's
 
     @property
     def length_error(self) -> float:
-        return max(abs(self.length - 1) - NEAR_LENGTH, 0)
+        return max(max(1 - self.length, self.length - 1 - self.slack) - NEAR_LENGTH, 0)
 
 
 class Tuner:
     def __init__(self, decoder: Decoder, dev: DevSet, settings: TuneSettings) -> None:
         self._decoder, self._dev, self._settings = decoder, dev, settings
-        self._objective = Bleu(dev.references, settings.language)
+        self._objective = new_objective(dev.references, settings)
         self._pool, self._tunable = Pool(self._objective), decoder.config.tunable_columns()
         self._initial = np.array(decoder.config.weights)
         start, threads = normalised(self._initial, decoder.config), decoder.settings.threads
@@ -99,7 +100,8 @@ class Tuner:
         best = self._decode(weights, sentences, size)
         sums = np.sum([best[sentence] for sentence in self._sample], axis=0)
         written, wanted = self._objective.lengths(sums)
-        return Round(float(self._objective.score(sums)), written / max(wanted, 1), weights)
+        score = float(self._objective.score(sums))
+        return Round(score, written / max(wanted, 1), weights, self._objective.slack)
 
     def _score(self, weights: Array) -> float:
         """On the whole dev set."""
@@ -116,6 +118,6 @@ class Tuner:
         log.info("%s: dev %s %.2f, length ratio %.3f", title, name, round_.score, round_.length)
 
 
-def curve_lines(rounds: list[Round], tuned: Round) -> list[str]:
+def curve_lines(rounds: list[Round], tuned: Round, metric: str) -> list[str]:
     rows = [*enumerate(rounds), ("tuned", tuned)]
-    return ["round\tdev_bleu", *(f"{name}\t{round_.score:.2f}" for name, round_ in rows)]
+    return [f"round\tdev_{metric}", *(f"{name}\t{round_.score:.2f}" for name, round_ in rows)]

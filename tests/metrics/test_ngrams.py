@@ -2,9 +2,15 @@ import random
 
 import numpy as np
 import pytest
-from sacrebleu import BLEU
+from sacrebleu import BLEU, CHRF
 
-from mtpipe.metrics.ngrams import bleu_statistics, corpus_bleu, pairwise_bleu
+from mtpipe.metrics.ngrams import (
+    bleu_statistics,
+    chrf_statistics,
+    corpus_bleu,
+    corpus_chrf,
+    pairwise_bleu,
+)
 from mtpipe.vocabulary import Vocabulary
 
 
@@ -24,6 +30,16 @@ def test_corpus_bleu_is_sacrebleus(seed):
     rows = [bleu_statistics(encode([h]), encode(r))[0] for h, r in zip(hypotheses, references)]
     expected = BLEU(tokenize="none").corpus_score(hypotheses, list(zip(*references)))
     assert corpus_bleu(np.sum(rows, axis=0)) == pytest.approx(expected.score)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_corpus_chrf_is_sacrebleus(seed):
+    rng = random.Random(seed)
+    hypotheses = sentences(rng, 3)
+    references = [sentences(rng, 1 + seed % 3) for _ in hypotheses]
+    rows = [chrf_statistics(encode([h]), encode(r))[0] for h, r in zip(hypotheses, references)]
+    expected = CHRF().corpus_score(hypotheses, list(zip(*references)))
+    assert corpus_chrf(np.sum(rows, axis=0)) == pytest.approx(expected.score)
 
 
 def test_pairwise_bleu_is_sacrebleus():

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from sacrebleu import BLEU
+from sacrebleu import BLEU, CHRF
 
 from mtpipe.metrics.ngrams import corpus_bleu
 from mtpipe.ragged import offsets
-from mtpipe.tuning.objective import Bleu
+from mtpipe.tuning.objective import Bleu, Chrf, new_objective
 from mtpipe.tuning.optimiser import Optimiser
 from mtpipe.tuning.pool import Candidates
 from mtpipe.tuning.settings import METHODS, TuneSettings
@@ -76,3 +76,29 @@ def test_bleu_counts_the_languages_own_tokens(language, tokenize):
     plain = [text.replace("&quot;", '"') for text in (line, reference)]
     expected = BLEU(tokenize=tokenize).corpus_score(plain[:1], [plain[1:]]).score
     assert bleu.score(bleu.statistics(0, [line.encode()])[0]) == pytest.approx(expected)
+
+
+def test_chrf_counts_what_the_tokens_stand_for_and_both_is_the_mean():
+    line, reference = "▁ye &apos; ▁tso ▁kà lula ▁kĩ", "▁ye &apos; ▁tso ▁kà l ▁kĩ"
+    scores = {}
+    for metric in ("bleu", "chrf", "both"):
+        objective = new_objective([[reference.encode()]], TuneSettings(metric=metric))
+        scores[metric] = objective.score(objective.statistics(0, [line.encode()])[0])
+    expected = CHRF().corpus_score(["ye' tso kàlula kĩ"], [["ye' tso kàl kĩ"]]).score
+    assert scores["chrf"] == pytest.approx(expected)
+    assert scores["both"] == pytest.approx((scores["bleu"] + expected) / 2)
+
+
+@pytest.mark.parametrize("longer_is_better", [True, False])
+def test_chrf_may_pad_the_output_but_only_so_far(longer_is_better):
+    rng = np.random.default_rng(1)
+    lengths = rng.integers(80, 131, 8000)
+    matches = rng.binomial(lengths if longer_is_better else 100, 0.3, 8000)
+    statistics = np.repeat(np.column_stack((matches, lengths, np.full(8000, 100))), 6, axis=1)
+    values = np.array([rng.normal(size=8000), lengths / 10], np.float32)
+    candidates, weights = Candidates(values, statistics, offsets([20] * 400)), np.array([1.0, 0])
+    optimise = Optimiser(TuneSettings(), Chrf([]), weights, [0, 1], 1)
+    for _ in range(8):
+        weights = optimise(candidates, weights)
+    ratio = candidates.best(weights)[:, 6].mean() / 100
+    assert ratio == pytest.approx(1.1 if longer_is_better else 1.0, abs=0.03)

@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import pytest
-from sacrebleu import BLEU
+from sacrebleu import BLEU, CHRF
 
 from mtpipe.tuning.settings import METHODS
 from mtpipe.tuning.tune import SAMPLE
@@ -44,6 +44,18 @@ def test_tuning_recovers_good_weights_and_reports_true_scores(task, tmp_path, me
     assert first < 80 and best > 85
     assert result.stdout.split("\n[weight]")[0] == ini.read_text().split("[weight]")[0]
     assert run(*call, "--threads", 3).stdout == result.stdout
+
+
+def test_tuning_for_chrf_reports_true_scores(task, tmp_path):
+    ini, dev, reference = task
+    options = "--metric", "chrf", "--decoder-flags", WIDE, "--curve", tmp_path / "curve"
+    result = run("mt-tune", "-f", ini, dev, reference, *options)
+    (tmp_path / "tuned.ini").write_text(result.stdout)
+    output = run("mt-decode", "-f", tmp_path / "tuned.ini", "-i", dev, *WIDE.split()).stdout
+    true = CHRF().corpus_score(output.splitlines(), [reference.read_text().splitlines()]).score
+    first, *_, best = map(float, re.findall(r"dev chrF ([\d.]+)", result.stderr))
+    assert best == pytest.approx(true, abs=0.01) and best > first + 5
+    assert (tmp_path / "curve").read_text().startswith("round\tdev_chrf\n")
 
 
 def test_a_large_dev_set_is_sampled_and_then_used_whole(task, tmp_path):
