@@ -28,7 +28,7 @@ class Forms(NamedTuple):
 def word_forms(spellings: Ragged) -> Forms:
     lines = np.insert(spellings.values, spellings.starts[1:], LF).tobytes().decode()
     folded = unicodedata.normalize("NFD", unescape(lines).casefold())
-    plain = _code_points(_ACCENTS.sub("", folded))
+    plain = _code_points(without_accents(folded))
     initials = plain[np.flatnonzero(np.roll(plain, 1) == LF)]
     forms = Forms(
         np.empty((spellings.rows, len(STEM_LETTERS) + 1), np.uint64),
@@ -40,6 +40,10 @@ def word_forms(spellings: Ragged) -> Forms:
     _hash_prefixes(_code_points(folded), 2**62, forms.keys, len(STEM_LETTERS))
     _collect_bigrams(plain, forms.bigrams)
     return forms
+
+
+def without_accents(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", text))
 
 
 def _code_points(text: str) -> Array:
