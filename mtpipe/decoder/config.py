@@ -97,6 +97,21 @@ class Config:
         """Where the values of features that the model lacks go. It weighs nothing."""
         return len(self.weights)
 
+    @property
+    def bonus_column(self) -> int:
+        """Where the bonuses of lessons go: the column of the tables that weighs most."""
+        return max(self.columns_of(TABLE), key=lambda column: abs(self.weights[column]))
+
+    @property
+    def scale(self) -> float:
+        """The score of one nat in every table and model. Amounts in this unit suit any weights."""
+        lms, tables = (
+            sum(abs(self.weights[column]) for column in self.columns_of(kind))
+            for kind in (LM, TABLE)
+        )
+        # The surprises come from the language models, so light tables must not narrow the beam.
+        return lms + max(tables, 1.6 * lms) or 1.0
+
     def columns_of(self, kind: str) -> list[int]:
         return [column for feature in self.of_kind(kind) for column in self.columns[feature.name]]
 

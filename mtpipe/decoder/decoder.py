@@ -7,12 +7,13 @@ from typing import Any
 
 from mtpipe.decoder.config import Config
 from mtpipe.decoder.explanation import Explained, explain
+from mtpipe.decoder.guide import Prefix
 from mtpipe.decoder.model import Model, load_model
 from mtpipe.decoder.output import Output, Writer
 from mtpipe.decoder.settings import Settings, read_ini
 from mtpipe.decoder.source import Source, read_source
 from mtpipe.decoder.translations import Translations, Wanted
-from mtpipe.decoder.worker import Worker
+from mtpipe.decoder.worker import Completed, Worker
 from mtpipe.files import StrPath
 
 BLOCK_BYTES = 16384  # small enough to share out, and long enough for caches to stay warm
@@ -54,6 +55,10 @@ class Decoder:
         source = self._source(lines)
         with self._worker() as worker:
             return explain(worker, self.config, source, runners_up) if source.markup else []
+
+    def complete(self, source: Source, prefix: Prefix) -> Completed:
+        with self._worker() as worker:
+            return worker.complete(source, prefix)
 
     def _source(self, lines: bytes | Source) -> Source:
         return lines if isinstance(lines, Source) else read_source(lines, self.settings)

@@ -17,7 +17,7 @@ from mtpipe.decoder.translations import Translations, Wanted, describe
 from mtpipe.decoder.worker import Worker
 from mtpipe.ragged import Array
 
-_MOSES_SCORES, _DIRECT = 4, 2  # in such a table, the column of p(target | source)
+MOSES_SCORES, DIRECT = 4, 2  # in such a table, the column of p(target | source)
 _FIELDS = ("text_start", "entry_start", "estimate", "table")
 
 
@@ -47,7 +47,7 @@ def explain(worker: Worker, config: Config, source: Source, runners_up: int) -> 
         worker.cache,
     )
     tables = enumerate(config.columns[table.name] for table in config.of_kind(TABLE))
-    direct = {n: span[_DIRECT] for n, span in tables if len(span) == _MOSES_SCORES}
+    direct = {n: span[DIRECT] for n, span in tables if len(span) == MOSES_SCORES}
     ranked = functools.cache(functools.partial(_ranked, cache, direct))
     explained, paths = [], decoded.paths.take(np.array(decoded.best))
     for line, phrases in enumerate(worker.phrases(paths)):

@@ -6,7 +6,23 @@ from mtpipe.decoder.options import OptionStore, new_list
 from mtpipe.hashing import ABSENT, SEED, find, find_or_add, hash_bytes, mix
 from mtpipe.jit import compiled
 from mtpipe.ragged import Array
-from mtpipe.tables.table import SPAN
+from mtpipe.tables.table import SPAN, Phrases
+from mtpipe.vocabulary import as_array, split_words
+
+
+def split_lines(lines: bytes) -> tuple[Array, Array, Array]:
+    """The text, the bounds of its words, and each line's first word."""
+    text = as_array(lines)
+    return text, *split_words(text, lines.count(b"\n"))
+
+
+def as_phrases(lines: bytes) -> Phrases:
+    """Each line as one phrase."""
+    text, words, starts = split_lines(lines)
+    spans = np.empty(len(starts) - 1, SPAN)
+    spans["key"] = line_keys(text, words, starts)
+    spans["start"], spans["length"] = starts[:-1], np.diff(starts)
+    return Phrases(text, words, spans)
 
 
 @compiled

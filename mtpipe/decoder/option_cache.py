@@ -8,9 +8,9 @@ import numpy as np
 from mtpipe.decoder.config import TABLE, TABLE_LIMIT, Config, whole_number
 from mtpipe.decoder.coverage import WINDOW
 from mtpipe.decoder.factors import NO_FACTOR, WHOLE, WORD
-from mtpipe.decoder.features import registry
+from mtpipe.decoder.features import junctions, registry
 from mtpipe.decoder.features.hooks import NewPairs, Room
-from mtpipe.decoder.lookup import find_lists, line_keys
+from mtpipe.decoder.lookup import find_lists, line_keys, split_lines
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.options import Origin, add_options, fill_lists, finish_options, new_store
 from mtpipe.decoder.records import NONE, RANKINGS, Full
@@ -18,7 +18,7 @@ from mtpipe.decoder.settings import Settings
 from mtpipe.formats.table_reader import split_entry
 from mtpipe.ragged import Array, Ragged, offsets
 from mtpipe.tables.table import SPAN, Pairs, Phrases, Table
-from mtpipe.vocabulary import as_array, split_words
+from mtpipe.vocabulary import as_array
 
 FIRST_CAPACITY = 1 << 20  # options; memory is committed only as they are prepared
 _NO_LIMIT = 1 << 32
@@ -32,6 +32,7 @@ class Proposals(NamedTuple):
     targets: list[list[bytes]]  # tokens, as the tables would spell them
     values: Array
     reordering: Array  # as in `tables.table.Pairs`
+    links: Sequence[bytes] = ()  # likewise, if they are known
 
 
 class Target(NamedTuple):
@@ -65,6 +66,7 @@ class OptionCache:
         self.unknown_lists: dict[bytes, int] = {}
         self._origins = self.store.options[["text_start", "entry_start", "entry_end", "unknown"]]
         self._targets: dict[int, Target] = {}
+        self._words: dict[int, tuple[bytes, ...]] = {}
         self._make_room()
 
     def reserve(self, hypotheses: int) -> None:
@@ -79,7 +81,7 @@ class OptionCache:
 
     def from_tables(self, lines: bytes) -> tuple[Ragged, Array]:
         """For each line, the lists of its spans by start and length - 1; each word's bounds."""
-        text, words, starts = _split(lines)
+        text, words, starts = split_lines(lines)
         lists, first_list = np.full((len(words), self.longest), NONE, np.int32), self._size("lists")
         self._check_room("lists", lists.size)
         phrases = Phrases(text, words, find_lists(self.store, text, words, starts, lists))
@@ -125,21 +127,40 @@ class OptionCache:
 
     def propose(self, proposals: Proposals, unknown: bool = False) -> Array:
         """Make an option of each. An unknown word is linked to all of its tokens."""
-        text, words, starts = _split(b"\n".join([*proposals.sources, b""]))
+        text, words, starts = split_lines(b"\n".join([*proposals.sources, b""]))
         spans = np.zeros(len(starts) - 1, SPAN)  # of no length: no model has seen these links
         spans["key"] = line_keys(text, words, starts)
         lines = [b" ".join([*tokens, b"\n"]) for tokens in proposals.targets]
-        links = [_TO_ALL[: 2 * len(tokens) * unknown] for tokens in proposals.targets]
+        links = proposals.links or [_TO_ALL[: 2 * len(own) * unknown] for own in proposals.targets]
         entries = list(map(bytes.__add__, lines, links))
         pairs = Pairs(
             np.arange(len(lines) + 1),
-            line_keys(*_split(b"".join(lines))),
+            line_keys(*split_lines(b"".join(lines))),
             proposals.values,
             proposals.reordering,
             as_array(b"".join(entries)).copy(),
             offsets(list(map(len, entries))),
         )
         return self._add(Phrases(text, words, spans), pairs, Origin(NONE, 0, _NO_LIMIT, unknown))[1]
+
+    def copy(self, options: Array) -> Array:
+        """New options, whose scores may be changed without a trace in the cache."""
+        self._check_room("options", len(options))
+        copies = self._size("options") + np.arange(len(options))
+        self.store.sizes["options"] += len(options)
+        self.store.options[copies] = self.store.options[options]
+        self.store.values[copies] = self.store.values[options]
+        return copies
+
+    def favour(self, opening: bytes, ngrams: list[bytes], bonuses: Array) -> None:
+        """Until `favour_none`, reward these n-grams where they join two phrases."""
+        keys = line_keys(*split_lines(b"\n".join([opening, *ngrams, b""])))
+        *others, own = self.features
+        self.features = (*others, junctions.with_ngrams(own, keys[:1], keys[1:], bonuses))
+
+    def favour_none(self) -> None:
+        *others, own = self.features
+        self.features = (*others, own._replace(ngrams=junctions.NO_NGRAMS))
 
     def add_lists(self, options: Sequence[int] | Array, sizes: Sequence[int]) -> list[int]:
         """Lists that take so many of the options in turn. An empty one is NONE."""
@@ -155,16 +176,16 @@ class OptionCache:
         first, count = (0, 0) if option_list == NONE else self.store.lists[option_list].item()
         return self.store.ranked["number"][first : first + count].tolist()
 
+    def words(self, option: int) -> tuple[bytes, ...]:
+        """As they are output."""
+        if option not in self._words:
+            start, end = self._origins[option].item()[:2]
+            self._words[option] = tuple(self.store.text[start:end].tobytes().split(b" ")[:-1])
+        return self._words[option]
+
     def target(self, option: int) -> Target:
         if option not in self._targets:
-            start, middle, end, unknown = self._origins[option].item()
-            words = self.store.text[start:middle].tobytes().split(b" ")[:-1]
+            _, middle, end, unknown = self._origins[option].item()
             tokens, links = split_entry(self.store.text[middle:end].tobytes())
-            self._targets[option] = Target(words, links, unknown, tokens)
+            self._targets[option] = Target(list(self.words(option)), links, unknown, tokens)
         return self._targets[option]
-
-
-def _split(lines: bytes) -> tuple[Array, Array, Array]:
-    """The text, the bounds of its words, and each line's first word."""
-    text = as_array(lines)
-    return text, *split_words(text, lines.count(b"\n"))

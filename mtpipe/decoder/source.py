@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from mtpipe.decoder.guide import Guide
 from mtpipe.decoder.settings import Settings
 from mtpipe.errors import BadLine, UserError
 from mtpipe.formats import xml_input
@@ -16,6 +17,7 @@ _PLAIN = Markup()
 class Source(NamedTuple):
     lines: bytes
     markup: list[Markup]
+    guide: Guide | None = None  # only for a single line
 
 
 def read_source(lines: bytes, settings: Settings, given: Mapping[int, Markup] = {}) -> Source:

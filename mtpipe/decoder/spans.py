@@ -1,5 +1,8 @@
 """Which options each span of the input has: from the tables, from markup, or for unknown words."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import numpy as np
 
 from mtpipe.decoder.config import Config
@@ -9,8 +12,11 @@ from mtpipe.decoder.option_cache import OptionCache
 from mtpipe.decoder.records import NONE, Full
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.source import Source
+from mtpipe.decoder.taught import add_taught
 from mtpipe.decoder.unknown_words import UnknownWords
 from mtpipe.ragged import Ragged
+
+R = TypeVar("R")
 
 
 class SpanOptions:
@@ -22,10 +28,14 @@ class SpanOptions:
 
     def look_up(self, source: Source) -> Ragged:
         """A row for each line, with the option lists of its spans by start and length - 1."""
+        return self.retrying(lambda: self._look_up(source))
+
+    def retrying(self, work: Callable[[], R]) -> R:
+        """Do work that adds to the cache, from the start again if that becomes full."""
         enlarge = False
         while True:
             try:
-                return self._look_up(source)
+                return work()
             except Full:
                 self._cache.clear(enlarge)
                 enlarge = True
@@ -35,6 +45,9 @@ class SpanOptions:
 
     def _look_up(self, source: Source) -> Ragged:
         (lists, starts), words = self._cache.from_tables(source.lines)
+        self._cache.favour_none()
+        if source.guide:
+            add_taught(self._cache, self._config, lists, source.guide)
         if spans := [item.end - item.start for m in source.markup for item in m.translations]:
             padding = max(0, max(spans) - lists.shape[1])
             lists = np.pad(lists, ((0, 0), (0, padding)), constant_values=NONE)

@@ -7,11 +7,13 @@ import numpy as np
 
 from mtpipe.decoder.config import Config
 from mtpipe.decoder.graph import ARC, Search
+from mtpipe.decoder.guide import Prefix
 from mtpipe.decoder.links import word_links
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.nbest import n_best
 from mtpipe.decoder.option_cache import OptionCache
 from mtpipe.decoder.phrase.searcher import PhraseSearch
+from mtpipe.decoder.prefix import Remainders, opening_links, remainders
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.source import Source
 from mtpipe.decoder.spans import SpanOptions
@@ -27,6 +29,12 @@ class Decoded(NamedTuple):
     lists: Ragged  # for each line: the options of its spans, by start and length - 1
     paths: Ragged  # the arcs of every translation
     best: list[int]  # each line's first path
+
+
+class Completed(NamedTuple):
+    words: list[bytes]
+    links: list[tuple[int, int]]
+    unknown: list[int]
 
 
 class Worker:
@@ -46,6 +54,23 @@ class Worker:
         rows = [slice(*bounds) for bounds in itertools.pairwise(offsets(sizes).tolist())]
         found = [Translations(texts[r], totals[r], values[r], phrases[r], links[r]) for r in rows]
         return Decoded(found, lists, paths, [own.start for own in rows])
+
+    def complete(self, source: Source, prefix: Prefix) -> Completed:
+        """The best translation of one line that starts with the prefix."""
+
+        def prepare() -> Remainders:
+            lists = self._spans.look_up(source).values
+            return remainders(self.cache, self._config, lists, source.markup[0], prefix)
+
+        rest, store = self._spans.retrying(prepare), self.cache.store
+        paths, _ = self._paths(rest.lists, rest.markup, Wanted(links=True))
+        text, _, scores = describe(self.cache.features, store, *paths)
+        best = int(np.argmax(scores + [opening.score for opening in rest.openings]))
+        (pairs, unknown), left = word_links(store, paths)[best], rest.positions[best]
+        links = [*opening_links(self.cache, rest.openings[best])]
+        links += [(left[i - 1], j) for i, j in pairs if i]
+        words = text.tobytes().split(b"\n")[best].split(b" ")
+        return Completed(words, links, [left[i - 1] for i in unknown])
 
     def _search_for(self, wanted: Wanted) -> Search:
         """Only the latest is kept, since a wide search holds much memory."""

@@ -39,6 +39,13 @@ def load(file: TableFile, threads: int) -> Table | ReorderingTable:
     return _ComesWithPairs(score_count)
 
 
+def target_tokens(table: Table) -> list[bytes]:
+    """The commonest first. Only a compact table has such a list."""
+    if not isinstance(table, compact.CompactTable):
+        return []
+    return table.contents.target_words.spellings.values.tobytes().split(b" ")[1:-1]
+
+
 def save(file: TableFile, path: Path, threads: int) -> None:
     """Write the table in a form that is memory-mapped."""
     if arrays.is_saved(file.path, compact.KIND):

@@ -36,14 +36,14 @@ class Reading(NamedTuple):
 class KnownWords:
     def __init__(self, file: TextFile) -> None:
         """From lines of a count and a word, as `uniq -c` writes them."""
-        self._counts: dict[str, int] = {}
+        self.counts: dict[str, int] = {}
         for number, line in enumerate(file.lines(), 1):
             count, _, word = line.strip(" \t").partition(" ")
             if count and not (count.isdecimal() and int(count[:18])):
                 raise file.error("expected a count and a word, as from sort | uniq -c", number)
             if word:
-                self._counts[word] = int(count[:18])
-        self._sorted = sorted(self._counts)
+                self.counts[word] = int(count[:18])
+        self._sorted = sorted(self.counts)
 
     def readings(self, word: str) -> list[Reading]:
         """Its nearest forms, or else its likeliest split into the fewest parts."""
@@ -80,11 +80,11 @@ class KnownWords:
         for spare in range(min(MAX_SPARE, len(letters) - MIN_STEM) + 1):
             stem = letters[: len(letters) - spare]
             for word in dict.fromkeys((stem, stem.capitalize(), stem.lower())):
-                if word in self._counts and "-" not in letters:
+                if word in self.counts and "-" not in letters:
                     yield Reading((word,), spare)
 
     def _cost(self, reading: Reading) -> float:
-        frequency = sum(math.log(self._counts[word]) for word in reading.words) / len(reading.words)
+        frequency = sum(math.log(self.counts[word]) for word in reading.words) / len(reading.words)
         return _LETTER_COST * reading.changed - frequency
 
 

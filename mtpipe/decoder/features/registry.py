@@ -7,6 +7,7 @@ from mtpipe.decoder.config import Config
 from mtpipe.decoder.features import (
     backoff,
     distortion,
+    junctions,
     language_model,
     penalties,
     phrase_table,
@@ -21,7 +22,8 @@ FEATURES = (
     backoff.HOOKS,
     distortion.HOOKS,
     reordering.HOOKS,
-    language_model.HOOKS,  # last, since it gives up on an option that the others left too low
+    language_model.HOOKS,  # last to score an option: it gives up on one that is left too low
+    junctions.HOOKS,
 )
 
 KINDS = {name: kind for hooks in FEATURES for name, kind in hooks.kinds.items()}

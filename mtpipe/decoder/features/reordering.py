@@ -62,6 +62,16 @@ def _score_count(ini: Ini, feature: Feature) -> int:
     return 1 + max(sum(_layout(ini, feature), []))
 
 
+def in_columns(config: Config, probabilities: Array) -> Array:
+    """From (pair, direction, orientation) to the scores that this model's table would hold."""
+    scores = np.zeros((len(probabilities), len(config.columns_of(REORDERING))), np.float32)
+    for feature in config.of_kind(REORDERING):
+        for direction, columns in enumerate(_layout(config.ini, feature)):
+            for way, column in enumerate(columns):
+                scores[:, column] += probabilities[:, direction, way]
+    return np.log(scores)
+
+
 def _load(config: Config, files: Files) -> Reordering:
     first, hierarchical = config.column(REORDERING), False
     columns = np.full((2, 3), config.spare_column)

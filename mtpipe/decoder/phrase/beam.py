@@ -3,11 +3,11 @@
 import math
 from typing import NamedTuple
 
-from mtpipe.decoder.config import LM, TABLE, Config
+from mtpipe.decoder.config import LM, Config
 from mtpipe.decoder.phrase.bucket_queue import BUCKETS
 from mtpipe.decoder.settings import MAX_EFFORT, Settings
 
-# At effort 1. The widths are in units of `_scale`.
+# At effort 1. The widths are in units of `Config.scale`.
 POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 512, 90, 4.4, 3.3
 N_BEST_WIDENING = 3  # or short sentences would not fill their lists
 _LONGEST_QUEUE = 25.0
@@ -22,7 +22,7 @@ class Beam(NamedTuple):
 
 
 def choose_beam(settings: Settings, config: Config, n_best: int) -> Beam:
-    effort, scale = max(_effort(settings, config), n_best / 400), _scale(config)
+    effort, scale = max(_effort(settings, config), n_best / 400), config.scale
     widening = effort**0.2 * (N_BEST_WIDENING if n_best > 1 else 1)
     ratio = settings.beam_threshold
     least = -math.log(ratio) if ratio else math.inf
@@ -48,13 +48,3 @@ def _effort(settings: Settings, config: Config) -> float:
         # Each further language model slows the search, and BLEU shows no need for its full width.
         return settings.effort or 1 / len(config.of_kind(LM)) ** 1.5
     return min(max(0.25, *efforts, settings.effort), MAX_EFFORT)
-
-
-def _scale(config: Config) -> float:
-    """The score of one nat in every table and model. Widths in this unit suit any weights."""
-    lms, tables = (
-        sum(abs(config.weights[column]) for column in config.columns_of(kind))
-        for kind in (LM, TABLE)
-    )
-    # The surprises come from the language models, so light tables must not narrow the beam.
-    return lms + max(tables, 1.6 * lms) or 1.0
