@@ -17,11 +17,13 @@ _EXPORTS = {
     "segment_words": "mtpipe.text.unspaced",
     "align_sentences": "mtpipe.sentalign.call",
     "build": "mtpipe.building.call",
+    "learn": "mtpipe.building.lesson_corpora",
 }
 
 TYPE_CHECKING = False  # importing typing would take longer than all the rest of this module
 if TYPE_CHECKING:  # the same names, for type checkers and editors
     from mtpipe.building.call import build as build
+    from mtpipe.building.lesson_corpora import learn as learn
     from mtpipe.errors import UserError as UserError
     from mtpipe.lm.language_model import LanguageModel as LanguageModel
     from mtpipe.metrics.call import score as score

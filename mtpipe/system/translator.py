@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from mtpipe.documents.matches import EXACT, LOWEST_MATCH, MIN_MATCH, Match
 from mtpipe.documents.segments import LETTER, Segment, text_of
@@ -19,9 +19,15 @@ from mtpipe.system.drafts import Drafter, Request
 from mtpipe.system.engines.engine import Engine, Sentence, Translation
 from mtpipe.system.engines.loading import load_engine
 from mtpipe.system.journal import digest
+from mtpipe.system.learning.file import Lesson
+from mtpipe.system.learning.lessons import MAX_CHARACTERS, Lessons, check_writable, taught_pairs
 from mtpipe.system.memory.reading import read_entries, read_pairs
 from mtpipe.system.memory.store import Memory
 from mtpipe.system.sentences.layers import RawTextLayer, TextLayer
+
+if TYPE_CHECKING:
+    from mtpipe.system.completing import Completer
+    from mtpipe.system.learning.teacher import Teacher
 
 R = TypeVar("R")
 
@@ -43,7 +49,7 @@ class Result(NamedTuple):
 
 
 class Translator:
-    """A system, with glossaries and memories. It may be called from several threads."""
+    """A system, with its lessons, glossaries and memories. Several threads may call it."""
 
     def __init__(
         self,
@@ -61,25 +67,44 @@ class Translator:
         self.languages = self.description.source, self.description.target
         self._terms = list(read_pairs(glossaries, self.languages))
         self._memory = list(read_entries(memories, self.languages))
+        self._lessons = Lessons(folder, self._aligned, self._hold)
 
-    # Both are made on first use, so that a run with nothing left to do ends at once.
+    # These are made on first use, so that a run with nothing left to do ends at once.
     @cached_property
     def engine(self) -> Engine:
         return load_engine(self.folder, self.description, self._threads)
 
     @cached_property
-    def drafter(self) -> Drafter:
-        layer: TextLayer
+    def _layer(self) -> TextLayer:
         if self.description.recipe == "pretrained":
             from mtpipe.system.sentences.pretrained import PretrainedLayer
 
-            layer = PretrainedLayer(self.folder, self.description, self._translate_sentences)
-        elif self.description.prepare == "standard":
-            layer = RawTextLayer(self.folder, self.description, self._translate_sentences)
-        else:
-            layer = TextLayer(self.description)
-        given = self._terms, Memory(self._memory), self._min_match
-        return assisted_drafter(self.folder, self.languages, layer, lambda: self.engine, *given)
+            return PretrainedLayer(self.folder, self.description, self._translate_sentences)
+        if self.description.prepare == "standard":
+            return RawTextLayer(self.folder, self.description, self._translate_sentences)
+        return TextLayer(self.description)
+
+    @cached_property
+    def _entries(self) -> Memory:
+        """Those of the memories, and then the lessons."""
+        return Memory(self._memory)
+
+    @cached_property
+    def drafter(self) -> Drafter:
+        return self._drafter_with(self._entries)
+
+    def _drafter_with(self, memory: Memory) -> Drafter:
+        system = self.folder, self.languages, self._layer, lambda: self.engine
+        return assisted_drafter(*system, self._terms, memory, self._min_match)
+
+    @cached_property
+    def _teacher(self) -> "Teacher | None":
+        """None if the system has no phrase side."""
+        if (phrases := getattr(self.engine, "phrases", None)) is None:
+            return None
+        from mtpipe.system.learning.teacher import Teacher
+
+        return Teacher(self.folder, self.description, self._layer, phrases)
 
     @property
     def _batch_bytes(self) -> int:
@@ -88,7 +113,40 @@ class Translator:
 
     def loaded(self) -> "Translator":
         _ = self.drafter, self.engine
+        self._lessons.refresh()
         return self
+
+    def learn(self, pairs: Iterable[tuple[str, str]]) -> int:
+        """Teach sources with their translations, and return how many. They are saved at once."""
+        return self.loaded()._lessons.learn(pairs)
+
+    def forget(self, sources: Iterable[str]) -> int:
+        """Drop the lessons with these sources, and return how many there were."""
+        return self.loaded()._lessons.forget(sources)
+
+    def lessons(self) -> list[tuple[str, str]]:
+        """What was taught, oldest first."""
+        return taught_pairs(self.folder)
+
+    def check_can_learn(self) -> None:
+        check_writable(self.folder)
+
+    @property
+    def has_phrases(self) -> bool:
+        """Without a phrase side, lessons are only a memory, and a prefix steers no search."""
+        return self._teacher is not None
+
+    def _aligned(self, lessons: list[Lesson]) -> Iterable[Lesson]:
+        return self._teacher.aligned(lessons) if self._teacher else lessons
+
+    def _hold(self, lessons: dict[str, Lesson], only: bool) -> None:
+        memory = Memory(self._memory) if only else self._entries
+        for lesson in lessons.values():
+            memory.add(lesson.source, lesson.target)
+        if only:
+            self._entries, self.drafter = memory, self._drafter_with(memory)
+        if self._teacher:
+            self._teacher.hold(lessons, only)
 
     def fingerprint(self) -> str:
         """Changes whenever the translations may. Models are too large to read for this."""
@@ -107,6 +165,26 @@ class Translator:
             raise UserError(f"n is {n}; it must be from 1 to {_MOST_CANDIDATES:,}")
         requests = [Request([text]) for text in strings(texts, "texts")]
         return self._map(partial(self._n_best_batch, n=n), requests)
+
+    def complete(self, text: str, prefix: str) -> str:
+        """A translation of one sentence that starts with the prefix, which may end in mid-word."""
+        from mtpipe.system.completing import spliced
+
+        if max(map(len, strings([text, prefix], "text and prefix"))) > MAX_CHARACTERS:
+            raise UserError(f"only a sentence of up to {MAX_CHARACTERS:,} characters is completed")
+        [usual] = self.translate([text])
+        if usual.startswith(prefix):
+            return usual
+        return spliced(prefix, self._completer and self._completer.steered(text, prefix) or usual)
+
+    @cached_property
+    def _completer(self) -> "Completer | None":
+        from mtpipe.system.completing import Completer
+
+        if not self._teacher:
+            return None
+        engine = self.engine if self.description.subwords else self._teacher.engine
+        return Completer(self._drafter_with(Memory()), engine, self._teacher)
 
     def _map(self, work: Callable[[list[Request]], list[R]], requests: list[Request]) -> list[R]:
         """A short call starts no threads."""
@@ -154,6 +232,7 @@ class Translator:
         return self.engine.translate(sentences) if sentences else []
 
     def _translate_batch(self, requests: Sequence[Request], explain: bool = False) -> list[Result]:
+        self._lessons.refresh()
         drafts = self.drafter.prepare(requests)
         sentences = [prepared.sentence for draft in drafts for prepared in draft.prepared]
         translate = self.engine.explain if explain and sentences else self._translate_sentences

@@ -9,6 +9,7 @@ comes with the tokens.
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
+from mtpipe.decoder.guide import Prefix
 from mtpipe.system.engines.explanation import Explanation, Span
 
 Link = tuple[int, int]  # a source position and a target position, from 0
@@ -40,6 +41,7 @@ class Sentence(NamedTuple):
     walls: Sequence[int] = ()  # no reordering crosses one; each stands before that word
     zones: Sequence[Span] = ()  # once one is entered, it is finished before anything else
     raw: Raw | None = None
+    prefix: Prefix | None = None  # for `translate` of phrases alone: how the translation starts
 
 
 class Translation(NamedTuple):

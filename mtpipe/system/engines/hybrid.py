@@ -34,15 +34,15 @@ class Ranking(NamedTuple):
 
 class HybridEngine:
     def __init__(self, folder: Path, candidates: int, threads: int, shown: Shown) -> None:
-        self._phrases, self._candidates = PhraseEngine(folder, threads, shown), candidates
-        self.batch_bytes, self.callers = self._phrases.batch_bytes // 4, self._phrases.callers
+        self.phrases, self._candidates = PhraseEngine(folder, threads, shown), candidates
+        self.batch_bytes, self.callers = self.phrases.batch_bytes // 4, self.phrases.callers
         self._model, self._shown = load_model(folder / "neural"), shown
         self._weights = self._read_weights(TextFile(folder / "rerank.weights"))
-        self._explainer = PhraseExplainer(self._phrases.decoder.config, shown, ["Neural model"])
+        self._explainer = PhraseExplainer(self.phrases.decoder.config, shown, ["Neural model"])
 
     def _read_weights(self, file: TextFile) -> Array:
         """(column, feature): the decoder's columns and features, and then the network's."""
-        config, given = self._phrases.decoder.config, read_weights(file)
+        config, given = self.phrases.decoder.config, read_weights(file)
         total = sum(given.pop(TOTAL, []))
         columns = config.columns | {FEATURE: range(len(config.weights), len(config.weights) + 1)}
         if any(len(row) != len(columns.get(name, ())) for name, row in given.items()):
@@ -85,7 +85,7 @@ class HybridEngine:
         return Attention.rounded(sources, targets, weights)
 
     def _rank(self, sentences: Sequence[Sentence], least: int) -> list[Ranking]:
-        lists = self._phrases.search(sentences, max(least, self._candidates))
+        lists = self.phrases.search(sentences, max(least, self._candidates))
         return [
             Ranking(found, np.column_stack([found.values, neural]) @ self._weights)
             for found, neural in zip(lists, self._scores(sentences, lists))

@@ -1,9 +1,12 @@
 """The phrase-based decoder as an engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
+from mtpipe.decoder.guide import Guide, Prefix
 from mtpipe.decoder.source import Source, read_source
 from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.formats.xml_input import MAX_SPAN, Given, Markup
@@ -12,17 +15,34 @@ from mtpipe.system.engines.explanation import Shown
 from mtpipe.system.engines.feature_explanations import RUNNERS_UP
 from mtpipe.system.engines.phrase_explanations import PhraseExplainer
 
+R = TypeVar("R")
+
 
 class PhraseEngine:
     batch_bytes = BLOCK_BYTES
+    guide: Callable[[list[bytes]], Guide | None] | None = None  # once the system has lessons
 
     def __init__(self, folder: Path, threads: int, shown: Shown) -> None:
         self.callers = threads
         self.decoder = Decoder.load(folder / "moses.ini", threads=threads)
         self._explainer = PhraseExplainer(self.decoder.config, shown)
 
+    @property
+    def phrases(self) -> "PhraseEngine":
+        """Every engine with a phrase side has this, and learns through it."""
+        return self
+
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
-        return [translation_of(found, 0) for found in self.search(sentences, 1)]
+        free = iter(self.search([sentence for sentence in sentences if not sentence.prefix], 1))
+        return [
+            self._completed(own, own.prefix) if own.prefix else translation_of(next(free), 0)
+            for own in sentences
+        ]
+
+    def _completed(self, sentence: Sentence, prefix: Prefix) -> Translation:
+        guide = self.guide(sentence.words) if self.guide else None
+        source = self._source([sentence])._replace(guide=guide)
+        return Translation(*self.decoder.complete(source, prefix))
 
     def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
         return [
@@ -31,11 +51,13 @@ class PhraseEngine:
         ]
 
     def search(self, sentences: Sequence[Sentence], n: int) -> list[Translations]:
-        return self.decoder.translations(self._source(sentences), Wanted(n, links=True))
+        return self._each(
+            sentences, partial(self.decoder.translations, wanted=Wanted(n, links=True))
+        )
 
     def explain(self, sentences: Sequence[Sentence]) -> list[Translation]:
         explained = []
-        searches = self.decoder.explain(self._source(sentences), RUNNERS_UP)
+        searches = self._each(sentences, partial(self.decoder.explain, runners_up=RUNNERS_UP))
         for sentence, (found, choices) in zip(sentences, searches):
             best = translation_of(found, 0)
             scores = found.values @ self._explainer.weights
@@ -43,6 +65,19 @@ class PhraseEngine:
             phrases = self._explainer.phrases(found.phrases[0], choices)
             explained.append(best._replace(explanation=explanation._replace(phrases=phrases)))
         return explained
+
+    def _each(self, sentences: Sequence[Sentence], decode: Callable[[Source], list[R]]) -> list[R]:
+        """A sentence that lessons bear on is decoded alone, and the others together."""
+        if not (guide_for := self.guide):
+            return decode(self._source(sentences))
+        found, plain = dict[int, R](), []
+        for number, sentence in enumerate(sentences):
+            if guide := guide_for(sentence.words):
+                [found[number]] = decode(self._source([sentence])._replace(guide=guide))
+            else:
+                plain.append(number)
+        found.update(zip(plain, decode(self._source([sentences[number] for number in plain]))))
+        return [found[number] for number in range(len(sentences))]
 
     def _source(self, sentences: Sequence[Sentence]) -> Source:
         lines = b"".join([b" ".join(sentence.words) + b"\n" for sentence in sentences])

@@ -1,0 +1,79 @@
+"""Finding the lessons that bear on a sentence.
+
+Only a lesson that shares an uncommon word with the sentence is recalled, so others leave it as it
+was, and the work for a sentence does not grow with the number of lessons.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from heapq import nlargest
+from math import log
+
+from mtpipe.decoder.guide import Guide
+from mtpipe.system.learning.background import Background
+from mtpipe.system.learning.example import Example
+from mtpipe.system.learning.file import Lesson
+from mtpipe.system.learning.weighing import Weighing
+
+SEARCHED = 200  # of the latest lessons with a word
+CLOSEST = 10  # of those are recalled, with the latest
+_ALIGNED_BY = 10
+_MAX_WORDS = 1000  # in a sentence that recalls any
+
+
+class Recall:
+    """One thread may change it while others ask."""
+
+    def __init__(self, background: Background) -> None:
+        self._background = background
+        self._lessons: list[Lesson] = []
+        self._replaced: set[int] = set()
+        self._with_word: defaultdict[bytes, list[int]] = defaultdict(list)
+        lessons = self._lessons
+        self._example = lru_cache(4096)(lambda number: Example(lessons[number]))
+
+    def add(self, lesson: Lesson) -> int:
+        """Returns its number."""
+        number = len(self._lessons)
+        self._lessons.append(lesson)
+        for word in set(lesson.source_words.encode().split(b" ")) if lesson.links else ():
+            self._with_word[word].append(number)
+        return number
+
+    def remove(self, number: int) -> None:
+        self._replaced.add(number)
+
+    def _latest(self, word: bytes, most: int) -> list[int]:
+        return [n for n in self._with_word.get(word, [])[-most:] if n not in self._replaced]
+
+    def linked_to(self, word: bytes) -> Iterator[list[bytes]]:
+        return (self._example(n).linked_to(word) for n in self._latest(word, _ALIGNED_BY))
+
+    def guide(self, words: Sequence[bytes]) -> Guide | None:
+        if len(words) > _MAX_WORDS or not (
+            examples := [*map(self._example, self._recalled(words))]
+        ):
+            return None
+        information = {word: self._information(word) for word in words}
+        return Weighing(tuple(words), information, examples, self._background).guide()
+
+    def _information(self, word: bytes) -> float:
+        count = self._background.count(word) + len(self._with_word.get(word, ()))
+        return log(2 + self._background.size / (1 + count))
+
+    def _recalled(self, words: Sequence[bytes]) -> list[int]:
+        """The latest first."""
+        telling = [word for word in dict.fromkeys(words) if not self._background.is_common(word)]
+        lists = {word: self._latest(word, SEARCHED) for word in telling}
+        scores: defaultdict[int, float] = defaultdict(float)
+        for word, numbers in lists.items():
+            information = self._information(word)
+            for number in numbers:
+                scores[number] += information
+        chosen = {
+            number
+            for numbers in lists.values()
+            for number in numbers[-1:] + nlargest(CLOSEST, reversed(numbers), scores.__getitem__)
+        }
+        return sorted(chosen, reverse=True)
