@@ -198,6 +198,11 @@ ROWS = [
         needs="aiohttp",
         note="started, asked once and stopped",
     ),
+    Row(
+        "mt-learn taught raw",
+        PAIRS,
+        setup="rm -rf taught; cp -r $LARGEST/work/system taught",
+    ),
     Row("mt-report -s held.raw.de -r held.raw.en system?.en -o out", HELD_OUT, note="two systems"),
     Row("mt-report -o out work", DEV, note="a build"),
     Row("mt-subword learn train.de train.en > bpe.model", PAIRS),

@@ -11,6 +11,7 @@ from mtpipe.building.work_folder import NEW_SYSTEM, OLD_SYSTEM, SYSTEM
 from mtpipe.files import link_or_copy
 from mtpipe.interrupts import remove
 from mtpipe.system.description import NEURAL_RECIPES, Description, write_description
+from mtpipe.system.learning.file import carried_over
 
 
 class System(NamedTuple):
@@ -41,9 +42,10 @@ def assemble(description: Description, ini: Path | None, parts: Mapping[str, Pat
     folder = Path(NEW_SYSTEM)
     remove(Path(OLD_SYSTEM))
     fill(folder, description, ini, parts)
-    if os.path.lexists(SYSTEM):
-        os.rename(SYSTEM, OLD_SYSTEM)
-    folder.rename(SYSTEM)
+    with carried_over(Path(SYSTEM), folder):
+        if os.path.lexists(SYSTEM):
+            os.rename(SYSTEM, OLD_SYSTEM)
+        folder.rename(SYSTEM)
     remove(Path(OLD_SYSTEM))
 
 

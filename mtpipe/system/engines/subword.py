@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, chain
 from pathlib import Path
 
+from mtpipe.decoder.guide import Prefix
 from mtpipe.system.engines.engine import Engine, Forced, Sentence, Translation, distinct
 from mtpipe.text.filters import Memo
 from mtpipe.text.subwords import Subwords, join, word_numbers
@@ -13,6 +14,7 @@ class SubwordEngine:
     def __init__(self, inner: Engine, model: Path) -> None:
         self._inner, subwords = inner, Subwords.load(model)
         self.batch_bytes, self.callers = inner.batch_bytes, inner.callers
+        self.phrases = getattr(inner, "phrases", None)  # through which it learns
         self._pieces = Memo[bytes, list[bytes]](
             lambda word: [piece.encode() for piece in subwords.split(word.decode())]
         )
@@ -39,7 +41,11 @@ class SubwordEngine:
         forced = [Forced(starts[a], starts[b], self._all(words)) for a, b, words in sentence.forced]
         walls = [starts[wall] for wall in sentence.walls]
         zones = [(starts[start], starts[end]) for start, end in sentence.zones]
-        return Sentence(self._all(sentence.words), forced, sentence.linked, walls, zones)
+        split = Sentence(self._all(sentence.words), forced, sentence.linked, walls, zones)
+        if prefix := sentence.prefix:
+            pieces = self._all(prefix.words)
+            return split._replace(prefix=Prefix(pieces, prefix.guess and pieces[-1]))
+        return split
 
     def _all(self, words: list[bytes]) -> list[bytes]:
         return list(chain.from_iterable(map(self._pieces.__getitem__, words)))
