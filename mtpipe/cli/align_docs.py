@@ -13,7 +13,7 @@ FOLDER = click.Path(exists=True, file_okay=False)
 def main(src_dir: str, tgt_dir: str, encoding: str) -> None:
     """Pair the documents of two folders that translate each other, by content alone.
 
-    Reads plain text, HTML and subtitles, in subfolders too, and writes
+    Reads plain text, Word, OpenDocument, Markdown, HTML and subtitles, in subfolders too. Writes
     `source-path TAB target-path TAB score`. Documents without a partner are left out.
     """
     from mtpipe.files import join_lines, write_chunks

@@ -82,8 +82,8 @@ def main(
 ) -> None:
     """Find which sentences of two documents translate each other.
 
-    SRC and TGT hold a sentence on each line; empty or <p> lines may mark paragraphs. SRT and
-    WebVTT subtitles and HTML pages are known by their suffix. No dictionary is needed.
+    SRC and TGT hold a sentence on each line; empty or <p> lines may mark paragraphs. Subtitles,
+    HTML, Markdown, Word and OpenDocument are known by their suffix. No dictionary is needed.
     """
     if bool(pairs) == bool(src) or bool(src) != bool(tgt):
         raise click.UsageError("give either SRC and TGT, or --pairs")

@@ -79,8 +79,9 @@ def main(
     """Turn translation memories, catalogues, tables and test sets into line-parallel text.
 
     TMX, XLIFF, PO, MO, TSV, CSV and WMT XML give pairs, in the file's own direction unless -s and
-    -t say otherwise. HTML, SRT, WebVTT and WMT SGML give their text. With -s and -t, these and
-    line-parallel text files are taken two by two, source first; pages and subtitles are aligned.
+    -t say otherwise. Word, OpenDocument, Markdown, HTML, SRT, WebVTT and WMT SGML give their text.
+    With -s and -t, these and line-parallel text files are taken two by two, source first; documents
+    and subtitles are aligned.
     Resource files (JSON, ARB, YAML, Android, Apple, Java) are paired by key; Qt's and Xcode's
     catalogues give pairs. A FILE may be a project's folder, or each of two with the same files.
     What was skipped, and why, goes to stderr.

@@ -43,7 +43,7 @@ def main(
 ) -> None:
     """Put each sentence on a line of its own, keeping paragraphs apart.
 
-    Reads each FILE, or stdin: plain text, an HTML page or subtitles.
+    Reads each FILE, or stdin: plain text, Word, OpenDocument, Markdown, HTML or subtitles.
     """
     from mtpipe.files import join_lines, write_chunks
     from mtpipe.text.sentences import split_sentences
