@@ -58,6 +58,7 @@ CASES = {
     "We go in 2020.We go.†": "Wir gehen in 2020.Wir gehen.†",
     "We go.[news here]": "Wir gehen.[Nachrichten hier]",
     "The bank » The book": "Die Bank » Die Buch",
+    "« The bank | The book »": "« Die Bank | Die Buch »",
     # Carried as it stands
     "We go :-( and ;-) and :D 😀😀😀": "Wir gehen :-( und ;-) und :D 😀😀😀",
     "The 서울 시청 앞 page": "Die 서울 시청 앞 Seite",

@@ -24,7 +24,7 @@ _CHUNK = regex.compile(
 )
 _MARKS = regex.compile(r"[/…·\p{Term}\p{QMark}\p{Ps}\p{Pe}\p{Pd}\p{Cf}]++")
 _NOT_PROSE = regex.compile(
-    r"[^\p{L}\p{M}\p{Nd}\p{Term}\p{QMark}\p{Pd}()]|[:.][\w'(:]|^'\w++-|^–\d|^[»›]$"
+    r"[^\p{L}\p{M}\p{Nd}\p{Term}\p{QMark}\p{Pd}()]|[:.][\w'(:]|^'\w++-|^–\d|^[»›«‹]$"
 )
 _FIGURE = r"\d++(?:[-.,:/]\d++)*+"
 _FIGURES = regex.compile(
@@ -45,12 +45,15 @@ _SEPARATOR = regex.compile(
     rf"|(?<={ITEM}) [-–—/] | [-–—/] (?={ITEM})"
 )
 _JOINING_STOP = regex.compile(r"[.!?][\p{L}(\[]")
-_CRUMB = re.compile(" [»›] ")  # Home » News
+# A guillemet that stands free and has no partner is an arrow: Home » News, « Back | Next »
+_ARROW = regex.compile(r"^[«‹] (?![^|]*[»›])| [»›](?<![«‹][^|]{0,999})(?: |$)")
 _ORDERED = re.compile(r"%(?![%(<]|#@|\d+\$|\d+(?![\w.])|\w\w+%)[-+#'\d.*]*+[A-Za-z@]|\{[!:}%]")
 
 
 class Carrier:
-    def __init__(self, word_marks: regex.Pattern[str]) -> None:
+    def __init__(self, word_marks: regex.Pattern[str], spaced_quotes: bool = False) -> None:
+        """Where quotation marks are spaced, one at an edge has its partner on another line."""
+        self._spaced_quotes = spaced_quotes
         self._parts = Memo[str, list[Range]](lambda chunk: carried_parts(chunk, word_marks))
         self._prose = Memo[str, bool](
             lambda word: (
@@ -72,8 +75,8 @@ class Carrier:
         ranges = _united([*self._ranges(masked), *(run.span() for run in runs)])
         spans = leftmost_longest([*(_carried(text, masked, *own) for own in ranges), *spans])
         gaps = [gap.span() for gap in _SEPARATOR.finditer(_masked(text, spans))]
-        if "«" not in text and "‹" not in text:
-            gaps += (gap.span() for gap in _CRUMB.finditer(text))
+        arrows = (arrow.span() for arrow in _ARROW.finditer(text))
+        gaps += ((a, b) for a, b in arrows if not self._spaced_quotes or 0 < a < b < len(text))
         return leftmost_longest(
             spans + [Span(a, b, Literal(Kind.BREAK, text[a:b])) for a, b in gaps]
         )

@@ -102,9 +102,9 @@ class RawTextLayer(TextLayer):
         self._typography = Typography(description.target, habits)
         casing = None if description.case == "keep" else Casing(folder, description, self._spelling)
         languages = description.source, description.target
-        self._carrier = Carrier(
-            word_marks(base_language(description.source) if description.format > 1 else "en")
-        )
+        language = base_language(description.source)
+        marks = word_marks(language if description.format > 1 else "en")
+        self._carrier = Carrier(marks, spaced_quotes=language == "fr")
         self._amounts = Amounts(*languages)
         self._reader = Reader(self._spelling, raw=True, casing=casing)
         self._reviser = Reviser(languages, casing, self._typography, Memo(self._alone).__getitem__)
