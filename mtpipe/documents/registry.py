@@ -93,6 +93,10 @@ TRANSLATED_FORMATS = tuple(name for name, format in FORMATS.items() if format.tr
 
 
 _COMPRESSION = re.compile(r"(?i)\.(gz|bz2|xz|zst)$")
+# What pipelines add to the name of a text as they prepare it, or cut it up.
+_STAGES = re.compile(
+    r"(\.(raw|norm|(de)?tok(enized)?|tc|true|lc|low(er)?(cased?)?|clean|bpe|spm?|seg|\d+))+$"
+)
 _ROOT = re.compile(r"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<([\w:.-]+)")
 _MARKUP = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:[\[\s]*\{\s*"|<\?xml |<!DOCTYPE |<resources|<html)')
 _HEAD_BYTES = 1 << 16  # room for a licence before the first element
@@ -138,8 +142,8 @@ def _root(path: str | os.PathLike[str]) -> str | None:
 
 
 def is_plain(path: str | os.PathLike[str], languages: tuple[str, ...]) -> bool:
-    """Whether it is named as corpus.de is. The suffix of app.de.toml tells another format."""
-    return _suffix(path)[1:] in languages
+    """Whether it is named as corpus.de or corpus.de.tok is. app.de.toml is in another format."""
+    return _suffix(_STAGES.sub("", _COMPRESSION.sub("", os.fspath(path))))[1:] in languages
 
 
 def unknown_format(path: str | os.PathLike[str], verb: str) -> UserError:

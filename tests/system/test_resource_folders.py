@@ -123,6 +123,12 @@ def test_what_holds_no_texts_is_only_copied():
     assert written() == "de/index.json en.json fr.json main.ts values/colors.xml"
 
 
+def test_a_prepared_corpus_is_plain_text():
+    for name in "a.de.tok", "b.de.tok.tc", "c.de.001":
+        save(name, "Hund\n")
+        assert batch(name) == {"translated": 1}
+
+
 def test_structured_files_are_never_silently_plain_text(caplog):
     save("a.ts", "let Hund = 1")
     save("a.xml", "<urlset>Hund</urlset>")
