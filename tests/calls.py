@@ -93,6 +93,7 @@ PhraseDictionaryMemory name=TM num-features=4 table-limit=3 path=phrase-table
 LexicalReordering name=LR num-features=6 type=hier-msd-bidirectional-fe path=reordering-table
 KENLM name=LM factor=0 order=3 path=lm.arpa
 UnknownWordBackoff name=Backoff path=source-words
+Lexicon path=lexicon.tsv
 [weight]
 WordPenalty0= -1
 Distortion0= 0.3
@@ -100,6 +101,7 @@ TM= 0.2 0.2 0.2 0.2
 LR= 0.3 0.3 0.3 0.3 0.3 0.3
 LM= 0.5
 Backoff= 0.1 0.1 0 0
+Lexicon0= 0 0.1 -1 -1 -1 1
 """
 SYSTEM = '{"format": 1, "source": "de", "target": "en", "prepare": "standard", "case": "true"}'
 _commands = cache(commands)
@@ -240,6 +242,7 @@ def _build():
     counts = Counter(Path("de").read_text("utf-8").split())
     write("source-words", "".join(f"{count:7} {word}\n" for word, count in counts.items()))
     for name, call in {
+        "lexicon.tsv": "mt-links lexicon de en links --unlinked",
         "classes": "mt-classes learn de -n 5",
         "lm.arpa": "mt-lm train en -o 3",
         "subwords": "mt-subword learn de -n 100",

@@ -35,6 +35,7 @@ CASES = [
     ("phrase-table", "mt-filter-table phrase-table de"),
     ("reordering-table", f"{DECODE} moses.ini"),
     ("source-words", f"{DECODE} moses.ini"),
+    ("lexicon.tsv", f"{DECODE} moses.ini"),
     ("moses.ini", f"{DECODE} moses.ini"),
     ("marked", f"{MARKED} exclusive"),
     ("marked", f"{MARKED} constraint -mp -t"),

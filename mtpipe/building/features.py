@@ -1,11 +1,14 @@
 """The features that a build's settings call for, and their moses.ini before tuning."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe.building.settings import Settings
 from mtpipe.formats.moses_ini import section_lines, weight_lines
 from mtpipe.phrases.settings import COMPACT_TABLE, TEXT_TABLES
+
+LEXICON = "lexicon.tsv"  # the rules leave it empty for a large corpus
 
 
 class Feature(NamedTuple):
@@ -44,14 +47,28 @@ def features(settings: Settings) -> Iterator[Feature]:
         yield Feature(
             "UnknownWordBackoff", "Backoff0", [0.35, 0.9, -0.1, -0.15], "", "source-words"
         )
+    if _may_have_lexicon(settings):
+        yield Feature("Lexicon", "Lexicon0", [-0.3, 0.5, -1.2, -2.2, -1, 1], "", LEXICON)
+
+
+def _may_have_lexicon(settings: Settings) -> bool:
+    """Unasked, it is only for whole words, and for weights that are tuned: they vary widely."""
+    whole = settings["SUBWORDS"] == "0" or settings["RECIPE"] == "hybrid"
+    suited = whole and settings["BACKOFF"] == settings["TUNE"] == "yes"
+    return settings["LEXICON"] == "yes" or (settings["LEXICON"] == "auto" and suited)
 
 
 def model_files(settings: Settings) -> list[str]:
     return [feature.path for feature in features(settings) if feature.path]
 
 
-def initial_ini(settings: Settings) -> list[str]:
-    chosen = list(features(settings))
+def initial_ini(settings: Settings, model: Path | None = None) -> list[str]:
+    """Once the `model` folder is built, it shows whether there is a lexicon."""
+    chosen = [
+        feature
+        for feature in features(settings)
+        if not (model and feature.path == LEXICON and not (model / LEXICON).stat().st_size)
+    ]
     return section_lines(
         {
             "input-factors": ["0"],

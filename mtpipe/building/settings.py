@@ -19,7 +19,7 @@ from mtpipe.system.description import (
     is_legible,
 )
 from mtpipe.text.clean_settings import CleanSettings
-from mtpipe.tuning.settings import METHODS, TuneSettings
+from mtpipe.tuning.settings import METHODS, METRICS, TuneSettings
 
 Settings = dict[str, str]  # every setting, by its name in SETTINGS
 
@@ -163,6 +163,11 @@ SETTINGS = {
     "BACKOFF": Setting(
         "yes", "Read unknown words as known forms and compounds: yes or no.", YES_OR_NO
     ),
+    "LEXICON": Setting(
+        "auto",
+        "Guess words from stems, and leave out spare ones: yes, no, or auto for a small corpus.",
+        _one_of("auto", "yes", "no"),
+    ),
     "DISTORTION_LIMIT": Setting(
         "6", "Longest jump; 0 is monotone, -1 unlimited.", _whole(range(-1, 100))
     ),
@@ -171,6 +176,11 @@ SETTINGS = {
         "yes",
         "yes or no; no if there is no DEV and HOLD_OUT is 0.",
         YES_OR_NO,
+    ),
+    "METRIC": Setting(
+        "auto",
+        "What tuning raises: bleu, chrf or both. auto is both with a LEXICON, and else bleu.",
+        _one_of("auto", *METRICS),
     ),
     "TUNER": Setting(TuneSettings().method, "risk, mira or mert.", _one_of(*METHODS)),
     "SEED": Setting(TuneSettings().seed, "Seed for tuning and for a neural model.", NUMBER),
@@ -270,6 +280,8 @@ def _check_recipe(settings: Settings) -> None:
     for name, off in BEYOND_MOSES.items():
         if settings["RECIPE"] == "moses" and settings[name] != off:
             raise UserError(f"Moses cannot load what {name} adds; leave out {name} or RECIPE")
+    if settings["RECIPE"] == "moses" and settings["LEXICON"] == "yes":
+        raise UserError("Moses cannot load what LEXICON adds; leave out LEXICON or RECIPE")
     if settings["RECIPE"] == "moses" and int(settings["LM_ORDER"]) > MOSES_MAX_ORDER:
         raise UserError(f"Moses loads no order above {MOSES_MAX_ORDER}; lower LM_ORDER")
     if settings["PREPARE"] != "standard" and (

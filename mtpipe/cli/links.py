@@ -108,14 +108,15 @@ def score(gold: str, gold_base: int, first_line: int | None, as_json: bool, **co
     "--min-count", type=click.IntRange(1), metavar="N", default=1, help="Fewest links of a pair."
 )
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Most translations of a word.")
+@click.option("--unlinked", is_flag=True, help="Pair each word that has no link with nothing.")
 @encoding_option
-def lexicon(form: str, min_count: int, top: int | None, **corpus: Any) -> None:
+def lexicon(form: str, min_count: int, top: int | None, unlinked: bool, **corpus: Any) -> None:
     """List each source word's translations, likeliest first."""
     from mtpipe.files import join_lines, write_chunks
     from mtpipe.wordalign.lexicon import LINE_FORMATS, lexicon
 
     linked = _open(**corpus)
-    entries = lexicon(linked, linked.vocabularies, min_count, top)
+    entries = lexicon(linked, linked.vocabularies, min_count, top, unlinked)
     write_chunks([join_lines(map(LINE_FORMATS[form].format, entries))])
 
 

@@ -66,7 +66,7 @@ def ini() -> None:
     """Write the moses.ini that the settings call for, with its initial weights."""
     from mtpipe.building.features import initial_ini
 
-    write_chunks([join_lines(initial_ini(saved_settings(Path())))])
+    write_chunks([join_lines(initial_ini(saved_settings(Path()), Path("model")))])
 
 
 @main.command(example="")

@@ -29,7 +29,7 @@ class Kind(NamedTuple):
 
 
 TABLE, REORDERING, LM = "PhraseDictionaryMemory", "LexicalReordering", "KENLM"
-UNKNOWN, BACKOFF = "UnknownWordPenalty", "UnknownWordBackoff"
+UNKNOWN, BACKOFF, LEXICON = "UnknownWordPenalty", "UnknownWordBackoff", "Lexicon"
 TABLE_LIMIT = 20  # unless a table has a table-limit
 FACTORS = ("input-factor", "output-factor")
 _ALLOWED = {

@@ -5,13 +5,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from mtpipe.decoder.config import Config
+from mtpipe.decoder.config import LEXICON, Config
 from mtpipe.decoder.given import add_given
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.option_cache import OptionCache
 from mtpipe.decoder.records import NONE, Full
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.source import Source
+from mtpipe.decoder.spare_words import SpareWords
 from mtpipe.decoder.taught import add_taught
 from mtpipe.decoder.unknown_words import UnknownWords
 from mtpipe.ragged import Ragged
@@ -25,6 +26,8 @@ class SpanOptions:
     ) -> None:
         self._cache, self._config = cache, config
         self._unknown = UnknownWords(cache, model, config, settings)
+        lexicon = config.of_kind(LEXICON)
+        self._spare = SpareWords(cache, model, config, self._unknown) if lexicon else None
 
     def look_up(self, source: Source) -> Ragged:
         """A row for each line, with the option lists of its spans by start and length - 1."""
@@ -48,6 +51,8 @@ class SpanOptions:
         self._cache.favour_none()
         if source.guide:
             add_taught(self._cache, self._config, lists, source.guide)
+        if self._spare:
+            self._spare.add(Ragged(lists, starts), source.lines, words)
         if spans := [item.end - item.start for m in source.markup for item in m.translations]:
             padding = max(0, max(spans) - lists.shape[1])
             lists = np.pad(lists, ((0, 0), (0, padding)), constant_values=NONE)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from mtpipe.decoder.config import BACKOFF, LM, REORDERING, TABLE, UNKNOWN
+from mtpipe.decoder.config import BACKOFF, LEXICON, LM, REORDERING, TABLE, UNKNOWN
 from mtpipe.formats.moses_ini import Feature
 
 _TITLES = {
@@ -15,6 +15,7 @@ _TITLES = {
     "PhrasePenalty": "Phrase count",
     UNKNOWN: "Unknown words",
     BACKOFF: "Guessed words",
+    LEXICON: "Lexicon",
 }
 _ORIENTATIONS = ("monotone", "swap", "discontinuous")
 _PARTS = {
@@ -26,6 +27,7 @@ _PARTS = {
     ],
     REORDERING: [f"{side} {order}" for side in ("backward", "forward") for order in _ORIENTATIONS],
     BACKOFF: ["other form", "compound", "letters changed", "capital"],
+    LEXICON: ["letters", "typical letters", "guess", "capital", "left out", "p(left out)"],
 }
 
 

@@ -1,12 +1,13 @@
-"""Options for words that no table has: each may be copied, or read as known words."""
+"""Options for words that no table has: each may be copied, read as known words, or guessed."""
 
 import itertools
 import re
 
 import numpy as np
 
-from mtpipe.decoder.config import BACKOFF, REORDERING, TABLE, Config
+from mtpipe.decoder.config import BACKOFF, LEXICON, REORDERING, TABLE, Config
 from mtpipe.decoder.features.backoff import KnownWords, Reading, values_of
+from mtpipe.decoder.features.lexicon import CAPITAL, GUESSED, Guess, Lexicon, table_scores
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.option_cache import OptionCache, Proposals
 from mtpipe.decoder.records import NONE
@@ -16,6 +17,7 @@ from mtpipe.ragged import Array
 
 _OPTIONS_PER_PART = {1: 4, 2: 3, 3: 2}  # by the number of parts in a reading
 _MOST_PARTS = max(_OPTIONS_PER_PART)
+_EVEN = 0.01  # a guess with this probability gets the table scores of a copy, which has none
 
 
 class UnknownWords:
@@ -26,6 +28,7 @@ class UnknownWords:
         self._known: KnownWords | None = next(
             (model[f.name] for f in config.of_kind(BACKOFF)), None
         )
+        self._lexicon: Lexicon | None = next((model[f.name] for f in config.of_kind(LEXICON)), None)
 
     def lists(self, words: list[bytes]) -> list[int]:
         """The option list of each."""
@@ -39,15 +42,28 @@ class UnknownWords:
         readings = [self._known.readings(text) if self._known else [] for text in texts]
         options = self._options_of_parts(readings)
         sources, targets, rows, sizes = [], [], [], []
+        guessed: list[tuple[int, str, Guess]] = []
         for word, text, own in zip(words, texts, readings):
             read = [(one, values_of(text, r)) for r in own for one in _choices(r, options)]
             rows += [((), [0.0] * 4), *read]
             targets.append(cache.tokens([word] * (not self._drop or _has_digit(word))))
             targets += [[t for part in one for t in cache.target(part).tokens] for one, _ in read]
-            sources += [word] * (1 + len(read))
-            sizes.append(1 + len(read))
-        made = cache.propose(Proposals(sources, targets, *self._values(rows)), unknown=True)
+            for guess in self._lexicon.guesses(text) if self._lexicon else ():
+                guessed.append((len(rows), text, guess))
+                rows.append(((), [0.0] * 4))
+                targets.append([guess.token])
+            sizes.append(len(rows) - len(sources))
+            sources += [word] * sizes[-1]
+        values, reordering = self._values(rows)
+        for row, text, guess in guessed:
+            self._score_guess(values[row], text, guess)
+        made = cache.propose(Proposals(sources, targets, values, reordering), unknown=True)
         cache.unknown_lists.update(zip(words, cache.add_lists(made, sizes)))
+
+    def _score_guess(self, values: Array, word: str, guess: Guess) -> None:
+        table_scores(self._config, values, guess.forward / _EVEN, guess.reverse / _EVEN)
+        column = self._config.column(LEXICON)
+        values[[column + GUESSED, column + CAPITAL]] = 1, word[0].isupper()
 
     def _options_of_parts(self, readings: list[list[Reading]]) -> dict[str, list[int]]:
         parts = list({part for own in readings for reading in own for part in reading.words})

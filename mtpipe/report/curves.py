@@ -10,6 +10,7 @@ from mtpipe.decoder.titles import feature_titles, weight_titles
 from mtpipe.files import TextFile
 from mtpipe.formats.moses_ini import Ini
 from mtpipe.report.charts import Chart, Point, line_chart
+from mtpipe.tuning.settings import METRICS
 
 Rows = list[dict[str, str]]
 
@@ -39,14 +40,15 @@ def read_weights(path: Path) -> list[Weight]:
 def tuning_chart(work: Path) -> Chart | None:
     """Only if the system has the weights that this tuning found."""
     rows = _read_rows(work / "model/tuning.tsv")
-    rounds = _points(rows, "round", "dev_bleu")
+    metric = next((name for name in METRICS if rows and f"dev_{name}" in rows[0]), "bleu")
+    rounds = _points(rows, "round", f"dev_{metric}")
     in_use = read_weights(work / "system/moses.ini")
     if not rounds or read_weights(work / "model/tuned.ini") != in_use:
         return None
     lines = {"Each round": rounds}
-    if math.isfinite(bleu := _number(rows[-1].get("dev_bleu"))):
-        lines[f"The weights kept: {bleu:.2f}"] = [(rounds[0][0], bleu), (rounds[-1][0], bleu)]
-    return line_chart("Dev BLEU while tuning", "Round", lines)
+    if math.isfinite(kept := _number(rows[-1].get(f"dev_{metric}"))):
+        lines[f"The weights kept: {kept:.2f}"] = [(rounds[0][0], kept), (rounds[-1][0], kept)]
+    return line_chart(f"Dev {METRICS[metric]} while tuning", "Round", lines)
 
 
 def training_charts(run: Path) -> Iterator[Chart]:

@@ -44,6 +44,7 @@ def work(tmp_path_factory):
     run("mt-make", *SETTINGS, "TRAIN=train", "DEV=dev", *flags, cwd=folder)
     with chdir(folder / "work"):
         phrases = [*Path("model").glob("*.bin"), Path("model/source-words")]
+        phrases.append(Path("model/lexicon.tsv"))
         phrases += [Path("prepared/truecase.en"), Path("prepared/typography.de")]
         for name, choice in {"alone": Choice(BASE, False), "both": Choice(ADAPTED, True)}.items():
             fill(Path(name), *choice.system(saved_settings(Path()), phrases))

@@ -42,6 +42,19 @@ def test_lexicon(files):
     assert run("mt-links", "lexicon", *files, *options).stdout == "the das 0.666667\n"
 
 
+def test_lexicon_of_unlinked_words(tmp_path):
+    texts = {"es": "la casa\nla\n", "shp": "xobo iki\nja\n", "links": "1-0\n0-0\n"}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    output = run("mt-links", "lexicon", "--unlinked", *texts, cwd=tmp_path).stdout
+    assert sorted(output.splitlines()) == [
+        "\tiki\t1\t1\t1",
+        "casa\txobo\t1\t1\t1",
+        "la\t\t0.5\t1\t1",
+        "la\tja\t0.5\t1\t1",
+    ]
+
+
 def test_text_grid(files):
     assert run("mt-links", "show", *files).stdout == "line 1\n┌ the\n│ ┌ house\n■ · das\n· ■ Haus\n"
     assert "has no line 9" in failure("mt-links", "show", *files, "--lines", "1,9")

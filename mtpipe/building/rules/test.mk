@@ -1,6 +1,7 @@
 # Translating and scoring the test set.
 
-score_flags = -m bleu -m chrf $(if $(filter none,$(PREPARE)),--tokenize none,-l $(TGT)) \
+chrf_first = $(if $(filter chrf,$(METRIC)),-m chrf -m bleu)
+score_flags = $(or $(chrf_first),-m bleu -m chrf) $(if $(filter none,$(PREPARE)),--tokenize none,-l $(TGT)) \
 	$(if $(filter lower,$(CASE)),--lowercase) $(SCORE_FLAGS)
 
 all: system $(overlap) $(if $(filter test,$(sets)),score)

@@ -47,7 +47,7 @@ class KnownWords:
 
     def readings(self, word: str) -> list[Reading]:
         """Its nearest forms, or else its likeliest split into the fewest parts."""
-        if not MIN_STEM <= len(word) <= MAX_LETTERS or not _is_word(word):
+        if not MIN_STEM <= len(word) <= MAX_LETTERS or not is_word(word):
             return []
         forms = sorted(self._forms(word), key=self._cost)[:FORMS]
         for parts in range(2, MAX_PARTS + 1) if not forms else ():
@@ -61,7 +61,7 @@ class KnownWords:
         near = max(0, place - _NEIGHBOURS), min(place + _NEIGHBOURS, len(self._sorted))
         first, end = (bisect.bisect_left(self._sorted, at, *near) for at in (stem, stem + _LAST))
         for other in self._sorted[first:end]:
-            if len(other) <= len(word) + MAX_ENDING and _is_word(other):
+            if len(other) <= len(word) + MAX_ENDING and is_word(other):
                 shared = len(os.path.commonprefix((word, other)))
                 changed = len(word) + len(other) - 2 * shared
                 if len(other) - shared <= MAX_ENDING and 0 < changed < shared / 2:
@@ -93,7 +93,7 @@ def values_of(word: str, reading: Reading) -> list[float]:
     return [_UNIT * n for n in (not compound, compound, reading.changed, word[0].isupper())]
 
 
-def _is_word(token: str) -> bool:
+def is_word(token: str) -> bool:
     """Letters, their marks and inner hyphens: never a number, an address or a symbol."""
     if token.isalpha():
         return True
@@ -101,10 +101,10 @@ def _is_word(token: str) -> bool:
     return letters and token.strip("-") == token
 
 
-def _copy(source: Path, target: Path, threads: int) -> None:
+def copy_text(source: Path, target: Path, threads: int) -> None:
     write_chunks((block.data for block in TextFile(source).blocks()), target)
 
 
 # Its values come with the options that `decoder.unknown_words` makes of the readings.
-_FILE = FileKind("source-words{}", lambda path, threads: KnownWords(TextFile(path)), _copy)
+_FILE = FileKind("source-words{}", lambda path, threads: KnownWords(TextFile(path)), copy_text)
 HOOKS = Hooks({BACKOFF: Kind(("path",), lambda ini, feature: 4, file=_FILE)})

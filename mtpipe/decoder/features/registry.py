@@ -9,6 +9,7 @@ from mtpipe.decoder.features import (
     distortion,
     junctions,
     language_model,
+    lexicon,
     penalties,
     phrase_table,
     reordering,
@@ -20,6 +21,7 @@ FEATURES = (
     phrase_table.HOOKS,
     penalties.HOOKS,
     backoff.HOOKS,
+    lexicon.HOOKS,
     distortion.HOOKS,
     reordering.HOOKS,
     language_model.HOOKS,  # last to score an option: it gives up on one that is left too low
