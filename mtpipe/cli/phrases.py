@@ -78,6 +78,11 @@ def _threshold(context: click.Context, parameter: click.Parameter, text: str | N
     help="Write one small binary, phrase-table.bin, which serves mt-decode as both tables. "
     "It holds the text itself, and extracts the pairs of rare phrases when they are needed.",
 )
+@click.option(
+    "--mixture",
+    type=INPUT,
+    help="Weigh the corpora that the text joins: a row of `lines TAB weight` for each.",
+)
 # For shards.mk; mtpipe.phrases.shards describes the steps.
 @click.option("--save-index", is_flag=True, hidden=True)
 @click.option("--job", type=(str, int, int, Path), hidden=True)
@@ -90,6 +95,7 @@ def main(
     links: str,
     output: Path,
     encoding: str,
+    mixture: str | None,
     save_index: bool,
     job: tuple[str, int, int, Path] | None,
     **options: Any,
@@ -99,6 +105,7 @@ def main(
     SOURCE and TARGET are tokenised and line-parallel. LINKS has a line of i-j links for each
     sentence pair, as mt-align-words writes them.
     """
+    from mtpipe.formats.mixture import read_mixture
     from mtpipe.phrases import shards
     from mtpipe.phrases.build import Builder, index_corpus
     from mtpipe.phrases.corpus import read_corpus
@@ -109,9 +116,10 @@ def main(
     if job:
         return shards.run(shards.Job(*job), output, settings, kind)
     files = TextFile(source, encoding), TextFile(target, encoding), TextFile(links, None)
+    parts = read_mixture(mixture) if mixture else []
     if save_index:
-        return shards.save_index(files, output, settings)
-    corpus = read_corpus(*files)
+        return shards.save_index(files, output, settings, parts)
+    corpus = read_corpus(*files, mixture=parts)
     pairs, written, spilled = kind(index_corpus(corpus, settings), settings).build(output)
     summary = f"{pairs:,} phrase pairs from {corpus.sentences:,} sentence pairs"
     if settings.compact:

@@ -52,7 +52,7 @@ def format_lines(ngrams: NGrams, spellings: Ragged) -> Array:
 
 @kernel
 def _write_logarithm(out: Array, at: int, value: float) -> int:
-    """One that is not positive. Only its absolute error matters, so decimals are fixed."""
-    if value > -0.5 / 10**_DECIMALS:
+    """Only its absolute error matters, so decimals are fixed."""
+    if abs(value) < 0.5 / 10**_DECIMALS:
         return write_byte(out, at, ZERO)
     return write_fixed(out, at, value, _DECIMALS)

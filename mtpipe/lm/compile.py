@@ -27,10 +27,10 @@ _TRUSTED_COUNT = 1 << 24  # a header's larger counts get their memory as the n-g
 
 
 def probing_from_arpa(reader: ArpaReader, threads: int = 1) -> list[memoryview]:
-    return probing_pieces(reader.counts, _checked(reader, threads), reader.vocabulary)
+    return probing_pieces(reader.counts, checked_ngrams(reader, threads), reader.vocabulary)
 
 
-def _checked(reader: ArpaReader, threads: int) -> Iterator[NGrams]:
+def checked_ngrams(reader: ArpaReader, threads: int) -> Iterator[NGrams]:
     positive = 0
     for ngrams in progress(reader.ngrams(threads), "reading the model", "MB"):
         positive += int(np.count_nonzero(ngrams.probabilities > 0))

@@ -19,13 +19,14 @@ def count_of_counts(adjusted: Array) -> Array:
     return np.bincount(np.minimum(adjusted, COUNT_CLASSES - 1), minlength=COUNT_CLASSES)
 
 
-def discounts(having: Array) -> list[Array]:
+def discounts(having: Array, warn: bool = True) -> list[Array]:
     """The discounts of each order, from its `count_of_counts`."""
     found = [_estimate_discounts(row) for row in having]
     # With a small, closed vocabulary, such as classes or letters, no short n-gram is rare. That is
     # no fault of the text, so orders below the first that works get no warning.
     first = next((n for n, amounts in enumerate(found) if amounts is not None), 0)
-    if failed := [str(n) for n, amounts in enumerate(found, 1) if amounts is None and n > first]:
+    failed = [str(n) for n, amounts in enumerate(found, 1) if amounts is None and n > first]
+    if failed and warn:
         cause = f"too little or too regular text to estimate discounts of order {', '.join(failed)}"
         log.warning("warning: %s; using the fallback 0.5, 1 and 1.5", cause)
     return [_FALLBACK if amounts is None else amounts for amounts in found]
@@ -69,6 +70,8 @@ def interpolate(
             given = discount[min(count, 3)] if counts.raw[ngram] > threshold else count
             probabilities[ngram] = count - given
             total, spare, raw = total + count, spare + given, raw + counts.raw[ngram]
+        if not total:  # a component of a mixture has not seen this context
+            total = spare = 1.0
         for ngram in range(first, end):
             probabilities[ngram] += spare * lower[counts.suffix[ngram]]
             probabilities[ngram] /= total

@@ -13,8 +13,7 @@ from mtpipe.lm.batch import score_sentences, score_tokens
 from mtpipe.lm.compact import compact_from_probing
 from mtpipe.lm.model import from_binary, load
 from mtpipe.lm.settings import LmSettings
-from mtpipe.lm.train import estimate
-from mtpipe.lm.writing import as_probing
+from mtpipe.lm.writing import as_probing, estimate
 from mtpipe.memory import default_budget
 from mtpipe.parallel import ordered_map, usable_cores
 from mtpipe.ragged import Array

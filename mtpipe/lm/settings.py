@@ -6,6 +6,7 @@ from mtpipe.errors import UserError
 
 ORDERS = range(1, 256)
 FORMATS = ("arpa", "probing", "compact")
+SELECTION_ORDER = 2
 
 
 class LmSettings(NamedTuple):

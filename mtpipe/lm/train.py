@@ -8,7 +8,7 @@ each n-gram to where its back-off was computed, and puts the file in lmplz's ord
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -21,13 +21,13 @@ from mtpipe.lm.counts import (
     BEGIN_ID,
     END_ID,
     NONE,
+    Counts,
     count_orders,
     grouped,
     make_windows,
     sorted_rows,
 )
 from mtpipe.lm.kneser_ney import count_of_counts, interpolate
-from mtpipe.lm.settings import LmSettings
 from mtpipe.lm.symbols import plain_words
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
@@ -36,6 +36,8 @@ from mtpipe.spill import Partitions, cut
 from mtpipe.vocabulary import Vocabulary
 
 T = TypeVar("T")
+# Of one order: the counts, each n-gram's probability, and each context's back-off and raw count.
+Estimates = tuple[Counts, Array, Array, Array]
 
 _LOG10_E = np.log10(np.e)  # natural logarithms take half the time
 _PARTITIONS = 128  # aimed at; small ones stay in the processor's cache
@@ -49,29 +51,27 @@ class Summary(NamedTuple):
     spilled: int  # bytes
 
 
-@contextmanager
-def estimate(
-    blocks: Iterable[bytes], name: str, settings: LmSettings, memory: int, threads: int
-) -> Iterator["Trainer"]:
-    """A trainer that is ready to give the n-grams of a text, which comes in blocks of lines."""
-    with Trainer(settings.thresholds(), memory, threads) as trainer:
-        trainer.deal(trainer.read(blocks, name))
-        trainer.count()
-        trainer.estimate()
-        yield trainer
-
-
 class Trainer(ExitStack):
     """The passes, in the order in which they must run."""
 
-    def __init__(self, thresholds: list[int], memory: int, threads: int) -> None:
+    LABELS = 0  # columns before the words, in the tables of tokens and of windows
+
+    def __init__(self, thresholds: list[int], memory: int, threads: int, warn: bool = True) -> None:
         super().__init__()
+        self._warn = warn  # of a text that is too small
         self.thresholds, self.order = thresholds, len(thresholds)
         self.memory, self.threads = memory, threads
         self.vocabulary = Vocabulary([UNKNOWN, BEGIN, END])
         self.stores: list[Partitions] = []
         # The most that the stores hold for one token: itself, its window, n-grams and back-offs.
-        self.token_bytes = 4 * (1 + self.order + sum(n + 2 for n in range(2, self.order + 1)))
+        cells = 1 + self.order + 2 * self.LABELS + sum(n + 2 for n in range(2, self.order + 1))
+        self.token_bytes = 4 * cells
+
+    def train(self, blocks: Iterable[bytes], name: str) -> None:
+        """Get ready to give the n-grams of a text, which comes in blocks of lines."""
+        self.deal(self.read(blocks, name))
+        self.count()
+        self.estimate()
 
     def _store(self, partitions: int, width: int) -> Partitions:
         """For rows of `width` int32. Stores share half the memory; the rest is for work in hand."""
@@ -79,7 +79,7 @@ class Trainer(ExitStack):
         self.stores.append(self.enter_context(Partitions(partitions, f"V{4 * width}", share)))
         return self.stores[-1]
 
-    def _each_partition(self, work: Callable[[int], T], label: str) -> Iterable[T]:
+    def each_partition(self, work: Callable[[int], T], label: str) -> Iterable[T]:
         partitions = range(len(self.windows))
         return progress(
             ordered_map(work, partitions, self.threads), label, "parts", len(partitions)
@@ -87,18 +87,27 @@ class Trainer(ExitStack):
 
     def read(self, blocks: Iterable[bytes], name: str) -> Partitions:
         """Number and count the words. Return the tokens, in pieces of whole sentences."""
-        corpus, raw = self._store(_PARTITIONS, 1), np.zeros(0, np.int64)
-        for number, block in enumerate(progress(blocks, "reading", "MB")):
-            sentences = self.vocabulary.encode(plain_words(block))
-            tokens = np.insert(sentences.values, sentences.starts[1:], END_ID)
+        corpus, raw = self._store(_PARTITIONS, self.LABELS + 1), np.zeros(0, np.int64)
+        for number, tokens in enumerate(self.tokens(progress(blocks, "reading", "MB"))):
             raw = grown(raw, len(self.vocabulary))
-            np.add.at(raw, tokens, 1)
-            corpus.append(number % _PARTITIONS, _records(tokens[:, None]))
+            np.add.at(raw, tokens[:, -1], 1)
+            corpus.append(number % _PARTITIONS, as_records(tokens))
         self.words = len(self.vocabulary)
         if self.words == END_ID + 1:
             raise UserError("has no words to train on", name)
         self.raw, self.ids = raw[: self.words], np.arange(self.words, dtype=np.int32)
         return corpus
+
+    def tokens(self, blocks: Iterable[bytes]) -> Iterator[Array]:
+        for block in blocks:
+            sentences = self.vocabulary.encode(plain_words(block))
+            yield np.insert(sentences.values, sentences.starts[1:], END_ID)[:, None]
+
+    def windows_of(self, tokens: Array) -> Array:
+        return make_windows(tokens.ravel(), self.order)
+
+    def words_of(self, rows: Array) -> Array:
+        return np.ascontiguousarray(rows[:, self.LABELS :])
 
     def deal(self, corpus: Partitions) -> None:
         """Cut the vocabulary into ranges, and give each window to that of its next-to-last word."""
@@ -109,11 +118,11 @@ class Trainer(ExitStack):
         self.threads = max(1, min(self.threads, self.memory // (6 * size * self.token_bytes)))
         lengths = np.diff(cut(weights, size))
         self.partition_of = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-        self.windows = self._store(len(lengths), self.order)
+        self.windows = self._store(len(lengths), self.LABELS + self.order)
         for number in range(_PARTITIONS if self.order > 1 else 0):
-            windows = make_windows(_table(corpus.take(number)).ravel(), self.order)
-            windows, starts = grouped(windows, self.order - 2, self.partition_of)
-            self.windows.extend(_records(windows), starts)
+            windows = self.windows_of(as_table(corpus.take(number)))
+            windows, starts = grouped(windows, windows.shape[1] - 2, self.partition_of)
+            self.windows.extend(as_records(windows), starts)
 
     def count(self) -> None:
         """Sort the windows, and find the discounts and the unigram probabilities."""
@@ -121,13 +130,13 @@ class Trainer(ExitStack):
         adjusted, quirk = self.raw, np.zeros_like(having[1:])
         if self.order > 1:
             adjusted = np.zeros_like(self.raw)
-            for second_words, part, its_quirk in self._each_partition(self._count, "counting"):
+            for second_words, part, its_quirk in self.each_partition(self._count, "counting"):
                 np.add.at(adjusted, second_words, 1)
                 having[1:] += part
                 quirk = quirk if its_quirk is None else its_quirk
         having[0] = count_of_counts(np.append(adjusted[:-1], self.raw[-1]))  # see `_count`
         having[1:] += quirk
-        self.discounts = kneser_ney.discounts(having)
+        self.discounts = kneser_ney.discounts(having, self._warn)
         self.kept = kneser_ney.kept_words(self.raw, self.thresholds[0])
         self.unigrams = kneser_ney.unigram_probabilities(adjusted, self.kept, self.discounts[0])
 
@@ -137,9 +146,11 @@ class Trainer(ExitStack):
         For the discounts, lmplz takes the raw count of the n-grams in the file's last window, which
         ends in the newest word. On small texts that shows in the third digit, so we follow it.
         """
-        windows = _table(self.windows.take(partition))
-        windows = windows.take(sorted_rows(windows, range(self.order - 1), self.words), axis=0)
-        self.windows.append(partition, _records(windows))
+        rows = as_table(self.windows.take(partition))
+        context = range(self.LABELS, rows.shape[1] - 1)
+        rows = rows.take(sorted_rows(rows, context, self.words), axis=0)
+        self.windows.append(partition, as_records(rows))
+        windows = self.words_of(rows)
         last = np.flatnonzero(windows[:, -1] == self.words - 1)[-1:]
         having, quirk = [], []
         for n, counts in enumerate(count_orders(windows, self.words), 2):
@@ -159,26 +170,32 @@ class Trainer(ExitStack):
         self.tables = {n: self._store(len(self.windows), n + 1) for n in orders}
         self.backoffs = {n - 1: self._store(len(self.windows), 1) for n in orders}
         self.sizes = [int(np.count_nonzero(self.kept))] + [0] * len(orders)
-        for tables in self._each_partition(self._estimate, "estimating") if orders else ():
+        for tables in self.each_partition(self._estimate, "estimating") if orders else ():
             for n, (table, starts) in enumerate(tables, 2):
-                self.tables[n].extend(_records(table), starts)
+                self.tables[n].extend(as_records(table), starts)
                 self.sizes[n - 1] += len(table)
         if not self.kept.all():
             self.vocabulary = Vocabulary(itertools.compress(self.vocabulary.words(), self.kept))
         self.new_ids = np.cumsum(self.kept, dtype=np.int32) - 1
 
-    def _estimate(self, partition: int) -> list[tuple[Array, Array]]:
-        windows = _table(self.windows.take(partition))
-        probabilities, tables = self.unigrams, []
-        for n, counts in enumerate(count_orders(windows, self.words), 2):
-            threshold = self.thresholds[n - 1]
+    def estimates(self, rows: Array) -> Iterator[Estimates]:
+        """For orders 2 and up, from a partition's sorted windows."""
+        probabilities = self.unigrams
+        for n, counts in enumerate(count_orders(rows, self.words), 2):
             probabilities, backoffs, occurrences = interpolate(
-                counts, self.discounts[n - 1], threshold, probabilities
+                counts, self.discounts[n - 1], self.thresholds[n - 1], probabilities
             )
+            yield counts, probabilities, backoffs, occurrences
+
+    def _estimate(self, partition: int) -> list[tuple[Array, Array]]:
+        windows, tables = as_table(self.windows.take(partition)), []
+        for n, estimates in enumerate(self.estimates(windows), 2):
+            counts, probabilities, backoffs, occurrences = estimates
+            threshold = self.thresholds[n - 1]
             kept = occurrences > self.thresholds[n - 2]
             if n == 2:
                 kept = self.kept[windows[counts.window[counts.contexts[:-1]], -2]]
-            self.backoffs[n - 1].append(partition, _records(_log(backoffs[kept])[:, None]))
+            self.backoffs[n - 1].append(partition, as_records(_log(backoffs[kept])[:, None]))
             listed = counts.raw > threshold if threshold else slice(None)
             table = _join(windows, counts.window[listed], n, _log(probabilities[listed]))
             tables.append(grouped(table, n - 1, self.partition_of))
@@ -190,14 +207,14 @@ class Trainer(ExitStack):
 
     def ngrams(self, n: int, convert: Callable[[NGrams], T]) -> Iterator[T]:
         """Those of one order, in batches that threads convert. They can be had only once."""
-        yield from self._each_partition(lambda p: convert(self._ngrams(n, p)), f"writing {n}-grams")
+        yield from self.each_partition(lambda p: convert(self._ngrams(n, p)), f"writing {n}-grams")
 
     def _ngrams(self, n: int, partition: int) -> NGrams:
         if n == 1:
             words = np.flatnonzero(self.kept & (self.partition_of == partition)).astype(np.int32)
             table = np.stack((words, _log(self.unigrams[words])), axis=1)
         else:
-            table, _ = grouped(_table(self.tables[n].take(partition)), n - 1, self.ids)
+            table, _ = grouped(as_table(self.tables[n].take(partition)), n - 1, self.ids)
         backoffs = np.zeros(len(table) if n < self.order else 0, np.float32)
         if n < self.order:  # whatever can be followed is a context, and they come in this order
             followed = (table[:, n - 1] == BEGIN_ID) | (table[:, n - 1] > END_ID)
@@ -205,11 +222,11 @@ class Trainer(ExitStack):
         return NGrams(*_split(table, self.new_ids), backoffs)
 
 
-def _records(table: Array) -> Array:
+def as_records(table: Array) -> Array:
     return table.reshape(-1).view(f"V{4 * table.shape[1]}")
 
 
-def _table(records: Array) -> Array:
+def as_table(records: Array) -> Array:
     return records.view(np.int32).reshape(-1, records.itemsize // 4)
 
 

@@ -2,7 +2,8 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from mtpipe.files import StrPath, TextFile, output
 from mtpipe.formats.arpa import ArpaReader, NGrams
 from mtpipe.formats.arpa_writer import arpa_text, format_lines
 from mtpipe.formats.lm.layout import PROBABILITY, SIGN
+from mtpipe.formats.mixture import Part
 from mtpipe.lm.compact import Order, compact_from_probing, compact_pieces
 from mtpipe.lm.compile import ngram_keys, probing_from_arpa, probing_pieces, value_bits, word_keys
 from mtpipe.lm.counts import END_ID
-from mtpipe.lm.model import load
+from mtpipe.lm.mixing import MixingTrainer
+from mtpipe.lm.model import Model, from_binary, load
 from mtpipe.lm.settings import LmSettings
-from mtpipe.lm.train import Summary, Trainer, estimate
+from mtpipe.lm.train import Summary, Trainer
 from mtpipe.memory import USUAL_BUDGET, default_budget
 from mtpipe.ragged import Array
 
@@ -27,17 +30,42 @@ def train(
     format: str = "arpa",
     memory: int = USUAL_BUDGET,
     threads: int = 1,
+    mixture: Sequence[Part] = (),
 ) -> Summary:
     blocks = (block.data for text in texts for block in text.blocks())
     name = ", ".join(map(str, texts))
     with (
         output(destination) as stream,
-        estimate(blocks, name, settings, memory, threads) as trained,
+        estimate(blocks, name, settings, memory, threads, mixture) as trained,
     ):
         stream.writelines(
             {"arpa": as_arpa, "probing": as_probing, "compact": as_compact}[format](trained)
         )
         return trained.summary()
+
+
+@contextmanager
+def estimate(
+    blocks: Iterable[bytes],
+    name: str,
+    settings: LmSettings,
+    memory: int,
+    threads: int,
+    mixture: Sequence[Part] = (),
+) -> Iterator[Trainer]:
+    """A trainer that is ready to give the n-grams of a text, which comes in blocks of lines."""
+    arguments = settings.thresholds(), memory, threads
+    weighted = len({part.weight for part in mixture if part.lines}) > 1
+    with MixingTrainer(mixture, *arguments) if weighted else Trainer(*arguments) as trainer:
+        trainer.train(blocks, name)
+        yield trainer
+
+
+def small_model(blocks: Iterable[bytes], name: str, order: int, memory: int, threads: int) -> Model:
+    """A compact model in memory, for comparing texts."""
+    with Trainer([0] * order, memory, threads, warn=False) as trainer:
+        trainer.train(blocks, name)
+        return from_binary(memoryview(b"".join(as_compact(trainer))), name)
 
 
 def compile_arpa(source: StrPath, destination: StrPath, threads: int = 1) -> list[int]:

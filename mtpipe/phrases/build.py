@@ -127,6 +127,8 @@ class Builder:
                     reordering.orient_all(alignment, found, self.settings.reordering == "hier")
                 found["source"] += batch.source.start
                 found["target"] += batch.target.start
+                if batch.weight > 1:
+                    found["weight"] = batch.weight
                 occurrences.scatter(
                     found, self.targets.find(found["target"], found["target_length"])
                 )

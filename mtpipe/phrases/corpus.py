@@ -5,7 +5,7 @@ the two sides are linked, so reordering sees the edge of a sentence as an ordina
 """
 
 import mmap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from typing import IO, NamedTuple
 
@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 
 from mtpipe.files import TextFile, parallel_blocks
 from mtpipe.formats.links import check_range, parse_links
+from mtpipe.formats.mixture import Part, by_part
 from mtpipe.jit import kernel
 from mtpipe.phrases.settings import LENGTHS
 from mtpipe.progress import log, progress
@@ -23,6 +24,7 @@ from mtpipe.vocabulary import Vocabulary
 MAX_LENGTH = LENGTHS[-1]  # words in a phrase: the bits of a token's `links`
 _SEPARATOR = b"|||"
 _MAX_TOKENS = 2**32 - 1
+_MAX_WEIGHTED = 2**31 - 1  # tokens times their weights, so that counts fit their fields
 _STEP = 1 << 20  # tokens at a time
 
 TOKEN = np.dtype(
@@ -52,6 +54,7 @@ class Batch(NamedTuple):
     source: slice
     target: slice
     links: Array  # (source, target), counted within the batch; sorted by target, then source
+    weight: int = 1  # how many times they count
 
 
 class Corpus(NamedTuple):
@@ -81,15 +84,16 @@ def read_corpus(
     target_file: TextFile,
     links_file: TextFile,
     new_store: Callable[[], IO[bytes]] = BytesIO,
+    mixture: Sequence[Part] = (),
 ) -> Corpus:
     """Read the three files into memory, or into the files that `new_store` opens.
 
     The tokens' weights are left for the lexicon to set.
     """
     source, target = _SideReader(source_file, new_store()), _SideReader(target_file, new_store())
-    links_store, spans, sizes, linked = new_store(), [], [], 0
-    blocks = parallel_blocks(source_file, target_file, links_file)
-    for source_block, target_block, links_block in progress(blocks, "reading", "blocks"):
+    links_store, spans, sizes, weights, linked = new_store(), [], [], [], 0
+    blocks = progress(parallel_blocks(source_file, target_file, links_file), "reading", "blocks")
+    for part, (source_block, target_block, links_block) in by_part(blocks, mixture):
         source_span, source_lengths = source.add(source_block.data)
         target_span, target_lengths = target.add(target_block.data)
         links = parse_links(links_file, links_block)
@@ -97,17 +101,25 @@ def read_corpus(
         links_store.write((joined := _join(links, source_lengths, target_lengths)).data)
         spans.append((source_span, target_span))
         sizes.append(len(joined))
+        weights.append(mixture[part].weight if mixture else 1)
         linked += len(links.values)
     if not linked:
         raise links_file.error("holds no links, so there are no phrases; align the text first")
     rows = Ragged(_contents(links_store, np.int32).reshape(-1, 2), offsets(sizes))
-    batches = [Batch(*span, rows.row(number)) for number, span in enumerate(spans)]
+    batches = _lightened([Batch(*span, rows.row(n), weights[n]) for n, span in enumerate(spans)])
     corpus = Corpus(source.finish(), target.finish(), batches)
     for batch in batches:
         sources, targets = batch.links.T.astype(np.int64)
         _mark_links(corpus.source.tokens[batch.source], sources, targets + batch.target.start)
         _mark_links(corpus.target.tokens[batch.target], targets, sources + batch.source.start)
     return corpus
+
+
+def _lightened(batches: list[Batch]) -> list[Batch]:
+    """Scale the weights down if counts could overflow."""
+    total = sum(weight * (f.stop - f.start + e.stop - e.start) for f, e, _, weight in batches)
+    scale = min(1, _MAX_WEIGHTED / total)
+    return [batch._replace(weight=max(1, int(batch.weight * scale))) for batch in batches]
 
 
 def by_frequency(side: Side) -> Side:

@@ -24,7 +24,8 @@ PAIR = np.dtype(
             ("inverse_target", "u4"),
             ("source_length", "u2"),
             ("target_length", "u2"),
-            ("count", "u4"),  # c(f,e)
+            ("count", "u4"),  # occurrences
+            ("weight", "u4"),  # c(f,e): their sum of weights, as is c(e)
             ("target_count", "u4"),  # c(e)
             ("target_pairs", "u4"),  # distinct pairs with this target phrase
             ("target_sentences", "u4"),  # set only for significance pruning
@@ -65,8 +66,11 @@ def _count_by_target(tokens: Tokens, occurrences: Array, groups: Array, tally: T
     for first, end in zip(groups[:-1], groups[1:]):
         first_pair = size
         size = count_group(tokens, occurrences[first:], end - first, True, tally, size)
+        weight = 0
         for pair in tally.pairs[first_pair:size]:
-            pair.target_count, pair.target_pairs = end - first, size - first_pair
+            weight += pair.weight
+        for pair in tally.pairs[first_pair:size]:
+            pair.target_count, pair.target_pairs = weight, size - first_pair
     return size
 
 
@@ -121,6 +125,7 @@ def _keys(tokens: Array, start: int, length: int, other_start: int) -> tuple[np.
 @kernel
 def _add_occurrence(pair: np.record, found: np.record) -> None:
     pair.source_length, pair.target_length = found.source_length, found.target_length
+    pair.weight = found.weight + (pair.weight if pair.count else 0)
     pair.count += 1
     pair.orientations[found.previous] += 1
     pair.orientations[ORIENTATIONS + found.next] += 1

@@ -22,6 +22,7 @@ OCCURRENCE = np.dtype(
             ("target_length", "u1"),
             ("previous", "u1"),  # orientations, which a reordering model fills in
             ("next", "u1"),
+            ("weight", "u2"),  # that of its corpus, where several are mixed
         ],
     )
 )
@@ -99,6 +100,7 @@ def extract_from(
                 pair = out[size]
                 pair.source, pair.source_length = source, source_last + 1 - source
                 pair.target, pair.target_length = target, target_last + 1 - target
+                pair.weight = 1
                 size += 1
     return size
 

@@ -21,9 +21,9 @@ def set_weights(corpus: Corpus) -> None:
     index, size = new_index(0), 0
     for batch in corpus.batches:
         index = with_room(index, size + len(batch.links))
-        size += _count_links(corpus, batch, index, 1)[1]
-        source.count(batch.source, batch.links[:, 0])
-        target.count(batch.target, batch.links[:, 1])
+        size += _count_links(corpus, batch, index, batch.weight)[1]
+        source.count(batch.source, batch.links[:, 0], batch.weight)
+        target.count(batch.target, batch.links[:, 1], batch.weight)
     for batch in corpus.batches:
         joint = _count_links(corpus, batch, index, 0)[0]
         sources, targets = batch.links.T.astype(np.int64)
@@ -40,12 +40,12 @@ class _WordCounts:
         self._unlinked = np.zeros(side.spellings.rows, np.int64)
         self._all_unlinked = 0
 
-    def count(self, span: slice, linked: Array) -> None:
+    def count(self, span: slice, linked: Array, weight: int) -> None:
         words = self._tokens["word"][span]
         links = np.bincount(linked, minlength=len(words))
-        np.add.at(self._totals, words, np.maximum(links, 1))
-        np.add.at(self._unlinked, words[links == 0], 1)
-        self._all_unlinked += int(np.count_nonzero(links == 0))
+        np.add.at(self._totals, words, weight * np.maximum(links, 1))
+        np.add.at(self._unlinked, words[links == 0], weight)
+        self._all_unlinked += weight * int(np.count_nonzero(links == 0))
 
     def totals(self, span: slice, positions: Array) -> Array:
         return self._totals[self._tokens["word"][span][positions]]

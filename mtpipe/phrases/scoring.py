@@ -50,12 +50,13 @@ def score_group(tokens: Tokens, pairs: Array, size: int, smoothing: Smoothing, o
     """Score the first `size` pairs, which are all those of one source phrase. Returns c(f)."""
     source_count = 0
     for pair in pairs[:size]:
-        source_count += pair.count
+        source_count += pair.weight
     for row, pair in enumerate(pairs[:size]):
         later = pairs[min(row + AHEAD, len(pairs) - 1)]
         prefetch(tokens.source, later.inverse_source)
         prefetch(tokens.target, later.target)
         count = smoothed(smoothing, pair.count, size, pair.target_pairs)
+        count *= pair.weight / pair.count
         # Kneser-Ney's share from the back-off can pass 1 when there are few pairs.
         out[row, INVERSE] = min(count / pair.target_count, 1.0)
         out[row, DIRECT] = min(count / source_count, 1.0)

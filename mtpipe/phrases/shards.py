@@ -15,6 +15,7 @@ import numpy as np
 
 from mtpipe.files import TextFile
 from mtpipe.formats import arrays
+from mtpipe.formats.mixture import Part
 from mtpipe.phrases.build import Builder, Counts, Index, add_counts, index_corpus
 from mtpipe.phrases.concordance import Concordance
 from mtpipe.phrases.corpus import Batch, Corpus, Side, read_corpus
@@ -105,13 +106,16 @@ def _save_records(partitions: Partitions, output: Path, **more: Array) -> None:
 
 
 def save_index(
-    files: tuple[TextFile, TextFile, TextFile], folder: Path, settings: PhraseSettings
+    files: tuple[TextFile, TextFile, TextFile],
+    folder: Path,
+    settings: PhraseSettings,
+    mixture: Sequence[Part] = (),
 ) -> None:
-    index = index_corpus(read_corpus(*files, tempfile.TemporaryFile), settings)
+    index = index_corpus(read_corpus(*files, tempfile.TemporaryFile, mixture), settings)
     source, target, batches = index.corpus
     starts = offsets([len(batch.links) for batch in batches])
     links = _Pieces((b.links for b in batches), batches[0].links.dtype, (int(starts[-1]), 2))
-    spans = np.array([(f.start, f.stop, e.start, e.stop) for f, e, _ in batches])
+    spans = np.array([(f.start, f.stop, e.start, e.stop, weight) for f, e, _, weight in batches])
     stored: dict[str, Array | arrays.Spool] = {"links": links, "starts": starts, "spans": spans}
     for n, (side, ranges) in enumerate([(source, index.sources), (target, index.targets)]):
         columns = [side.tokens, *side.spellings, side.sentence_starts, ranges.firsts]
@@ -135,7 +139,7 @@ def _load_index(folder: Path) -> Index:
             concordances.append(Concordance(tokens, sentence_starts, *suffixes))
     links = Ragged(stored["links"], stored["starts"])
     batches = [
-        Batch(slice(*span[:2]), slice(*span[2:]), links.row(number))
+        Batch(slice(*span[:2]), slice(*span[2:4]), links.row(number), span[4])
         for number, span in enumerate(stored["spans"].tolist())
     ]
     return Index(Corpus(sides[0], sides[1], batches), ranges[0], ranges[1], concordances)

@@ -119,5 +119,5 @@ def _write_counts(out: Array, at: int, pair: np.record, source_count: int) -> in
     """The counts, and then the empty columns for sparse features and properties."""
     at = write_byte(out, write_int(out, at, pair.target_count), SPACE)
     at = write_byte(out, write_int(out, at, source_count), SPACE)
-    at = write_int(out, at, pair.count)
+    at = write_int(out, at, pair.weight)
     return write_byte(out, write_bars(out, write_bars(out, at) - 1) - 1, LF)

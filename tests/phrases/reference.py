@@ -42,11 +42,11 @@ def write_corpus(corpus, folder):
     return paths
 
 
-def build(corpus, folder, **changes):
+def build(corpus, folder, mixture=(), **changes):
     """Our phrase table and reordering table, as `read_table` gives them."""
     texts = map(TextFile, write_corpus(corpus, folder))
     settings = PhraseSettings(smoothing="none")._replace(**changes)
-    Builder(index_corpus(read_corpus(*texts), settings), settings).build(folder)
+    Builder(index_corpus(read_corpus(*texts, mixture=mixture), settings), settings).build(folder)
     return read_table(folder / "phrase-table.gz"), read_table(folder / "reordering-table.gz")
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_blocks
+from mtpipe.formats.mixture import Part
 from mtpipe.phrases import corpus, shards
 from mtpipe.phrases.build import Builder, index_corpus
 from mtpipe.phrases.settings import PhraseSettings
@@ -25,9 +26,11 @@ from tests.phrases.reference import random_corpus, write_corpus
 def test_joined_tables_are_those_of_one_process(tmp_path, monkeypatch, jobs, settings):
     monkeypatch.setattr(corpus, "parallel_blocks", partial(parallel_blocks, size=8000))
     files = [*map(TextFile, write_corpus(random_corpus(jobs, sentences=3000), tmp_path))]
-    kind, index = CompactBuilder if settings.compact else Builder, corpus.read_corpus(*files)
+    kind = CompactBuilder if settings.compact else Builder
+    mixture = [Part(500, 7), Part(2500)] if jobs == 3 else []
+    index = corpus.read_corpus(*files, mixture=mixture)
     assert kind(index_corpus(index, settings), settings).build(tmp_path / "whole").written > 50
-    shards.save_index(files, tmp_path, settings)
+    shards.save_index(files, tmp_path, settings, mixture)
     for step in ("extract", "count", "score"):
         folders = [tmp_path / f"{step}.{number + 1}" for number in range(jobs)]
         for number, folder in enumerate(folders, 1):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from mtpipe.files import TextFile
+from mtpipe.formats.mixture import Part
 from mtpipe.formats.table_reader import LOG_FLOOR, read_entry
 from mtpipe.hashing import SEED, hash_bytes, mix
 from mtpipe.phrases.build import index_corpus
@@ -21,11 +22,13 @@ from tests.phrases.reference import WORDS, random_corpus, write_corpus
 
 ROUNDING = 0.5 / numbers.STEPS + 1e-4
 MANY_WORDS = WORDS + [f"w{number}" for number in range(400)]  # some take two bytes
+MIXTURE = [Part(10, 30), Part(75), Part(0, 2), Part(15, 4)]
 
 
-def compact(corpus, folder, **changes):
+def compact(corpus, folder, mixture=(), **changes):
     settings = PhraseSettings(smoothing="none", compact=True)._replace(**changes)
-    index = index_corpus(read_corpus(*map(TextFile, write_corpus(corpus, folder))), settings)
+    files = map(TextFile, write_corpus(corpus, folder))
+    index = index_corpus(read_corpus(*files, mixture=mixture), settings)
     build.CompactBuilder(index, settings).build(folder)
     return table.load(folder / COMPACT_TABLE, settings.reordering != "none")
 
@@ -83,6 +86,7 @@ def keep_every_translation(monkeypatch):
         (1000, ["a", "b"], {"reordering": "hier", "smoothing": "kneser-ney"}),
         (1000, WORDS, {"max_length": 9}),
         (4, WORDS, {"significance": "1.5"}),
+        (4, MANY_WORDS, {"smoothing": "kneser-ney", "mixture": MIXTURE}),
     ],
 )
 def test_agrees_with_the_text_tables(rare, words, changes, tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ from mtpipe.ragged import Array, offsets
 from mtpipe.tables.compact import table
 from mtpipe.tables.compact.look_up import PHRASE
 from mtpipe.tables.compact.numbers import encode
-from mtpipe.tables.compact.rare import IndexedCorpus, Method
+from mtpipe.tables.compact.rare import UNWEIGHTED, IndexedCorpus, Method
 from mtpipe.tables.compact.rows import pack_rows
 from mtpipe.tables.compact.sentences import pack_batch
 from mtpipe.tables.compact.suffixes import Suffixes, frequent_lengths, pack_suffixes
@@ -95,12 +95,12 @@ class CompactBuilder(Builder):
 
     def _save(self, whole: Part, counts: Counts, smoothing: Smoothing, folder: Path) -> None:
         settings, (phrases, rows) = self.settings, whole
-        sentences, suffixes, largest = self._pack_corpus()
+        sentences, suffixes, largest, weights = self._pack_corpus()
         scores = PHRASE_SCORES + self.reordering_scores
         hierarchical = settings.reordering == "hier"
         method = Method(settings.max_length, hierarchical, scores, self._rare, largest)
         corpus = IndexedCorpus(
-            sentences, suffixes, index_targets(counts.targets), smoothing, method
+            sentences, suffixes, index_targets(counts.targets), smoothing, method, weights
         )
         stored = {
             "phrases": phrases[np.argsort(phrases["key"], kind="stable")],
@@ -110,10 +110,10 @@ class CompactBuilder(Builder):
         }
         table.save(folder / COMPACT_TABLE, stored, corpus, settings.top)
 
-    def _pack_corpus(self) -> tuple[Array, Suffixes, int]:
-        """The sentences, their index, and the most numbers in a sentence pair."""
+    def _pack_corpus(self) -> tuple[Array, Suffixes, int, Array]:
+        """The sentences, their index, the most numbers in a sentence pair, and their weights."""
         if not self._rare:
-            return np.zeros(0, np.uint8), Suffixes(np.zeros(0, np.uint8), 0, 0), 0
+            return np.zeros(0, np.uint8), Suffixes(np.zeros(0, np.uint8), 0, 0), 0, UNWEIGHTED
         batches, places = (
             self.corpus.batches,
             np.empty(len(self.corpus.source.tokens) - 1, np.int64),
@@ -124,7 +124,9 @@ class CompactBuilder(Builder):
             places[batch.source.start : batch.source.stop - 1] = piece.places + size
             pieces.append(piece.data)
             size, largest = size + len(piece.data), max(largest, piece.largest)
-        return np.concatenate(pieces), pack_suffixes(self._concordance, places), largest
+        weights = np.stack((offsets([*map(len, pieces)])[:-1], [b.weight for b in batches]), 1)
+        changes = weights[np.diff(weights[:, 1], prepend=1) != 0]
+        return np.concatenate(pieces), pack_suffixes(self._concordance, places), largest, changes
 
 
 def _joined(parts: Iterable[Part]) -> Part:

@@ -12,11 +12,13 @@ from mtpipe.phrases.extraction import OCCURRENCE, Alignment, extract_from
 from mtpipe.phrases.reordering import orient, score_orientations
 from mtpipe.phrases.scoring import PHRASE_SCORES, score_group
 from mtpipe.phrases.smoothing import Smoothing
-from mtpipe.ragged import Array
+from mtpipe.ragged import Array, frozen
 from mtpipe.tables.compact.sentences import Sentence, mark_links, new_sentence, unpack
 from mtpipe.tables.compact.suffixes import Suffixes, place_of
 from mtpipe.tables.compact.targets import TargetCounts, counts_of
 from mtpipe.tables.compact.words import phrase_key
+
+UNWEIGHTED = frozen(np.zeros((0, 2), np.int64))
 
 
 class Method(NamedTuple):
@@ -33,6 +35,7 @@ class IndexedCorpus(NamedTuple):
     targets: TargetCounts
     smoothing: Smoothing
     method: Method
+    weights: Array = UNWEIGHTED  # rows of a byte in `sentences`, and the weight from there on
 
 
 class Workspace(NamedTuple):
@@ -99,11 +102,22 @@ def _find_occurrences(
         place = place_of(corpus.suffixes, suffix)
         source, source_end, target_end = unpack(corpus.sentences, place, room.sentence, tokens)
         first, last = _target_starts(room.sentence.alignment, source, length, corpus.method)
-        span = source, source + length
+        span, before = (source, source + length), count
         for target in range(first, last + 1):
             count = _add_occurrences(corpus.method, span, target, shift, room, count)
+        weight = _weight_at(corpus.weights, place)
+        for found in room.occurrences[before:count]:
+            found.weight = weight
         shift = shift[0] + source_end, shift[1] + target_end
     return count
+
+
+@kernel
+def _weight_at(weights: Array, place: int) -> int:
+    for row in range(len(weights) - 1, -1, -1):
+        if weights[row, 0] <= place:
+            return weights[row, 1]
+    return 1
 
 
 @kernel

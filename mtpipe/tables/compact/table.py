@@ -12,7 +12,7 @@ from mtpipe.phrases.scoring import PHRASE_SCORES
 from mtpipe.phrases.smoothing import Smoothing
 from mtpipe.ragged import Array, Ragged, offsets
 from mtpipe.tables.compact.look_up import Contents, look_up
-from mtpipe.tables.compact.rare import IndexedCorpus, Method
+from mtpipe.tables.compact.rare import UNWEIGHTED, IndexedCorpus, Method
 from mtpipe.tables.compact.rows import row_size
 from mtpipe.tables.compact.suffixes import Suffixes
 from mtpipe.tables.compact.targets import TargetCounts
@@ -65,6 +65,8 @@ def save(path: Path, stored: dict[str, Array], corpus: IndexedCorpus, top: int |
         "kept": corpus.smoothing.kept,
         "discounts": corpus.smoothing.discounts,
     }
+    if len(corpus.weights):
+        columns["weights"] = corpus.weights
     settings = {
         "method": corpus.method._asdict(),
         "top": top,
@@ -85,6 +87,7 @@ def load(path: Path, with_reordering: bool) -> CompactTable:
         TargetCounts(columns["target_buckets"], columns["target_cells"], settings["target_bits"]),
         Smoothing(columns["kept"], columns["discounts"], settings["pairs"]),
         Method(**settings["method"]),
+        columns.get("weights", UNWEIGHTED),
     )
     if with_reordering and corpus.method.scores == PHRASE_SCORES:
         raise UserError("has no reordering scores; remove that feature from moses.ini", path)

@@ -1,8 +1,9 @@
 """How often each target phrase was extracted, which the sentences of a source phrase cannot tell.
 
 p(f|e) needs c(e), and Kneser-Ney the number of distinct pairs with e. Most target phrases are
-extracted at one place only, where both can be counted on the spot. The others are kept in a hash
-table, by a 16-bit fingerprint of their key and with a byte for each count.
+extracted at one place only, where both can be counted on the spot. The others, and those of a
+weight above 1, are kept in a hash table, by a 16-bit fingerprint of their key and with a byte for
+each count.
 """
 
 import math
