@@ -18,6 +18,7 @@ from mtpipe.building.features import initial_ini, model_files
 from mtpipe.building.inputs import Checker, find_inputs, input_variables
 from mtpipe.building.invocation import Invocation
 from mtpipe.building.own_base import own_architecture
+from mtpipe.building.reverse import reverse_settings
 from mtpipe.building.settings import Settings, held_out
 from mtpipe.errors import UserError
 from mtpipe.extra import require
@@ -108,6 +109,7 @@ def _command(invocation: Invocation, inputs: dict[str, str]) -> list[str]:
         "COMPACT_TOP": str(top_for(int(settings["TABLE_LIMIT"])) or ""),
         "SUM.ini": _checksum(initial_ini(settings)),
         "SUM.description": _checksum(describe(settings)),
+        "SUM.reverse": _checksum(reverse_settings(settings)),
         f"TOKENIZE.{settings['SRC']}": _tokenize_option(settings["SRC_TOKENIZER"]),
         f"TOKENIZE.{settings['TGT']}": _tokenize_option(settings["TGT_TOKENIZER"]),
         "PYTHON": shlex.quote(sys.executable),
@@ -136,8 +138,8 @@ def _jobs(settings: Settings) -> list[str]:
 
 
 def _environment() -> dict[str, str]:
-    """Steps run in another folder."""
-    environment = os.environ | {FOLDER_VARIABLE: os.getcwd()}
+    """Steps run in another folder. A build within a build keeps the user's."""
+    environment = {FOLDER_VARIABLE: os.getcwd()} | os.environ
     if paths := environment.get("PYTHONPATH"):
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
     return environment

@@ -9,8 +9,10 @@ import heapq
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
+from mtpipe.building.parts import kept, write_pieces
 from mtpipe.building.work_folder import TEXTS
-from mtpipe.files import TextFile, output, parallel_blocks, write_chunks
+from mtpipe.files import TextFile, parallel_blocks, write_chunks
+from mtpipe.formats.mixture import read_mixture
 from mtpipe.text.clean import Cleaner, content_rules, wording
 
 PARTS = ("dev", "test")
@@ -55,8 +57,13 @@ def _pairs(files: list[TextFile]) -> Iterator[Pair]:
         yield from zip(source.data.split(b"\n")[:-1], target.data.split(b"\n"))
 
 
-def split(languages: list[str], most: int, held: list[str], given: list[str]) -> str:
-    """Cut texts/all into the `held` sets and texts/train, which also avoids the `given` sets."""
+def split(
+    languages: list[str], most: int, held: list[str], given: list[str], several: bool = False
+) -> str:
+    """Cut texts/all into the `held` sets and the rest, which also avoids the `given` sets.
+
+    The rest is texts/train or, of `several` corpora, texts/own with its parts.
+    """
     whole = _files("all", languages)
     sets = choose(_pairs(whole), most) if held else {}
     for part in held:
@@ -64,11 +71,8 @@ def split(languages: list[str], most: int, held: list[str], given: list[str]) ->
             write_chunks((pair[side] + b"\n" for pair in sets[part]), file.path)
     avoided = [file for part in held + given for file in _files(part, languages)]
     cleaner = Cleaner(content_rules(False, avoided, False))
-    source_file, target_file = _files("train", languages)
-    with output(source_file.path) as sources, output(target_file.path) as targets:
-        for source, target in cleaner.clean(parallel_blocks(*whole)):
-            sources.write(source)
-            targets.write(target)
+    rest, parts = ("own", read_mixture(f"{TEXTS}/all.parts")) if several else ("train", [])
+    write_pieces(kept(cleaner, parallel_blocks(*whole), parts), parts, f"{TEXTS}/{rest}", languages)
     if held and not sets[held[0]]:
         return f"under {MIN_SOURCES} different sentences are too few to hold any out"
     sizes = [f"{len(sets[part])} pairs for {part.upper()}" for part in held]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe.building.corpora import TEXT, Corpus, find_corpora
+from mtpipe.building.settings import held_out
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, write_chunks
 
@@ -55,7 +56,7 @@ class Checker:
         status = os.stat(file.path)
         # Unlike the modification time, the change time cannot be set back.
         key = f"{status.st_ino} {status.st_size} {status.st_ctime_ns} {file.encoding} {file}"
-        self._seen[key] = self._known.get(key) or _read(file)
+        self._seen[key] = self._seen.get(key) or self._known.get(key) or _read(file)
         return Content(*self._seen[key])
 
 
@@ -73,7 +74,7 @@ def _read(file: TextFile) -> Content:
 def find_inputs(settings: dict[str, str]) -> dict[str, list[Corpus]]:
     return {
         name.lower(): list(find_corpora(name, settings[name], _languages(name.lower(), settings)))
-        for name in ("TRAIN", "DEV", "TEST", "MONO")
+        for name in ("TRAIN", "DEV", "TEST", "MONO", "DICTIONARY")
     }
 
 
@@ -81,7 +82,9 @@ def input_variables(
     inputs: dict[str, list[Corpus]], settings: dict[str, str], checker: Checker
 ) -> dict[str, str]:
     """The variables that the head of pipeline.mk describes."""
-    words: defaultdict[str, list[str]] = defaultdict(list)
+    words: defaultdict[str, list[str]] = defaultdict(list, IMPORTS=[])
+    counts = _counts(inputs["train"], settings, checker)
+    inputs = inputs | {"train": [corpus for corpus, _ in counts]}
     for part, corpora in inputs.items():
         languages = _languages(part, settings)
         for number, (kind, paths) in enumerate(corpora, 1):
@@ -99,7 +102,40 @@ def input_variables(
                 words[f"FILES.{part}.{language}"].append(file)
                 words[f"SUM.{part}.{language}"].append(checksum)
                 words[f"NEEDS.{part}.{language}"] += [file] * (kind != TEXT)
-    return {name: shlex.join(values) for name, values in words.items()}
+    variables = {name: shlex.join(values) for name, values in words.items()}
+    mono = words[f"SUM.mono.{settings['TGT']}"]
+    return variables | _mixing([count for _, count in counts], mono, settings)
+
+
+def _counts(
+    corpora: list[Corpus], settings: dict[str, str], checker: Checker
+) -> list[tuple[Corpus, int]]:
+    """Each different corpus, with how many times it counts. A copy of one is the same corpus."""
+    weights = [*map(int, settings["WEIGHTS"].split())] or [1] * len(corpora)
+    if len(weights) != len(corpora):
+        raise UserError(
+            f"WEIGHTS needs a number for each corpus of TRAIN, which has {len(corpora)}"
+        )
+    found: dict[str, tuple[Corpus, int]] = {}
+    for corpus, weight in zip(corpora, weights):
+        check = checker.check_texts if corpus.kind == TEXT else checker.check_others
+        first, count = found.get(key := str(check(corpus.paths)), (corpus, 0))
+        found[key] = first, count + weight
+    return list(found.values())
+
+
+def _mixing(counts: list[int], mono: list[str], settings: dict[str, str]) -> dict[str, str]:
+    """Naming a corpus twice is a way to give its weight, and given weights are never overruled."""
+    repeated = max(counts, default=1) > 1
+    given = settings["WEIGHTS"] or repeated or len(set(mono)) < len(mono)
+    dev = settings["DEV"] or "dev" in held_out(settings)
+    mixed = len(counts) + len(mono) > 1 and dev and not given
+    added = settings["DICTIONARY"] or settings["BACKTRANSLATE"] == "yes"
+    return {
+        "COUNTS": " ".join(map(str, counts)) if repeated else "",
+        "MIXED": "yes" if mixed else "",
+        "SEVERAL": "yes" if repeated or added or len(counts) > 1 else "",
+    }
 
 
 def _languages(part: str, settings: dict[str, str]) -> list[str]:

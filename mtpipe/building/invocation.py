@@ -4,13 +4,13 @@ Its arguments, a CONFIG file and the variables of a calling make are all in make
 reads them and reports what the user gave. Defaults and checks are those of `settings`.
 """
 
-import difflib
 import os
 import re
 import subprocess
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mtpipe.building.config_file import check_config, closest_setting, unknown_setting
 from mtpipe.building.settings import SETTINGS, Settings, check, defaults
 from mtpipe.errors import UserError
 from mtpipe.progress import log
@@ -44,8 +44,12 @@ def read_invocation(arguments: Sequence[str]) -> Invocation:
         raise UserError("there is no such file of settings; check CONFIG", settings["CONFIG"])
     # A file of settings may have variables of its own, and so may a calling make.
     typed = [argument.partition("=")[0] for argument in arguments if _is_assignment(argument)]
-    for name in sorted(given.keys() - SETTINGS.keys()):
-        _report_unknown(name, certain=name in typed and not settings["CONFIG"])
+    checked = check_config(settings["CONFIG"], given, arguments) if settings["CONFIG"] else set()
+    for name in sorted(given.keys() - SETTINGS.keys() - checked):
+        if name in typed and not settings["CONFIG"]:
+            raise UserError(unknown_setting(name))
+        if closest_setting(name):
+            log.warning("%s", unknown_setting(name))
     check(settings, goals)
     if settings["PREPARE"] != "standard":
         settings["CASE"] = "keep"
@@ -76,12 +80,3 @@ def _is_assignment(argument: str) -> bool:
 def _with_plain_dollars(argument: str) -> str:
     """Leaves $(SRC) to make, but not the dollar in a path."""
     return re.sub(r"\$\$|\$(?![({])", "$$", argument)
-
-
-def _report_unknown(name: str, certain: bool) -> None:
-    close = difflib.get_close_matches(name.upper(), SETTINGS, 1, 0.8)
-    remedy = f"did you mean {close[0]}?" if close else "see mt-make --help"
-    if certain:
-        raise UserError(f"{name} is not a setting; {remedy}")
-    if close:
-        log.warning("%s is not a setting; %s", name, remedy)

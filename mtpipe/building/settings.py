@@ -80,6 +80,15 @@ SETTINGS = {
         _whole(range(10**5)),
     ),
     "MONO": Setting("", "Prefixes or files of more target text for the language model."),
+    "DICTIONARY": Setting("", "Word lists, in any form that TRAIN takes. They are never held out."),
+    "WEIGHTS": Setting(
+        "",
+        "How many times each corpus of TRAIN counts, such as 3 1; learned from DEV if not set.",
+        _matching(r"([1-9][0-9]?( +|$))*", "a whole number from 1 to 99 for each corpus of TRAIN"),
+    ),
+    "BACKTRANSLATE": Setting(
+        "no", "Translate MONO back into SRC, and train on those pairs too: yes or no.", YES_OR_NO
+    ),
     "WORK": Setting("work/SRC-TGT", "Folder to build in.", _matching(".+", "a folder")),
     "CONFIG": Setting("", "A file of settings, in make's syntax."),
     "ENCODING": Setting("utf-8", "Encoding of all the corpora."),
@@ -211,6 +220,7 @@ SETTINGS = {
     "SCORE_FLAGS": Setting("", "More options for mt-score."),
     "REPORT_FLAGS": Setting("", "More options for mt-report."),
 }
+RESOURCES = ("THREADS", "MEMORY", "SHARDS", "LAUNCHER")  # which change no result
 MOSES_MAX_ORDER = 6
 BEYOND_MOSES = {"CLASSES": "0", "TAGGER": "", "BILINGUAL_LM_ORDER": "0", "BACKOFF": "no"}
 RECIPE_DEFAULTS: dict[str, Mapping[str, object]] = {
@@ -294,8 +304,12 @@ def _check_recipe(settings: Settings) -> None:
         raise UserError("the build has to know the architecture; give it as ARCHITECTURE")
     if settings["RECIPE"] == "hybrid" and settings["TUNE"] == "no":
         raise UserError("a hybrid has to be tuned; give DEV=prefix and leave out TUNE")
-    if settings["RECIPE"] == "neural" and settings["MONO"]:
-        raise UserError("a neural system has no language model; leave out MONO, or try hybrid")
+    if settings["RECIPE"] == "neural" and settings["MONO"] and settings["BACKTRANSLATE"] == "no":
+        raise UserError(
+            "a neural system has no language model; leave out MONO, or give BACKTRANSLATE=yes"
+        )
+    if settings["BACKTRANSLATE"] == "yes" and not settings["MONO"]:
+        raise UserError("there is nothing to translate back; give target text as MONO")
 
 
 def _check_pretrained(settings: Settings, goals: Sequence[str]) -> None:
@@ -306,7 +320,8 @@ def _check_pretrained(settings: Settings, goals: Sequence[str]) -> None:
     if settings["SUBWORDS"] != "0":
         raise UserError("a pretrained model has its own subwords; leave out SUBWORDS")
     whole = ("all", "system", "translate", "score", "report")
-    unused = [name for name in ("DEV", "MONO", "NEURAL_FLAGS") if settings[name]]
+    needing_train = ("DEV", "MONO", "DICTIONARY", "WEIGHTS", "NEURAL_FLAGS")
+    unused = [name for name in needing_train if settings[name]]
     if not settings["TRAIN"] and (unused := unused + [g for g in goals if g not in whole]):
         raise UserError(f"{unused[0]} needs a corpus; give TRAIN, or leave it out")
     if settings["TRAIN"] and settings["TUNE"] == "no":

@@ -19,7 +19,8 @@ SHARDS = "shards.tmp"
 STAMPS = "stamps"
 USAGE = f"{STAMPS}/usage"
 INPUTS = f"{STAMPS}/inputs.json"
-_SETTINGS = f"{STAMPS}/settings.json"
+SAVED_SETTINGS = f"{STAMPS}/settings.json"
+SCORED_SETTINGS = f"{STAMPS}/scored.json"  # as they were when the test set was scored
 _OVERWRITTEN = ("imported", TEXTS, "tokenized", "words", PREPARED, CLEAN, MODEL, SYSTEM, TEST)
 _OPTIONAL_MODELS = (
     *("lm.arpa", "factor-lm.arpa", "bilingual-lm.arpa"),
@@ -84,9 +85,9 @@ def _sweep(work: Path) -> None:
 
 
 def save_settings(work: Path, settings: dict[str, str]) -> None:
-    write_chunks([json.dumps(settings, indent=1).encode()], work / _SETTINGS)
+    write_chunks([json.dumps(settings, indent=1).encode()], work / SAVED_SETTINGS)
 
 
 def saved_settings(work: Path) -> dict[str, str]:
     """Those of the build that is running, or else of the last one."""
-    return json.loads((work / _SETTINGS).read_bytes())
+    return json.loads((work / SAVED_SETTINGS).read_bytes())

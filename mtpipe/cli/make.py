@@ -1,3 +1,5 @@
+import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -31,7 +33,7 @@ class MakeCommand(Command):
         next(option for option in self.params if option.name == "quiet").opts = ["--quiet"]
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
-        if arguments and arguments[0].startswith("--completion"):
+        if arguments and arguments[0].startswith(("--completion", "--compare")):
             return super().parse_args(context, arguments)
         ours = [argument for argument in arguments if argument in ("-h", "--help", "--version")]
         return super().parse_args(context, ours or ["--", *arguments])
@@ -54,14 +56,20 @@ def _complete(context: click.Context, _: click.Parameter, start: str) -> list[Co
 
 @click.command(
     cls=MakeCommand,
-    example="mt-make -j2 SRC=de TGT=en TRAIN=data/train DEV=data/dev TEST=data/test",
+    example="mt-make -j2 SRC=de TGT=en TRAIN=data/train DEV=data/dev TEST=data/test\n"
+    "mt-make --compare work/*",
 )
 @click.argument(
     "arguments", nargs=-1, metavar="[NAME=VALUE]... [TARGET]...", shell_complete=_complete
 )
+@click.option(
+    "--compare",
+    is_flag=True,
+    help="Build nothing, but list the scores and differing settings of the WORK folders after it.",
+)
 @completion_option
 @click.pass_context
-def main(context: click.Context, arguments: tuple[str, ...]) -> None:
+def main(context: click.Context, arguments: tuple[str, ...], compare: bool) -> None:
     """Build a translation system from parallel text, memories or documents, with GNU Make.
 
     Run it again after changing a setting or an input, and only what depends on that is rebuilt.
@@ -70,7 +78,19 @@ def main(context: click.Context, arguments: tuple[str, ...]) -> None:
     from mtpipe.building.build import build
     from mtpipe.building.invocation import read_invocation
 
+    if compare:
+        return _compare(arguments)
     status = build(read_invocation(arguments))
     if status < 0:
         die(-status)
     context.exit(status)
+
+
+def _compare(folders: tuple[str, ...]) -> None:
+    from mtpipe.building.comparison import aligned, compare
+    from mtpipe.files import join_lines, write_chunks
+
+    if not folders:
+        raise click.UsageError("--compare needs the WORK folders of some builds")
+    rows = compare([*map(Path, folders)])
+    write_chunks([join_lines(aligned(rows) if sys.stdout.isatty() else map("\t".join, rows))])

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from mtpipe.building.work_folder import saved_settings
-from mtpipe.cli.command import Group, threads_option
+from mtpipe.cli.command import Group, memory_option, threads_option
 from mtpipe.files import TextFile, join_lines, write_chunks
+from mtpipe.progress import log
 
 
 @click.group(cls=Group, example="python -m mtpipe mt-make-step overlap de dev", hidden=True)
@@ -19,9 +20,87 @@ def main() -> None:
 @click.argument("encoding")
 @click.argument("paths", nargs=-1)
 def gather(encoding: str, paths: tuple[str, ...]) -> None:
-    """Join texts. The user's come by absolute paths; the others were imported, and are UTF-8."""
-    texts = [TextFile(path, encoding if os.path.isabs(path) else "utf-8") for path in paths]
-    write_chunks(block.data for text in texts for block in text.blocks())
+    """Join texts."""
+    write_chunks(block.data for text in _texts(paths, encoding) for block in text.blocks())
+
+
+def _texts(paths: tuple[str, ...], encoding: str) -> list[TextFile]:
+    """The user's come by absolute paths; the others were imported, and are UTF-8."""
+    return [TextFile(path, encoding if os.path.isabs(path) else "utf-8") for path in paths]
+
+
+@main.command(example="")
+@click.argument("setting")
+@click.argument("encoding")
+@click.argument("paths", nargs=-1)
+def parts(setting: str, encoding: str, paths: tuple[str, ...]) -> None:
+    """Write how many lines each of a SETTING's texts has."""
+    from mtpipe.building.parts import count_parts
+    from mtpipe.formats.mixture import write_mixture
+
+    write_mixture(count_parts(setting, _texts(paths, encoding)))
+
+
+@main.command(example="")
+@click.option("--tuned", is_flag=True)
+def reverse(tuned: bool) -> None:
+    """Build the system that back-translates."""
+    from mtpipe.building.reverse import reverse_arguments
+    from mtpipe.cli.make import main as make
+
+    _run(make, reverse_arguments(saved_settings(Path()), tuned))
+
+
+def _run(command: click.Command, arguments: list[str]) -> None:
+    with command.make_context(command.name, arguments) as context:
+        command.invoke(context)
+
+
+@main.command(example="")
+@click.argument("avoided", nargs=-1)
+def join(avoided: tuple[str, ...]) -> None:
+    """Make texts/train of all the corpora, with no back-translation of the AVOIDED sets."""
+    from mtpipe.building.parts import join
+
+    join(saved_settings(Path()), avoided)
+
+
+@main.command(example="")
+@click.argument("counts")
+@click.argument("flags", nargs=-1)
+def clean(counts: str, flags: tuple[str, ...]) -> None:
+    """Run mt-clean with the FLAGS on each corpus, and write each as often as COUNTS says."""
+    from mtpipe.building.parts import DICTIONARY, clean_each
+    from mtpipe.cli.clean import main as mt_clean
+
+    settings = saved_settings(Path())
+    for_words = "--duplicates", "--max-words", settings["MAX_WORDS"]
+
+    def clean(name: str, files: list[str]) -> None:
+        log.info("cleaning %s", name)
+        _run(mt_clean, [*(for_words if name == DICTIONARY else flags), *files])
+
+    clean_each([settings["SRC"], settings["TGT"]], [*map(int, counts.split())], clean)
+
+
+@main.command(example="")
+def spare() -> None:
+    """Write the targets that cleaning dropped only for their length."""
+    from mtpipe.building.parts import spare_targets
+
+    write_chunks(spare_targets())
+
+
+@main.command(example="")
+@click.option("--several", is_flag=True)
+@click.option("--mono", is_flag=True)
+@memory_option
+@threads_option
+def weigh(several: bool, mono: bool, memory: int, threads: int) -> None:
+    """Learn the corpora's weights from the dev set."""
+    from mtpipe.building.weights import learn_weights
+
+    learn_weights(saved_settings(Path())["TGT"], several, mono, memory, threads)
 
 
 @main.command("hold-out", example="")
@@ -29,13 +108,13 @@ def gather(encoding: str, paths: tuple[str, ...]) -> None:
 @click.argument("most", type=int)
 @click.argument("held")
 @click.argument("given")
-def hold_out(languages: tuple[str, str], most: int, held: str, given: str) -> None:
-    """Cut texts/all into the HELD sets and texts/train, which also avoids the GIVEN sets."""
+@click.option("--several", is_flag=True)
+def hold_out(languages: tuple[str, str], most: int, held: str, given: str, several: bool) -> None:
+    """Cut texts/all into the HELD sets and the rest, which also avoids the GIVEN sets."""
     from mtpipe.building.held_out import split
 
-    write_chunks(
-        [join_lines(["mt-make: " + split([*languages], most, held.split(), given.split())])]
-    )
+    summary = split([*languages], most, held.split(), given.split(), several)
+    write_chunks([join_lines([f"mt-make: {summary}"])])
 
 
 @main.command(example="")

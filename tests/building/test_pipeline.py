@@ -105,7 +105,7 @@ def test_settings_file_yields_to_the_command_line(copy):
 
 def test_dry_run_writes_nothing_and_make_takes_the_same_variables(tmp_path):
     write_corpus(tmp_path)
-    assert planned(tmp_path, "lm", "RECIPE=moses") == LM | {"tokenize", "truecase"}
+    assert planned(tmp_path, "lm", "RECIPE=moses") == LM | {"tokenize", "truecase", "clean"}
     assert not (tmp_path / WORK).exists()
     forward = [
         "-f",

@@ -4,7 +4,7 @@ tables = phrase-table $(if $(filter-out none,$(REORDERING)),reordering-table)
 text_tables = $(tables:%=model/%.gz)
 table_text = clean/train.$(SRC) $(if $(tagger),model/factored.txt,clean/train.$(TGT))
 phrases_flags = --max-length $(PHRASE_LENGTH) --smoothing $(SMOOTHING) \
-	--reordering $(REORDERING) $(PHRASES_FLAGS)
+	--reordering $(REORDERING) $(pair_mixture) $(PHRASES_FLAGS)
 compact_flags = --compact $(COMPACT_TOP:%=--top %) $(phrases_flags)
 phrases = $(call mt,phrases) $(memory) $(1)
 phrases_here = $(phrases) $(threads) $(table_text) $< -o model
@@ -12,7 +12,7 @@ phrases_in_jobs = $(call in_jobs,phrases,$(phrases),$(table_text) $<,model)
 build_tables = $(if $(sharded),$(phrases_in_jobs),$(phrases_here))
 
 phrases: $(text_tables)
-$(text_tables): $(table_text) $(call stamp,phrases,$(phrases_flags) $(table_text))
+$(text_tables): $(table_text) $(pair_weights) $(call stamp,phrases,$(phrases_flags) $(table_text))
 $(addprefix %/,$(tables:=.gz)): %/links
 	$(start)
 	$(call build_tables,$(phrases_flags))
@@ -25,7 +25,8 @@ model/source-words: $(clean)
 # Both kinds of phrase-table.bin have the same stamp, so that one never passes for the other.
 ifeq ($(filter phrase-table.gz,$(MODELS)),)
 compiled_tables = model/phrase-table.bin
-model/phrase-table.bin: model/links $(table_text) $(call stamp,binary,$(compact_flags) $(table_text))
+model/phrase-table.bin: model/links $(table_text) $(pair_weights) \
+		$(call stamp,binary,$(compact_flags) $(table_text))
 	$(start)
 	$(call build_tables,$(compact_flags))
 else

@@ -11,6 +11,10 @@
 # mt-tokenize the user's own tokeniser, if there is one. SUM.base is BASE's checksum or name,
 # and OWN_BASE is its architecture if it is a network of ours.
 #
+# SEVERAL is set if corpora have to be told
+# apart, and MIXED if their weights are learned. COUNTS says how many times each one of TRAIN
+# counts, and SUM.reverse is a checksum of the settings of the system that back-translates.
+#
 # Keep to GNU Make 3.81, which macOS ships: a step with several outputs is a pattern rule.
 
 TARGETS = all prepare align phrases lm text-models tune system translate score report
@@ -68,7 +72,7 @@ stamps/%:
 	@mkdir -p stamps && rm -f $(basename $@).* && touch $@
 
 # A stage may use the variables of those before it.
-stages = texts prepare align factors lm phrases tune neural pretrained system test report
+stages = texts prepare corpora align factors lm phrases tune neural pretrained system test report
 $(foreach stage,$(stages),$(eval include $$(rules)$(stage).mk))
 
 endif

@@ -1,6 +1,6 @@
 # Tokenising, truecasing and cleaning.
 
-texts = $(call both,train $(filter dev,$(sets))) $(if $(MONO),mono.$(TGT))
+texts = $(call both,train $(filter dev,$(sets))) $(if $(MONO),$(if $(back),,mono.$(TGT)))
 prepared = $(addprefix prepared/,$(texts))
 clean = clean/train.$(SRC) clean/train.$(TGT)
 prepare: $(prepared) $(clean)
@@ -60,7 +60,10 @@ endif
 
 clean_flags = --min-words $(MIN_WORDS) --max-words $(MAX_WORDS) --ratio $(RATIO) \
 	$(addprefix --,$(sort $(filter-out overlap,$(DROP)))) $(CLEAN_FLAGS)
-$(clean): $(call stamp,clean,$(SRC) $(TGT) $(clean_flags))
+clean_one = $(call mt,clean) $(threads) --dropped clean/dropped.tsv $(clean_flags) $(call both,prepared/$*) $(clean)
+clean_each = $(call mt,make-step clean) '$(COUNTS)' -- $(threads) $(clean_flags)
+
+$(clean): $(call stamp,clean,$(SRC) $(TGT) $(clean_flags) $(COUNTS))
 clean/%.$(SRC) clean/%.$(TGT): prepared/%.$(SRC) prepared/%.$(TGT)
 	$(start)
-	$(call mt,clean) $(threads) --dropped clean/dropped.tsv $(clean_flags) $(call both,prepared/$*) $(clean)
+	$(if $(SEVERAL),$(clean_each),$(clean_one))

@@ -26,5 +26,6 @@ test/output.$(TGT): test/source.$(SRC) system/system.json
 	$(call by_line,$(call mt,translate) $(allow_tokenizer) $(explanations) system)
 
 test/score.txt: test/output.$(TGT) test/reference.$(TGT) $(call stamp,score,$(score_flags))
+	@rm -f $@ && cp stamps/settings.json stamps/scored.json
 	$(call if_none,test,echo 'Not scored: TRAIN is too small to hold a test set out.') \
 	$(call mt,score) $(score_flags) test/reference.$(TGT) < $< $(save)

@@ -22,9 +22,12 @@ $(foreach corpus,$(IMPORTS),$(eval $(call both,imported/$(corpus)): $(call stamp
 given = $(if $(DEV),dev) $(if $(TEST),test)
 avoided = $(if $(and $(TRAIN),$(filter overlap,$(DROP))),$(given))
 sets = $(given) $(HELD)
-whole = $(if $(strip $(HELD) $(avoided)),all,train)
-gathered = $(call both,$(whole) $(given)) $(if $(MONO),mono.$(TGT))
-input = $(1:all.%=train.%)
+back = $(filter yes,$(BACKTRANSLATE))
+# The pairs of TRAIN that are trained on. corpora.mk may join others to them.
+own = $(if $(SEVERAL),own,train)
+whole = $(if $(strip $(HELD) $(avoided)),all,$(own))
+gathered = $(call both,$(whole) $(given) $(if $(DICTIONARY),dictionary)) $(if $(MONO),mono.$(TGT))
+input = $(1:$(whole).%=train.%)
 
 $(addprefix texts/,$(gathered)):
 	$(start)
@@ -33,13 +36,13 @@ $(foreach text,$(gathered),$(eval texts/$(text): $(NEEDS.$(call input,$(text))) 
 	$(call stamp,$(text),$(SUM.$(call input,$(text))))))
 
 ifeq ($(whole),all)
-cut = $(call both,train $(HELD))
+cut = $(call both,$(own) $(HELD))
 split = $(SRC) $(TGT) $(HOLD_OUT) '$(HELD)' '$(strip $(avoided))'
 
 # The same stamps as above, so that a file is made anew when it changes from one rule to the other.
 $(addprefix texts/,$(cut)): $(foreach text,$(cut),$(call stamp,$(text),$(split)))
-$(addprefix %/,$(cut)): $(addprefix %/,$(call both,all $(avoided)))
-	$(call mt,make-step hold-out) $(split) $(if $(QUIET),> /dev/null,>&2)
+$(addprefix %/,$(cut)): $(addprefix %/,$(call both,all $(avoided)) $(SEVERAL:%=all.parts))
+	$(call mt,make-step hold-out) $(SEVERAL:%=--several) $(split) $(if $(QUIET),> /dev/null,>&2)
 endif
 
 # $(call if_none,SET,COMMAND) ends a recipe with COMMAND if TRAIN was too small to give that set.
