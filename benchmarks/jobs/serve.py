@@ -15,7 +15,7 @@ from benchmarks.jobs.news_build import NEWS
 from benchmarks.measure import Bench
 
 CLIENTS, WARM_UP, SINGLE, TOGETHER = 16, 200, 400, 2000  # the last three count sentences
-REQUESTS, READINGS = 100_000, 5
+COMPLETED, REQUESTS, READINGS = 200, 100_000, 5
 
 
 def run(bench: Bench) -> None:
@@ -27,6 +27,8 @@ def run(bench: Bench) -> None:
         assert _ask(port, lines[:WARM_UP], 1) == system.translate(lines[:WARM_UP], split=True)
         asyncio.run(_latency(system, port, lines[WARM_UP:][:SINGLE]))
         _throughput(system, port, lines[WARM_UP + SINGLE :][:TOGETHER])
+        references = (bench.work / "news/test/reference.de").read_text("utf-8").splitlines()
+        asyncio.run(_completion(port, list(zip(lines, references))[-COMPLETED:]))
         _memory(process, port, " ".join(lines).split())
 
 
@@ -40,11 +42,12 @@ def _server(folder: Path) -> Iterator[tuple[int, int]]:
             process.terminate()
 
 
-async def _translate(connection: tuple, text: str) -> str:
+async def _translate(connection: tuple, text: str, prefix: str = "") -> str:
     """By hand, so that the clients take little of the machine."""
     reader, writer = connection
-    body = json.dumps({"q": text, "source": "en", "target": "de"}).encode()
-    head = b"POST /translate HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n"
+    body = json.dumps({"q": text, "source": "en", "target": "de", "prefix": prefix}).encode()
+    head = b"POST /%s HTTP/1.1\r\n" % (b"complete" if prefix else b"translate")
+    head += b"Host: 127.0.0.1\r\nContent-Type: application/json\r\n"
     writer.write(b"%sContent-Length: %d\r\n\r\n%s" % (head, len(body), body))
     size = (await reader.readuntil(b"\r\n\r\n")).partition(b"Content-Length: ")[2].split()[0]
     return json.loads(await reader.readexactly(int(size)))["translatedText"]
@@ -93,6 +96,18 @@ def _throughput(system: "mtpipe.Translator", port: int, lines: list[str]) -> Non
         f"{CLIENTS} clients: {served:.0f} sentences a second; one Python call: {batch:.0f}; "
         f"{served / batch:.0%}"
     )
+
+
+async def _completion(port: int, pairs: list[tuple[str, str]]) -> None:
+    """The first third of each reference has been typed."""
+    connection, times = await asyncio.open_connection("127.0.0.1", port), []
+    for source, reference in pairs:
+        start = time.perf_counter()
+        await _translate(connection, source, reference[: 1 + len(reference) // 3])
+        times.append(1000 * (time.perf_counter() - start))
+    connection[1].close()
+    most = statistics.quantiles(times, n=20)[-1]
+    print(f"a completion: {statistics.median(times):.1f} ms (median); 95% take under {most:.1f} ms")
 
 
 def _memory(process: int, port: int, words: list[str]) -> None:

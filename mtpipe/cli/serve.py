@@ -37,6 +37,7 @@ _DEFAULTS = ServeSettings()
     metavar="NAME",
     help="A name that clients call this machine by, besides localhost and IP addresses.",
 )
+@click.option("--learn", is_flag=True, help="Let /suggest teach the systems, as mt-learn does.")
 @click.option("--glossary", "glossaries", type=INPUT, multiple=True, help="As for mt-translate.")
 @click.option(
     "--translation-memory", "memories", type=INPUT, multiple=True, help="As for mt-translate."
@@ -49,6 +50,7 @@ def main(
     host: str,
     api_key_file: str | None,
     names: tuple[str, ...],
+    learn: bool,
     glossaries: tuple[str, ...],
     memories: tuple[str, ...],
     allow_tokenizer: bool,
@@ -67,7 +69,9 @@ def main(
     from mtpipe.system.translator import Translator
 
     key = "".join(TextFile(api_key_file).lines()).strip() if api_key_file else None
-    settings = ServeSettings(_DEFAULTS.host if host == "localhost" else host, port, key, names)
+    settings = ServeSettings(
+        _DEFAULTS.host if host == "localhost" else host, port, key, names, learn
+    )
     terms, memory = (list(map(TextFile, paths)) for paths in (glossaries, memories))
     translators = (Translator(own, threads, terms, memory, allow_tokenizer) for own in systems)
     serve(translators, settings, click.echo)

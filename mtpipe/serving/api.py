@@ -1,4 +1,4 @@
-"""LibreTranslate's calls. Each takes a request's fields, and returns what goes out as JSON."""
+"""The calls. Each takes a request's fields, and returns what goes out as JSON."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
@@ -41,7 +41,7 @@ class Api:
             "frontendTimeout": 500,  # milliseconds to wait after a key is pressed
             "apiKeys": bool(self._settings.key),
             "keyRequired": bool(self._settings.key),
-            "suggestions": False,
+            "suggestions": self._settings.learn,
             "filesTranslation": True,
             "supportedFilesFormat": list(SUFFIXES),
             "language": {"source": described(source), "target": described(target)},
@@ -92,7 +92,24 @@ class Api:
         return upload.name, data
 
     async def suggest(self, fields: Fields) -> Answer:
-        raise Refusal(403, "this server does not learn")
+        if not self._settings.learn:
+            raise Refusal(403, "this server does not learn; start mt-serve with --learn")
+        system = self._named_system(fields)
+        await system.call(system.translator.learn, [(fields.text("q"), fields.text("s"))])
+        return {"success": True}
+
+    async def complete(self, fields: Fields) -> Answer:
+        """Our own call, which LibreTranslate lacks."""
+        system, text = self._named_system(fields), fields.text("q")
+        whole = await system.call(system.translator.complete, text, fields.text("prefix", ""))
+        return {"translatedText": whole}
+
+    def _named_system(self, fields: Fields) -> SharedSystem:
+        """For calls in which a wrong guess would teach the wrong system, or waste a keystroke."""
+        if (source := fields.text("source")) == AUTO:
+            raise UserError("source must name a language for this call")
+        [system] = self._languages.systems(source, fields.text("target")).values()
+        return system
 
     async def _system(
         self, fields: Fields, texts: Callable[[SharedSystem], Iterable[str]]

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -14,7 +16,6 @@ from mtpipe.serving.access import Refusal
 from mtpipe.serving.settings import MAX_CHARACTERS, MAX_TEXTS, READ_SECONDS
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-_MAX_FIELDS = 100
 
 
 class Fields(dict[str, Any]):
@@ -86,7 +87,7 @@ async def read_fields(request: web.Request, most_bytes: int) -> Fields:
 
 async def _body(request: web.Request) -> dict[str, Any]:
     if request.content_type == "multipart/form-data":
-        return dict(await request.post())
+        return _gathered((await request.post()).items())
     if request.content_type == "application/x-www-form-urlencoded":
         return _form((await request.read()).decode(), request.charset or "utf-8")
     if not (body := await request.read()):
@@ -100,4 +101,12 @@ async def _body(request: web.Request) -> dict[str, Any]:
 
 def _form(text: str, encoding: str = "utf-8") -> dict[str, Any]:
     """Strictly, since a system must not be taught a text that was misread."""
-    return dict(parse_qsl(text, encoding=encoding, errors="strict", max_num_fields=_MAX_FIELDS))
+    return _gathered(parse_qsl(text, keep_blank_values=True, encoding=encoding, errors="strict"))
+
+
+def _gathered(pairs: Iterable[tuple[str, object]]) -> dict[str, Any]:
+    """A repeated field is a list, which is how some clients put one in a form."""
+    lists = defaultdict(list)
+    for name, value in pairs:
+        lists[name].append(value)
+    return {name: values if values[1:] else values[0] for name, values in lists.items()}

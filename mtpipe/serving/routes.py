@@ -40,6 +40,7 @@ class Routes:
             (web.post, "/translate", self._calling(api.translate)),
             (web.post, "/detect", self._calling(api.detect)),
             (web.post, "/suggest", self._calling(api.suggest)),
+            (web.post, "/complete", self._calling(api.complete)),
             (web.post, "/translate_file", self._translate_file),
             (web.get, "/download_file/{token:.+}", self._download),
         ]:

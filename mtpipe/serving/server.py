@@ -28,12 +28,14 @@ def serve(
     """Until a signal comes. `announce` is given the address, once requests are answered."""
     check_settings(settings)
     Memo.most_entries = REMEMBERED_WORDS
-    languages = Languages([_ready(translator) for translator in translators])
+    languages = Languages([_ready(translator, settings) for translator in translators])
     gc.freeze()  # or each full collection would pause to trace Numba and the models
     asyncio.run(_serve(languages, settings, announce))
 
 
-def _ready(translator: Translator) -> SharedSystem:
+def _ready(translator: Translator, settings: ServeSettings) -> SharedSystem:
+    if settings.learn:
+        translator.check_can_learn()
     translator.translate(["A first sentence loads the rest."], split=True)
     return SharedSystem(translator)
 
@@ -59,7 +61,7 @@ async def _serve(
         ) from None
     stopped = _on_signal()
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
-    log.info("serving %s; Ctrl-C stops it", languages)
+    log.info("serving %s%s; Ctrl-C stops it", languages, ", and learning" * settings.learn)
     # The formats' warnings and aiohttp's errors quote what was sent.
     log.disabled = logging.getLogger("aiohttp.server").disabled = True
     announce(f"http://{host}:{runner.addresses[0][1]}")

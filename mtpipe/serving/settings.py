@@ -6,7 +6,7 @@ MAX_BODY_BYTES = 2 << 20  # room for MAX_CHARACTERS, even if JSON escapes them a
 MAX_CHARACTERS = 100_000  # in all the texts of one request
 MAX_TEXTS = 1000
 MAX_ALTERNATIVES = 10
-MAX_SEARCHED_CHARACTERS = 10_000  # for alternatives or a completion, which take no turns
+MAX_SEARCHED_CHARACTERS = 10_000  # with alternatives, whose search is not cut into turns
 MAX_FILE_BYTES = 20 << 20
 MAX_FILE_LINES = 500_000
 MAX_FILE_CHARACTERS = 5_000_000  # of text to translate
@@ -23,3 +23,4 @@ class ServeSettings(NamedTuple):
     port: int = 5000  # LibreTranslate's, which its clients expect
     key: str | None = None
     names: tuple[str, ...] = ()  # that clients may call this machine by
+    learn: bool = False

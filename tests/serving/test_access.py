@@ -62,7 +62,7 @@ def test_other_addresses_need_a_key(tmp_path, arguments, message):
 def test_the_key(systems, tmp_path):
     (tmp_path / "key").write_text(f"\ufeff{KEY}\r\n", "utf-8")
     with Server(systems[0], "--api-key-file=key", "--allow-host=MT", folder=tmp_path) as server:
-        for path in ("/translate", "/detect", "/suggest", "/translate_file"):
+        for path in ("/translate", "/detect", "/suggest", "/complete", "/translate_file"):
             assert server.post(path, q="Hund") == (403, {"error": "api_key is missing"})
             assert server.post(path, api_key="ü" + KEY) == (403, {"error": "the API key is wrong"})
         assert server.translate("ein Hund", api_key=KEY) == "a dog"

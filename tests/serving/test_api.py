@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import pytest
 
 import mtpipe
-from tests.serving.client import DE_EN, FORM, JSON, Server, needs_serve
+from tests.serving.client import DE_EN, FORM, JSON, Server, needs_serve, write_systems
 from tests.support import run
 
 pytestmark = needs_serve
@@ -44,6 +44,8 @@ def test_texts_are_translated_as_in_python(server, systems):
     )  # fmt: skip
     query = urlencode(DE_EN | {"q": "ein Café+1"})
     assert server.send(f"/translate?{query}", "", {}) == server.send("/translate", query, FORM)
+    repeated = urlencode(DE_EN | {"q": ["ein Hund", "", "rote"]}, doseq=True)
+    assert server.send("/translate", repeated, FORM)[1] == {"translatedText": ["a dog", "", "red"]}
     latin = {"Content-Type": FORM["Content-Type"] + "; charset=ISO-8859-1"}
     assert server.send("/translate", "source=de&target=en&q=ein+Caf%E9", latin)[1] == {
         "translatedText": "a café"
@@ -208,6 +210,41 @@ def test_a_large_body_is_refused_before_it_is_sent(server):
         status, answer = server.send(path, "", JSON | {"Content-Length": (size << 20) + 1})
         assert status == 413 and f"over {size} MiB" in answer["error"]
     assert server.send("/translate", iter([b" " * (1 << 20)] * 3))[0] == 413  # of no stated length
+
+
+def test_completion(server):
+    text = "Der Hund sieht ein Katze."
+    for prefix, whole in {
+        "": "The dog",
+        "The h": "The hound",
+        "Our mongrel ": "Our mongrel",
+    }.items():
+        answer = server.post("/complete", q=text, prefix=prefix)
+        assert answer == (200, {"translatedText": f"{whole} sees a cat."})
+    assert server.post("/complete", q=text, prefix="a" * 10_001)[0] == 400
+
+
+def test_learning_is_off_unless_asked_for(server, systems):
+    assert server.post("/suggest", q="ein Hund", s="a pooch")[0] == 403
+    assert mtpipe.load(systems[0]).lessons() == []
+
+
+def test_a_suggestion_is_learned(tmp_path):
+    german, french = write_systems(tmp_path)
+    lesson = {"q": "Der Hund läuft.", "s": "The pooch dashes off."}
+    with Server(german, french, "--learn", folder=tmp_path) as server:
+        assert server.send("/frontend/settings")[1]["suggestions"]
+        for bad in ({"s": " "}, {"s": "a" * 10_001}, {"q": ["a"]}, {"source": "auto"}):
+            assert server.post("/suggest", **lesson | bad)[0] == 400
+        form = urlencode(DE_EN | lesson)
+        assert server.send("/suggest", form, FORM | {"Origin": "https://example.org"})[0] == 403
+        assert server.send(f"/suggest?{form}")[0] == 405  # as a page's image would ask
+        assert server.translate(lesson["q"]) == "The dog runs."
+        assert server.send("/suggest", form, FORM) == (200, {"success": True})
+        assert server.translate(f"{lesson['q']} Ein Hund.").startswith(lesson["s"])
+        mtpipe.load(french).learn([("Un chien.", "One dog!")])
+        assert server.translate("Un chien.", source="fr") == "One dog!"
+    assert mtpipe.load(german).lessons() == [(lesson["q"], lesson["s"])]  # though it was killed
 
 
 def test_a_glossary(systems, tmp_path):
