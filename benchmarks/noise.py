@@ -7,10 +7,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from benchmarks.measure import Bench
+from mtpipe.files import join_lines
 from mtpipe.text.clean import wording
 
 Pair = tuple[str, str]
+Row = tuple[str, Pair, Pair]  # a kind, a pair, and the pair that it was made from
 GOOD, MOJIBAKE = "good", "mojibake"
+SEED = 3
 FOREIGN = {
     "fr": "wmt-news/newstest2013.fr-en.fr.gz",
     "de": "wmt-news/newstest2014.de-en.de.gz",
@@ -165,12 +169,9 @@ class Noise:
         )
 
 
-def mix(
-    data: Path, languages: Pair, pairs: Sequence[Pair], share: float, seed: int
-) -> list[tuple[str, Pair, Pair]]:
-    """Rows of a kind, a pair, and the pair that it was made from.
+def mix(data: Path, languages: Pair, pairs: Sequence[Pair], share: float, seed: int) -> list[Row]:
+    """About `share` of the pairs are replaced by noise, as evenly among the kinds as they allow.
 
-    About `share` of the pairs are replaced by noise, as evenly among the kinds as they allow.
     A near-duplicate follows its original, which stays.
     """
     noise, bad = Noise(data, languages, pairs, seed), {}
@@ -195,3 +196,44 @@ def rates(kinds: Sequence[str], kept: Sequence[bool]) -> str:
     removed = sum(gone[kind] for kind in noise) / max(sum(total[kind] for kind in noise), 1)
     each = ", ".join(f"{kind} {gone[kind] / total[kind]:.0%}" for kind in noise)
     return f"removes {removed:.1%} of the noise, keeps {1 - gone[GOOD] / total[GOOD]:.1%} ({each})"
+
+
+def corpus(
+    bench: Bench,
+    stem: str,
+    languages: Pair,
+    name: str,
+    share: float = 0.25,
+    size: int | None = None,
+) -> list[Row]:
+    """Write NAME.LANGUAGE for each side, from the first `size` pairs of a corpus."""
+    sides = (read(bench.data / f"{stem}.{language}.gz")[:size] for language in languages)
+    rows = mix(bench.data, languages, distinct(list(zip(*sides))), share, SEED)
+    write(bench, name, languages, [pair for _, pair, _ in rows])
+    return rows
+
+
+def write(bench: Bench, name: str, languages: Pair, pairs: Sequence[Pair]) -> None:
+    for language, lines in zip(languages, zip(*pairs)):
+        (bench.work / f"{name}.{language}").write_bytes(join_lines(lines))
+
+
+def outcome(bench: Bench, rows: Sequence[Row]) -> str:
+    """What kept.src and kept.tgt hold of the rows. Space at the ends of lines does not count."""
+    left, kept, repaired = Counter(map(_trimmed, kept_pairs(bench))), [], []
+    for kind, pair, original in rows:
+        kept.append(left[_trimmed(pair)] > 0)
+        left[_trimmed(pair)] -= 1
+        if kind == MOJIBAKE:
+            repaired.append(_trimmed(original) in left)
+    mended = sum(repaired) / max(len(repaired), 1)
+    return f"{rates([kind for kind, *_ in rows], kept)}; repairs {mended:.0%} of the mojibake"
+
+
+def kept_pairs(bench: Bench) -> list[Pair]:
+    texts = ((bench.work / f"kept.{side}").read_bytes().decode() for side in ("src", "tgt"))
+    return list(zip(*(text.split("\n")[:-1] for text in texts)))
+
+
+def _trimmed(pair: Pair) -> Pair:
+    return pair[0].strip(), pair[1].strip()

@@ -10,7 +10,8 @@ _PENALTY = 3.0  # on squared weights
 _STEPS = 8
 _FARTHEST = 5  # deviations; a product of features would swamp the rest
 _DEPTHS = np.array([0.4, 0.5, 0.6, 0.7])  # quantiles of the damaged pairs
-_HARM = 25.0  # high, since real faults score better than ours: the aligner has trained on them
+_HARM = 10.0  # high, since real faults score better than ours: the aligner has trained on them
+_LEAST_NOISE = 0.008  # faults that are milder than ours escape the estimate
 _MOST_LOST = 0.005  # the share of the corpus that may go wrongly, beyond the estimate's error
 _GAPS, _GAP_WIDTH = np.arange(-30, 16) / 10, 1.5  # in log odds
 _IN_GAP = 0.003
@@ -59,7 +60,8 @@ def cut_off(real: Array, damaged: Array, highest: float = np.inf) -> float:
     noise = _noise_share(real, damaged)
     lost = _share_below(real, real) - noise * _share_below(damaged, real)
     affordable = real[lost <= _MOST_LOST + noise / 2].max()
-    return float(max(min(np.log(_HARM * noise), affordable, highest), _gap(real, noise)))
+    wanted = min(np.log(_HARM * max(noise, _LEAST_NOISE)), highest)
+    return float(max(min(wanted, affordable), _gap(real, noise)))
 
 
 def _noise_share(real: Array, damaged: Array) -> float:
@@ -68,7 +70,7 @@ def _noise_share(real: Array, damaged: Array) -> float:
     share = min(((below + np.sqrt(below) + 1) / len(real) / _DEPTHS).min(), 0.9)
     # That holds only so far as the rest of the corpus stands clear of them.
     clear = (1 - _share_below(real, np.quantile(damaged, 0.95))) / (1 - share)
-    return max(share * min(clear, 1) ** 2, 1 / len(real))
+    return share * min(clear, 1) ** 2
 
 
 def _gap(real: Array, noise: float) -> float:

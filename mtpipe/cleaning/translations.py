@@ -17,10 +17,18 @@ from mtpipe.wordalign.corpus import Corpus
 from mtpipe.wordalign.model import untrained_model
 from mtpipe.wordalign.posteriors import Batch, Scorer, posteriors
 from mtpipe.wordalign.settings import Hyperparameters
-from mtpipe.wordalign.training import train
+from mtpipe.wordalign.training import Pass, train
 
 FEWEST_PAIRS = 100  # to learn from
 _BLOCK_PAIRS = 1000
+# Rough links are enough here, so only the last pass sees all the pairs.
+_SCHEDULE = (
+    Pass(False, 150_000),
+    Pass(False, 150_000),
+    Pass(True, 200_000),
+    Pass(True, 400_000),
+    Pass(True),
+)
 _LINKED = 0.8  # the sum of a link's two probabilities
 _DISTANCES = np.array([1, -2, 3, -1, 2])  # nearby lines share names, as a misaligned pair's do
 _CUT = (0.2, 0.7)  # the share of its words that a truncated line keeps
@@ -55,7 +63,8 @@ def train_aligner(words: Words, threads: int) -> WordAligner:
     start = untrained_model(Hyperparameters())
     parts = np.array_split(np.arange(words.pairs), 1 + words.pairs // _BLOCK_PAIRS)
     blocks = (tuple(Block(text, 0) for text in words.lines(rows)) for rows in parts)
-    return WordAligner(train(start, Corpus(blocks, start.vocabularies, threads), threads), threads)
+    corpus = Corpus(blocks, start.vocabularies, threads)
+    return WordAligner(train(start, corpus, threads, schedule=_SCHEDULE), threads)
 
 
 def learn_translations(aligner: WordAligner, words: Words) -> Translations:
