@@ -52,7 +52,10 @@ class Memory:
 
     def _put(self, entry: Entry) -> None:
         key = key_of(entry.source)
-        rivals = {(own.usage, _spelling(own)): own for own in self._entries.get(key, ())}
+        if key not in self._entries:
+            self._entries[key] = [entry]
+            return
+        rivals = {(own.usage, _spelling(own)): own for own in self._entries[key]}
         rivals.pop((entry.usage, _spelling(entry)), None)
         self._entries[key] = [entry, *rivals.values()]
 

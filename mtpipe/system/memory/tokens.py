@@ -40,17 +40,21 @@ class Token(NamedTuple):
 
 def words_of(text: str) -> Iterable[str]:
     """What decides how close a match is: words, and one key for all numbers and placeholders."""
+    return chain.from_iterable(map(_words_in, chunks_of(text)))
+
+
+def chunks_of(text: str) -> list[str]:
     if may_hold_protected(text):
         text = PROTECTED.sub(lambda item: " " if is_tag(item[0]) else f" {_ANY_VALUE} ", text)
-    return chain.from_iterable(map(_words_in, text.split()))
+    return text.split()
 
 
-def _chunk_words(chunk: str) -> tuple[str, ...]:
+def chunk_words(chunk: str) -> tuple[str, ...]:
     found = _WORD.findall(segment(normal(chunk)))
     return tuple(_ANY_VALUE if word[0].isdecimal() else _folded(word) for word in found)
 
 
-_words_in = Memo(_chunk_words).__getitem__
+_words_in = Memo(chunk_words).__getitem__
 
 
 def _folded(word: str) -> str:
