@@ -64,7 +64,7 @@ def write_examples(settings: Settings, part: str) -> None:
     languages = settings["SRC"], settings["TGT"]
     layer = PretrainedLayer(Path(), describe(settings)._replace(case="keep"), lambda _: [], BASE)
     pairs = enumerate(parallel_lines(*(TextFile(f"texts/{part}.{own}") for own in languages)), 1)
-    dropped = _dropped() if part == "train" else set()
+    dropped = _dropped(settings) if part == "train" else set()
     examples: dict[tuple[str, str], None] = {}
     if read_card(BASE).learns:
         examples = {e: None for n, pair in pairs if n not in dropped for e in layer.examples(*pair)}
@@ -74,6 +74,7 @@ def write_examples(settings: Settings, part: str) -> None:
         write_chunks([join_lines(own[side] for own in examples)], f"shown/{part}.{language}")
 
 
-def _dropped() -> set[int]:
+def _dropped(settings: Settings) -> set[int]:
+    harmless = () if "noisy" in settings["DROP"].split() else _HARMLESS
     rows = (line.split("\t") for line in TextFile("clean/dropped.tsv").lines())
-    return {int(row[0]) for row in rows if row[1] not in _HARMLESS}
+    return {int(row[0]) for row in rows if row[1] not in harmless}

@@ -138,9 +138,12 @@ SETTINGS = {
     ),
     "DROP": Setting(
         "duplicates copies",
-        "Cleaning: any of duplicates, copies, and overlap with a given DEV and TEST. "
+        "Cleaning: any of duplicates, copies, noisy, and overlap with a given DEV and TEST. "
         "Empty with PREPARE=none.",
-        _matching(r"((duplicates|copies|overlap)( +|$))*", "any of duplicates, copies and overlap"),
+        _matching(
+            r"((duplicates|copies|noisy|overlap)( +|$))*",
+            "any of duplicates, copies, noisy and overlap",
+        ),
     ),
     "LINK_THRESHOLD": Setting(
         "0.2",

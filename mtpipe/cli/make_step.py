@@ -19,9 +19,15 @@ def main() -> None:
 @main.command(example="")
 @click.argument("encoding")
 @click.argument("paths", nargs=-1)
-def gather(encoding: str, paths: tuple[str, ...]) -> None:
-    """Join texts."""
-    write_chunks(block.data for text in _texts(paths, encoding) for block in text.blocks())
+@click.option("--repair", is_flag=True)
+def gather(encoding: str, paths: tuple[str, ...], repair: bool) -> None:
+    """Join texts, and perhaps repair their mojibake."""
+    blocks = (block for text in _texts(paths, encoding) for block in text.blocks())
+    if repair:
+        from mtpipe.text.mojibake import repair_blocks
+
+        blocks = (block for (block,) in repair_blocks(zip(blocks)))
+    write_chunks(block.data for block in blocks)
 
 
 def _texts(paths: tuple[str, ...], encoding: str) -> list[TextFile]:

@@ -79,7 +79,7 @@ def test_documents_beside_text_in_another_encoding(make, tmp_path):
         (["TRAIN='my docs/en' 'my docs/de'"], "put my docs/de first"),
         (["TRAIN=my docs", "WORK=my docs/de/w"], "WORK would be read as documents"),
         (["TRAIN=none.tmx"], "none.tmx: there is no such file"),
-        (["TRAIN=few", "DROP=all"], "any of duplicates, copies and overlap"),
+        (["TRAIN=few", "DROP=all"], "any of duplicates, copies, noisy and overlap"),
         (["TRAIN=few", "HOLD_OUT=0", "tune"], "give DEV="),
     ],
 )

@@ -28,12 +28,14 @@ own = $(if $(SEVERAL),own,train)
 whole = $(if $(strip $(HELD) $(avoided)),all,$(own))
 gathered = $(call both,$(whole) $(given) $(if $(DICTIONARY),dictionary)) $(if $(MONO),mono.$(TGT))
 input = $(1:$(whole).%=train.%)
+# Mojibake must be repaired before tokenising cuts it apart.
+repair = $(if $(and $(filter noisy,$(DROP)),$(filter $(whole).%,$(1))),--repair)
 
 $(addprefix texts/,$(gathered)):
 	$(start)
-	$(call mt,make-step gather) $(ENCODING) $(FILES.$(call input,$(@F))) $(save)
+	$(call mt,make-step gather) $(call repair,$(@F)) $(ENCODING) $(FILES.$(call input,$(@F))) $(save)
 $(foreach text,$(gathered),$(eval texts/$(text): $(NEEDS.$(call input,$(text))) \
-	$(call stamp,$(text),$(SUM.$(call input,$(text))))))
+	$(call stamp,$(text),$(SUM.$(call input,$(text)))$(call repair,$(text)))))
 
 ifeq ($(whole),all)
 cut = $(call both,$(own) $(HELD))
