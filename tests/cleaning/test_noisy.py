@@ -134,3 +134,13 @@ def test_a_curated_small_corpus_stays(tmp_path):
     files = (SHARED / f"data/americasnlp/cni/train.{name}.gz" for name in ("es", "cni"))
     run("mt-clean", "--noisy", *files, "a", "b", cwd=tmp_path)
     assert (tmp_path / "a").read_bytes().count(b"\n") > 0.9 * 3883
+
+
+def test_a_build_repairs_before_it_tokenises_and_lists_what_went(tmp_path):
+    broken = tuple(line.encode().decode("latin-1") for line in ("Příliš žluťoučký", "Too yellow"))
+    write_pairs(tmp_path, [broken, ("Jen 7 korun", "Only 9 crowns")])
+    settings = "SRC=src", "TGT=tgt", "TRAIN=corpus", "TUNE=no", "CASE=keep", "WORK=work", "prepare"
+    run("mt-make", *settings, cwd=tmp_path)
+    run("mt-make", *settings, "DROP=noisy", cwd=tmp_path)
+    assert (tmp_path / "work/clean/train.src").read_text("utf-8") == "Příliš žluťoučký\n"
+    assert (tmp_path / "work/clean/dropped.tsv").read_text().startswith("2\tnumbers differ\t")
