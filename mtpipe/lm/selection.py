@@ -22,6 +22,7 @@ from mtpipe.ragged import Array, from_rows
 from mtpipe.vocabulary import Vocabulary, count_lines
 
 _OTHER = b"<other>"
+_EMPTY_LINE = 99  # its score, which is above any other
 
 
 class Pool(ExitStack):
@@ -99,10 +100,9 @@ def differences(sample: TextFile, pool: Pool, order: int, threads: int = 1) -> A
 
 
 def _difference(wanted: Model, general: Model, text: bytes) -> Array:
-    """An empty line gets infinity."""
     ours, theirs = score_lines(wanted, text), score_lines(general, text)
     difference = (theirs["total"] - ours["total"]) / ours["tokens"]
-    return np.where(ours["tokens"] > 1, difference, np.inf).astype(np.float32)
+    return np.where(ours["tokens"] > 1, difference, _EMPTY_LINE).astype(np.float32)
 
 
 def best(scores: Array, top: int | None) -> Array:
@@ -111,4 +111,4 @@ def best(scores: Array, top: int | None) -> Array:
         return scores < 0
     marked = np.zeros(len(scores), np.bool_)
     marked[np.argsort(scores, kind="stable")[:top]] = True
-    return marked & np.isfinite(scores)
+    return marked & (scores < _EMPTY_LINE)
