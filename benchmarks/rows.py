@@ -146,6 +146,12 @@ ROWS = [
     Row("mt-lm train -o 5 train.en > lm.arpa", LINES, peers.lmplz("train.en", "200M")),
     Row("mt-lm compile lm.arpa model/lm.bin", LINES, peers.build_binary("lm.arpa")),
     Row(
+        "mt-lm interpolate lm.arpa held.arpa --dev one.en > out",
+        LINES,
+        setup="mt-lm train -o 5 held.en > held.arpa",
+    ),
+    Row("mt-lm select $LARGEST/held.en long.en > out", REPEATED),
+    Row(
         "mt-lm score $LARGEST/model/lm.bin long.en > out",
         REPEATED,
         single("query -v sentence model/lm.bin < long.en > out"),

@@ -27,6 +27,9 @@ MARKED = "mt-decode -f moses.ini -i marked -placeholder-factor 1 -xml-input"
 # The file to damage, and a call that reads it.
 CASES = [
     ("lm.arpa", "mt-lm score lm.arpa en"),
+    ("lm.arpa", "mt-lm interpolate lm.arpa lm.arpa --dev en"),
+    ("mixture", "mt-lm train en --mixture mixture"),
+    ("mixture", "mt-phrases de en links -o out --mixture mixture"),
     ("compiled/lm.bin", "mt-lm score compiled/lm.bin en"),
     ("compiled/lm.bin", f"{DECODE} compiled/moses.ini"),
     ("compiled/phrase-table.bin", f"{DECODE} compiled/moses.ini"),
@@ -75,6 +78,7 @@ SAMPLES = {
     "marked": 'ein <n translation="a dog||dog" prob="0.7||0.3"> Hund </n> <wall/> , die Größe\n'
     '<zone> die <wall/> <ne translation="x" entity="7"> Größe </ne> </zone> .\n'
     'die Größe <n span="0-1" translation="the \\"size"/> <zone span="1-2"/> .\n',
+    "mixture": "3\t20\tmanuals\n10\t1\n",
     "joined": "ein Hund ||| a dog\nein Haus ||| a house\n\n",
     "beads": "[0]:[0]\n[1, 2]:[1]:0.3\n[]:[2]\n",
     "pairs": "de\ten\t0.9\nen\tde\n",
