@@ -151,16 +151,19 @@ def running_sentences(turns: list[Turn]) -> Iterator[Sentence]:
 
 
 def _runs_on(turn: Turn, following: Turn, punctuated: bool, words: set[str]) -> bool:
-    """Where the file has few full stops, the lack of one says nothing."""
     if following.start <= turn.start or following.start - turn.end > MAX_PAUSE:
         return False
-    if not (_is_speech(turn) and _is_speech(following)) or text_of(following.before).strip(" .…"):
-        return False
-    if _voices(following) not in ([], _voices(turn)):
+    if text_of(following.before).strip(" .…"):
         return False
     text, after = text_of(turn.text), text_of(following.text)
-    if _APART.match(after):
+    if not (text.strip() and after.strip() and _goes_on(text, after, punctuated, words)):
         return False
+    same_voice = _voices(following) in ([], _voices(turn))
+    return same_voice and _is_speech(turn) and _is_speech(following) and not _APART.match(after)
+
+
+def _goes_on(text: str, after: str, punctuated: bool, words: set[str]) -> bool:
+    """Where the file has few full stops, the lack of one says nothing."""
     end, lower = _END.search(text), after[0].islower()
     if end and end["stop"]:
         return lower and text.endswith(_DOTS)
@@ -178,7 +181,7 @@ def _is_speech(turn: Turn) -> bool:
     text, frame = text_of(turn.text), text_of(turn.before + turn.after)
     kinds = [piece.kind for piece in turn.text if isinstance(piece, Code)]
     paired = Kind.BREAK not in kinds and kinds.count(Kind.OPEN) == kinds.count(Kind.CLOSE)
-    sound = text[:1] + text[-1:] in ("", "()") or text.endswith("]")
+    sound = text[:1] + text[-1:] == "()" or text.endswith("]")
     return paired and not sound and not any(note in frame for note in "♪♫#")
 
 

@@ -30,6 +30,7 @@ _BROKEN_TIMING = re.compile(r"\s*-?\d+:\d[^>]*(?:-->|->\s*-?\d+:\d)")
 # SubRip has no escapes, so only the tags that players know are markup.
 _SRT_MARKUP = re.compile(r"(?i)(</?(?:[ibus]|font(?:\s[^<>]*)?)>|\{\\[^{}]*\}|\{/?[ibus]\})")
 _VTT_MARKUP = re.compile(r"(<rt>[^<]*|</?[A-Za-z\d][^<>]*>)")
+_MAY_BE_MARKUP = re.compile("[<{&]")
 _TAG_NAME = re.compile(r"[<{]/?([A-Za-z]+)")
 _VOICE = re.compile(r"<v[ .]")
 _OWN_LINE = regex.compile(r"[-–—♪♫#\[]|>>|\([^()]*\)$|\p{Lu}[\p{Lu}\d .'-]{1,30}:(?!\d)")
@@ -84,6 +85,8 @@ def _text_lines(lines: list[str], start: int, stop: int, webvtt: bool) -> range:
 
 
 def _segment(text: str, webvtt: bool) -> Segment:
+    if not _MAY_BE_MARKUP.search(text):
+        return [text]
     pieces = (_VTT_MARKUP if webvtt else _SRT_MARKUP).split(text)
     unescape = html.unescape if webvtt else str
     return [_code(piece) if n % 2 else unescape(piece) for n, piece in enumerate(pieces)]
@@ -132,7 +135,8 @@ def _escaped(fully: bool, text: str) -> str:
 
 def _turns(cue: Cue, lines: list[str], webvtt: bool) -> Iterator[Turn]:
     """A line break stays where another speaker starts, and round a line of a song or a sound."""
-    texts, plain = [lines[0]], [text_of(_segment(line, webvtt)).strip() for line in lines]
+    texts = [lines[0]]
+    plain = (text_of(_segment(line, webvtt)).strip() for line in lines)  # unread if there is one
     for line, (before, own) in zip(lines[1:], pairwise(plain)):
         if _OWN_LINE.match(own) or _WHOLE_LINE.search(before) or _VOICE.match(line):
             texts.append(line)
@@ -146,6 +150,9 @@ def _turns(cue: Cue, lines: list[str], webvtt: bool) -> Iterator[Turn]:
 
 def _framed(segment: Segment) -> tuple[Segment, Segment, Segment]:
     """The speech, and before and after it the dashes, notes and tags that belong to the cue."""
+    text = text_of(segment)
+    if len(segment) == 1 and text[:1].isalnum() and text[-1] not in _TRAIL:  # as most cues are
+        return [], segment, []
     before, after, rest = list[str | Code](), list[str | Code](), deque(merged(segment))
     while rest:
         first, last = rest[0], rest[-1]
@@ -172,11 +179,11 @@ def _is_paired(tag: Code, others: Iterable[str | Code]) -> bool:
 
 def _laid_out(turns: list[Turn], texts: list[Segment], lines: int) -> Segment:
     """With several turns, the longest gets any lines to spare."""
-    longest = max(texts, key=lambda text: len(text_of(text)))
+    longest = max(texts, key=lambda text: len(text_of(text))) if texts[1:] else texts[0]
     segment: Segment = []
     for turn, text in zip(turns, texts):
         spare = lines - len(turns) if text is longest else 0
-        segment += (*turn.before, *_wrapped(text, 1 + spare), *turn.after)
+        segment += (*turn.before, *(_wrapped(text, 1 + spare) if spare else text), *turn.after)
     return segment
 
 
