@@ -98,6 +98,13 @@ def test_emphasis_that_marks_cannot_spell_gets_tags():
     )
 
 
+def test_two_emphases_that_touch_do_not_become_a_strong_one():
+    document = opened("markdown", "*a* *b*")
+    [[first, _, first_end, _, second, _, second_end]] = document.segments
+    output = document.render([[first, first_end, "c", second, second_end]])
+    assert output == b"<em></em>c<em></em>"
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_the_structure_survives_a_careless_engine(seed):
     rng = random.Random(seed)

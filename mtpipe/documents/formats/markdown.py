@@ -125,7 +125,11 @@ def _reads_back(reader: Reader, block: Block, segment: Segment, pieces: list[str
 
 
 def _outline(segment: Segment, pieces: list[str]) -> str:
-    marked = (p if isinstance(p, str) else f"\0{own}\0" for p, own in zip(segment, pieces))
+    """Codes that touch may be read as one, but two * must not become a **."""
+    marked = (
+        p if isinstance(p, str) else f"\0{p.name * (p.name in _TAGS and own[0] != '<')}{own}\0"
+        for p, own in zip(segment, pieces)
+    )
     return "".join("".join(marked).split()).replace("\0\0", "")
 
 
