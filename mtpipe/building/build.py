@@ -61,9 +61,10 @@ def build(invocation: Invocation, run: Callable[[Make], int] = run_in_foreground
     corpora = (corpus for part in inputs.values() for corpus in part)
     work_folder.check_room(work, [path for corpus in corpora for path in corpus.paths])
     checker = Checker(settings["ENCODING"], work / work_folder.INPUTS)
-    command = _command(
-        invocation, input_variables(inputs, settings, checker) | _base(settings, checker)
-    )
+    variables = input_variables(inputs, settings, checker) | _base(settings, checker)
+    command = _command(invocation, variables)
+    if variables["COUNTS"] and settings["BASE"] and not variables.get("OWN_BASE"):
+        log.warning("BASE is shown each pair once, so the corpora's weights apply only to phrases")
     if invocation.dry_run:
         with tempfile.TemporaryDirectory() as empty, unfinished(Path(empty)):
             return run(Make(command, work if work.is_dir() else Path(empty), _environment()))
