@@ -59,6 +59,9 @@ CASES = {
     "We go.[news here]": "Wir gehen.[Nachrichten hier]",
     "The bank » The book": "Die Bank » Die Buch",
     "« The bank | The book »": "« Die Bank | Die Buch »",
+    "We go?..": "Wir gehen?..",
+    "We go……": "Wir gehen……",
+    "Xy.:": "Xy.:",
     # Carried as it stands
     "We go :-( and ;-) and :D 😀😀😀": "Wir gehen :-( und ;-) und :D 😀😀😀",
     "The 서울 시청 앞 page": "Die 서울 시청 앞 Seite",

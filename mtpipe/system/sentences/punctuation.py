@@ -48,6 +48,8 @@ def keep_ending(tokens: list[Token], prepared: Prepared, typography: Typography)
     own = (t.text for t in tokens if at in t.sources and _is_like(t.text, last))
     mark = next(own, typography.mark(last))
     rest = [token for token in tokens if at not in token.sources or not is_punctuation(token.text)]
+    if rest and at - 1 in rest[-1].sources and _is_like(rest[-1].text, prepared.forms[at - 1]):
+        return [*rest, Token(mark, [at])]  # the source ends in both, as "Tel.:" and "What?.." do
     return [*_without_ending(rest), Token(mark, [at])]
 
 
