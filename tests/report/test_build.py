@@ -81,7 +81,8 @@ def test_nothing_lies_off_a_phones_screen(browser, work):
 
 def test_the_builds_page(browser, work):
     browser.open(work / "report.html")
-    titles = ["Corpora", "Dropped by cleaning", "Unknown words", "Dev BLEU while tuning", "Weights"]
+    tuning = "Dev mean of BLEU and chrF while tuning"
+    titles = ["Corpora", "Dropped by cleaning", "Unknown words", tuning, "Weights"]
     assert browser.each("#build-1 h3") == [*titles, "Time and memory"]
     scores = re.findall(r"version:\S+ = (\S+)", (work / "test/score.txt").read_text())
     assert browser.each(".scores b") == scores
