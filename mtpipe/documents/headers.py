@@ -1,6 +1,7 @@
 """What a column's heading says: `de`, `German (Austria)`, `Englisch`, `Target text`."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
@@ -30,7 +31,7 @@ class Heading(NamedTuple):
 
 def read_heading(cell: str, wanted: tuple[str, ...]) -> Heading:
     """Any word that is not a heading's makes the cell plain text: `de facto` is not German."""
-    if len(cell := cell.strip().lower()) > _LONGEST:
+    if len(cell := unicodedata.normalize("NFKC", cell).strip().lower()) > _LONGEST:
         return Heading()
     if language := _language(cell, wanted):
         return Heading(language)

@@ -30,6 +30,7 @@ def load(tmp_path):
         "Anglais,Allemand",
         "английский,немецкий",
         "eng,deu",
+        "英語（米国）,ドイツ語",
         "text_en,text_de",
         "Source (en-GB),Target (de-AT)",
         "English terms,German terms",

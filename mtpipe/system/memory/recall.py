@@ -22,6 +22,7 @@ from mtpipe.text.case import capitalised, lower
 from mtpipe.text.normal import Range
 from mtpipe.text.protected import ITEM
 
+MAX_TOKENS = 300  # linking takes time with the square of this
 _LINE_BREAK = re.compile(r"\s*\n\s*")
 _IN_ONE_TAG = 0.7  # how surely words translate each other if like tags hold them
 
@@ -111,8 +112,11 @@ class Recaller:
         (source,), (target,) = passages
         spelled = [Spelled.of(own.text, own.items) for own in (source, target)]
         old, kept = (tokens_of(own.text) for own in spelled)
+        new = tokens_of(text.text, text.codes)
+        if max(map(len, (old, kept, new))) > MAX_TOKENS:
+            return None
         made, known = self._translate([text.segment(), [spelled[0].text]])
-        new, written = tokens_of(text.text, text.codes), _tokens(made.segment)
+        written = _tokens(made.segment)
         lexicon = _lexicon([*made.links, *known.links])
         machine = Pair(new, written, link(new, written, _lexicon(made.links)))
         for word, other in _in_like_tags(source, target):
