@@ -1,13 +1,13 @@
 """A drafter with a glossary and a memory, both of which ask the engine for its own translations."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
 from mtpipe.documents.segments import Segment, text_of
 from mtpipe.files import TextFile
-from mtpipe.system.drafts import Draft, Drafter, Request
-from mtpipe.system.engines.engine import Engine, Translation
+from mtpipe.system.drafts import Drafter, Request
+from mtpipe.system.engines.engine import Engine
 from mtpipe.system.inflections import Inflector
 from mtpipe.system.memory.recall import Machine, Recaller
 from mtpipe.system.memory.store import Memory
@@ -25,13 +25,10 @@ class Consultant:
     def __init__(self, drafter: Drafter, engine: Callable[[], Engine]) -> None:
         self._drafter, self._engine = drafter, engine
 
-    def translate(self, segments: list[Segment]) -> list[Machine]:
-        drafts = self._drafter.prepare(Request(segment, sentences=True) for segment in segments)
-        sentences = [own.sentence._replace(linked=True) for d in drafts for own in d.prepared]
-        waiting = iter(self._engine().translate(sentences) if sentences else [])
-        return [self._machine(draft, [next(waiting) for _ in draft.prepared]) for draft in drafts]
-
-    def _machine(self, draft: Draft, translations: Sequence[Translation]) -> Machine:
+    def translate(self, segment: Segment) -> Machine:
+        [draft] = self._drafter.prepare([Request(segment, sentences=True)])
+        sentences = [own.sentence._replace(linked=True) for own in draft.prepared]
+        translations = self._engine().translate(sentences) if sentences else []
         pairs = list(zip(draft.prepared, translations))
         links = [
             (prepared.forms[i], unescape(decode(found.words[j])))
@@ -62,12 +59,14 @@ def assisted_drafter(
     source, target = map(base_language, languages)
     free = Consultant(Drafter(layer, Glossary(), Memory()), engine)
     inflector = Inflector(
-        target, lambda text: free.translate([[text]])[0], free.alternatives, _vocabulary(folder)
+        target, lambda text: free.translate([text]), free.alternatives, _vocabulary(folder)
     )
     spellings = _spellings(folder / f"truecase.{languages[0]}", source)
     glossary = Glossary(terms, source, inflector if layer.raw else None, spellings)
     bound = Consultant(Drafter(layer, glossary, Memory()), engine)
-    recaller = Recaller(layer, memory, glossary.find, bound.translate, min_match, target)
+    recaller = Recaller(
+        layer, memory, glossary.find, bound.translate, free.translate, min_match, target
+    )
     return Drafter(layer, glossary, memory, recaller)
 
 

@@ -74,12 +74,14 @@ class Recaller:
         layer: TextLayer,
         memory: Memory,
         terms: Callable[[str], Iterable[Span]],
-        translate: Callable[[list[Segment]], list[Machine]],
+        translate: Callable[[Segment], Machine],
+        translate_freely: Callable[[Segment], Machine],  # with no glossary
         least: int,
         language: str,
     ) -> None:
         self._layer, self._memory, self._terms = layer, memory, terms
-        self._translate, self._least, self._language = translate, least, language
+        self._translate, self._translate_freely = translate, translate_freely
+        self._least, self._language = least, language
 
     def parts(self, segment: Segment) -> list[Part]:
         """With only the tags set aside, since an entry has all the rest in its text."""
@@ -115,7 +117,7 @@ class Recaller:
         new = tokens_of(text.text, text.codes)
         if max(map(len, (old, kept, new))) > MAX_TOKENS:
             return None
-        made, known = self._translate([text.segment(), [spelled[0].text]])
+        made, known = self._translate(text.segment()), self._translate_freely([spelled[0].text])
         written = _tokens(made.segment)
         lexicon = _lexicon([*made.links, *known.links])
         machine = Pair(new, written, link(new, written, _lexicon(made.links)))

@@ -44,14 +44,21 @@ def repaired(
     """None if it cannot be done safely. The `forced` new words are the engine's in any case."""
     same, changes = _compared(match.source, machine.source, forced)
     changes = _spread(changes, same, match, machine)
-    gone = (match.source[i] for change in changes if not change.removed for i in change.old)
-    if any(token.sort is Sort.WORD and token.key in translatable for token in gone):
-        return None  # its translation, which may be a "not", would stay
+    if any(_may_leave_words(change, match, translatable) for change in changes):
+        return None
     pieces = _spliced(changes, _pieces(match, False, same), machine)
+    if pieces and pieces[0].token.key == "," and pieces[0].place[1]:  # it followed "However"
+        del pieces[0]
     result = [piece.token for piece in pieces]
     owed = _carried(machine.source) + _carried(match.target)
     sound = _carried(result) + _carried(match.source) == owed
     return pieces if sound and any(token.sort is not Sort.MARK for token in result) else None
+
+
+def _may_leave_words(change: Change, match: Pair, translatable: Container[str]) -> bool:
+    """Whether the translation of a word that is gone, perhaps a "not", would stay."""
+    gone = [match.source[i].key for i in change.old if match.source[i].sort is Sort.WORD]
+    return not change.removed and any(word in translatable for word in gone)
 
 
 def _spliced(changes: list[Change], kept: list[Piece], machine: Pair) -> list[Piece]:
@@ -93,7 +100,10 @@ def _compared(
     matcher = SequenceMatcher(None, list(map(_role, old)), list(map(_role, new)), autojunk=False)
     for kind, a, b, c, d in matcher.get_opcodes():
         if kind != "equal":
-            changes.append(Change(set(range(a, b)), set(range(c, d)), set(), set()))
+            for marks in (False, True):  # a word does not take the place of a full stop
+                gone = {i for i in range(a, b) if (old[i].sort is Sort.MARK) == marks}
+                come = {j for j in range(c, d) if (new[j].sort is Sort.MARK) == marks}
+                changes += [Change(gone, come, set(), set())] if gone or come else []
             continue
         for i, j in zip(range(a, b), range(c, d)):
             if _spelling(old[i]) == _spelling(new[j]) and j not in forced:
