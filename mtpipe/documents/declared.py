@@ -23,24 +23,43 @@ _MARKS = {
 class Saved(NamedTuple):
     """A whole document, and the habits of whatever saved it."""
 
-    text: str  # each line ends in LF
+    text: str  # each line ends in LF, unless it is `exact`
     encoding: str
     mark: bytes
     newline: str
     last_newline: bool
+    exact: bool = False  # whether the text keeps whatever line ends it had
 
     def lines(self) -> list[str]:
         return self.text.split("\n")[:-1]
 
     def encode(self, text: str) -> bytes:
         """Other text, saved in the same way. Only markup may be given an encoding with gaps."""
-        text = (text if self.last_newline else text.removesuffix("\n")).replace("\n", self.newline)
-        errors = "surrogateescape" if self.encoding == "utf-8" else "xmlcharrefreplace"
+        if self.exact:  # a resource file's escape may spell half a character
+            errors = "backslashreplace" if self.encoding.startswith("utf") else "xmlcharrefreplace"
+        else:
+            errors = "surrogateescape" if self.encoding == "utf-8" else "xmlcharrefreplace"
+            text = text if self.last_newline else text.removesuffix("\n")
+            text = text.replace("\n", self.newline)
         return self.mark + text.encode(self.encoding, errors)
 
     def in_unicode(self) -> "Saved":
         """For a format with no way to write the letters that an older encoding lacks."""
         return self if self.encoding.startswith("utf") else self._replace(encoding="utf-8")
+
+    def line_counter(self) -> Callable[[int], int]:
+        """Gives the line of each place, if they are asked for in order."""
+        line, last, line_end = 1, 0, self.newline[-1] if self.exact else "\n"
+
+        def line_of(at: int) -> int:
+            nonlocal line, last
+            line, last = (
+                line + self.text.count(line_end, last, at),
+                at,
+            )
+            return line
+
+        return line_of
 
 
 def saved_lines(file: TextFile) -> Iterator[str]:
@@ -67,6 +86,11 @@ def read_saved(
     feeds, pairs = raw.count("\n"), raw.count("\r\n")
     newline = "\r\n" if 2 * pairs > feeds else "\r" if text.count("\n") > feeds + 1 else "\n"
     return Saved(text, encoding, mark, newline, raw.endswith(("\n", "\r")))
+
+
+def read_exact(file: TextFile, data: bytes, declaration: re.Pattern[bytes] | None = None) -> Saved:
+    saved = read_saved(file, data, declaration)
+    return saved._replace(text=data.removeprefix(saved.mark).decode(saved.encoding), exact=True)
 
 
 def _mark(data: bytes) -> bytes:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from html import escape
 from typing import TypeAlias
 
 from lxml import etree
@@ -19,6 +20,7 @@ _LONE_CODES = frozenset(["ph", "x", "cp"])
 _PLACEHOLDER = re.compile(r"%\S+|\$?\{[^\\]*\}")
 # If these bytes can be read as ASCII, the file has been converted.
 _STALE_ENCODING = re.compile(rb"""(?i)(?<=<\?xml version=["']1\.0["']) encoding=["']utf-16["']""")
+_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _GAP = "\0"  # which XML cannot hold
 _GAP_BETWEEN_WORDS = re.compile(r"(?<=[\w.,:;!?])\0+(?=\w)")
 
@@ -26,6 +28,15 @@ _GAP_BETWEEN_WORDS = re.compile(r"(?<=[\w.,:;!?])\0+(?=\w)")
 def name(element: Element) -> str:
     """The tag without its namespace; empty for a comment or the like."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def without_forbidden(text: str) -> str:
+    """XML has no way to hold most control characters."""
+    return text if text.isprintable() else _FORBIDDEN.sub("", text)
+
+
+def escaped(text: str) -> str:
+    return escape(without_forbidden(text), quote=False).replace("\r", "&#13;")
 
 
 def elements(file: TextFile, root: str, *names: str) -> Iterator[Element]:

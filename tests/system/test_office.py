@@ -11,7 +11,7 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 import pytest
 from lxml import etree
 
-from mtpipe.documents import archives
+from mtpipe.documents.office import archives
 from mtpipe.errors import UserError
 from tests.support import run
 from tests.system.prose import copying, opened, translated

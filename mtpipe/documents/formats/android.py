@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from mtpipe.documents.plurals import CATEGORIES
-from mtpipe.documents.resources import xml_text
 from mtpipe.documents.resources.keyed import document_of, entries_of
-from mtpipe.documents.resources.messages import joined
 from mtpipe.documents.resources.records import Form, Key, Label, Plural, Resource, Text
-from mtpipe.documents.resources.xml_text import MARKUP, Tree, escaped
-from mtpipe.documents.segments import Code, Document, Kind, Segment
+from mtpipe.documents.segments import Code, Document, Kind, Segment, Shown, merged
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Entries
-from mtpipe.documents.xml_files import Element
+from mtpipe.documents.xml_files import Element, escaped
+from mtpipe.documents.xml_spelling import MARKUP, Spelling, read_spelling
 from mtpipe.files import TextFile
 
 _LOCALE = "{http://schemas.android.com/tools}locale"
@@ -31,18 +29,18 @@ _LOST = re.compile(r"(?<= ) |[\0-\x1f]")  # to XML, or when white space is colla
 
 
 def read_entries(file: TextFile, settings: ImportSettings) -> Entries:
-    tree = xml_text.parse(file, file.whole(), "resources")
-    return entries_of(file, tree.exact, _resource(tree), settings)
+    tree = read_spelling(file, file.whole(), "resources")
+    return entries_of(file, tree.saved, _resource(tree), settings)
 
 
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    tree = xml_text.parse(file, data, "resources")
-    return document_of(file, tree.exact, _resource(tree), languages, settings)
+    tree = read_spelling(file, data, "resources")
+    return document_of(file, tree.saved, _resource(tree), languages, settings)
 
 
-def _resource(tree: Tree) -> Resource:
+def _resource(tree: Spelling) -> Resource:
     root = tree.root
     items = [item for element in root for item in _items(tree, element)] if _wanted(root) else []
     span = tree.attribute(root, r"\w+:locale") if root.get(_LOCALE) else None
@@ -53,7 +51,7 @@ def _wanted(element: Element) -> bool:
     return element.get("translatable", "").lower() != "false"
 
 
-def _items(tree: Tree, element: Element) -> Iterator[Text | Plural]:
+def _items(tree: Spelling, element: Element) -> Iterator[Text | Plural]:
     kind = element.get("type") if element.tag == "item" else element.tag
     if kind not in ("string", "string-array", "plurals") or not _wanted(element):
         return
@@ -69,10 +67,10 @@ def _items(tree: Tree, element: Element) -> Iterator[Text | Plural]:
             yield from _text(tree, item, (*key, f"{place}/{len(items)}"))
 
 
-def _plural(tree: Tree, items: list[Element], key: Key) -> Iterator[Plural]:
+def _plural(tree: Spelling, items: list[Element], key: Key) -> Iterator[Plural]:
     forms = {}
     for item in items:
-        span, (start, _, end) = tree.attribute(item, "quantity"), tree.places[item]
+        span, (start, *_, end) = tree.attribute(item, "quantity"), tree.places[item]
         if span and item.get("quantity") in CATEGORIES:
             for text in _text(tree, item, ()):
                 forms[item.get("quantity")] = Form(text, (start, end), span)
@@ -80,15 +78,15 @@ def _plural(tree: Tree, items: list[Element], key: Key) -> Iterator[Plural]:
         yield Plural((*key, "plurals"), forms)
 
 
-def _text(tree: Tree, element: Element, key: Key) -> Iterator[Text]:
-    start, end = tree.places[element].content
-    content = tree.exact.text[start:end]
+def _text(tree: Spelling, element: Element, key: Key) -> Iterator[Text]:
+    _, start, end, _ = tree.places[element]
+    content = tree.text[start:end]
     raw = content.strip(" \t\r\n")
     if _REFERENCE.match(raw) or not _wanted(element):
         return
     start += content.find(raw)
     whole = MARKUP.fullmatch(raw) if raw.startswith("<![CDATA[") else None
-    data = bool(whole) and raw.count("]]>") == 1 and tree.exact.encoding.startswith("utf")
+    data = bool(whole) and raw.count("]]>") == 1 and tree.saved.encoding.startswith("utf")
     write = partial(_written, data, len(raw) > 1 and raw[0] == raw[-1] == '"' and raw[-2] != "\\")
     segment: Segment = _unescaped(_pieces(raw)) if _SPECIAL.search(raw) else [raw]
     yield Text(key, (start, start + len(raw)), segment, write)
@@ -101,12 +99,12 @@ def _pieces(raw: str) -> Iterator[str | Code]:
         yield _characters(raw[at : match.start()])
         kind, at = match.lastgroup, match.end()
         if whole := _PLACEHOLDER.match(raw, match.start()):
-            yield Code(Kind.WORD, whole[0], _characters(MARKUP.sub("", whole[2])))
+            yield Shown(Kind.WORD, whole[0], text=_characters(MARKUP.sub("", whole[2])))
             at = whole.end()
         elif kind == "data":
             yield match[kind]
         elif kind == "entity":
-            yield Code(Kind.WORD, match[0], match[0])
+            yield Shown(Kind.WORD, match[0], text=match[0])
         else:
             yield _tag(match[0], kind)
     yield _characters(raw[at:])
@@ -141,8 +139,8 @@ def _unescaped(pieces: Iterator[str | Code]) -> Segment:
         quoting ^= bool(match[3])
         return "" if match[3] else match[0] if quoting else " "
 
-    return joined(
-        _paired(_UNESCAPE.sub(read, p)) if isinstance(p, str) else p for p in joined(pieces)
+    return merged(
+        _paired(_UNESCAPE.sub(read, p)) if isinstance(p, str) else p for p in merged(pieces)
     )
 
 

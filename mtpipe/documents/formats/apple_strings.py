@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import openstep_plist
 
+from mtpipe.documents.declared import Saved, read_exact
+from mtpipe.documents.resources.comments import is_marked
 from mtpipe.documents.resources.keyed import document_of, entries_of
-from mtpipe.documents.resources.messages import is_marked
 from mtpipe.documents.resources.records import Resource, Text
-from mtpipe.documents.resources.source import Exact, read_exact
 from mtpipe.documents.segments import Document, Segment, written
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Entries
@@ -25,32 +25,32 @@ _ESCAPES[0] = r"\U0000"
 
 
 def read_entries(file: TextFile, settings: ImportSettings) -> Entries:
-    exact = _read(file, file.whole())
-    return entries_of(file, exact, Resource(list(_texts(file, exact))), settings)
+    saved = _read(file, file.whole())
+    return entries_of(file, saved, Resource(list(_texts(file, saved))), settings)
 
 
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    exact = _read(file, data)
-    return document_of(file, exact, Resource(list(_texts(file, exact))), languages, settings)
+    saved = _read(file, data)
+    return document_of(file, saved, Resource(list(_texts(file, saved))), languages, settings)
 
 
-def _read(file: TextFile, data: bytes) -> Exact:
+def _read(file: TextFile, data: bytes) -> Saved:
     if data.startswith((b"bplist", b"<?xml")):
         raise file.error("is a compiled property list; take the file from the project's source")
     return read_exact(file, data).in_unicode()
 
 
-def _texts(file: TextFile, exact: Exact) -> Iterator[Text]:
-    at, text = 0, exact.text
+def _texts(file: TextFile, saved: Saved) -> Iterator[Text]:
+    at, text = 0, saved.text
     while entry := _ENTRY.match(text, at):
         at = entry.end()
         if entry["value"] and not (is_marked(entry["above"]) or is_marked(entry["beside"] or "")):
             key, value = _unquoted(entry["key"]), _unquoted(entry["value"])
             yield Text((key,), entry.span("value"), [value], _quoted)
     if (at := re.compile(_GAP).match(text, at).end()) < len(text):  # type: ignore[union-attr]
-        raise file.error('not of the form "key" = "text"; repair it', exact.line_counter()(at))
+        raise file.error('not of the form "key" = "text"; repair it', saved.line_counter()(at))
 
 
 def _unquoted(string: str) -> str:

@@ -11,13 +11,19 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from mtpipe.documents.archives import Archive
-from mtpipe.documents.formats.docx_runs import Look, Markup, Piece, Writer, look_of
-from mtpipe.documents.formats.drawings import PARTS, drawing_texts
-from mtpipe.documents.inline import Shown, paragraphs_of
 from mtpipe.documents.locales import locale_of
-from mtpipe.documents.office import Part, Text, attribute_texts, document_of, paragraph_segment
-from mtpipe.documents.segments import Code, Document, Kind, Segment
+from mtpipe.documents.office.archives import Archive
+from mtpipe.documents.office.docx_runs import Look, Markup, Piece, Writer, look_of
+from mtpipe.documents.office.drawings import PARTS, drawing_texts
+from mtpipe.documents.office.parts import (
+    Part,
+    Text,
+    attribute_texts,
+    document_of,
+    paragraph_segment,
+)
+from mtpipe.documents.prose.inline import paragraphs_of
+from mtpipe.documents.segments import Code, Document, Kind, Segment, Shown
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Paragraph
 from mtpipe.documents.xml_files import Element, name

@@ -2,9 +2,10 @@
 
 import re
 
+from mtpipe.documents.declared import Saved, read_exact
 from mtpipe.documents.resources import json_text
+from mtpipe.documents.resources.comments import comment_on
 from mtpipe.documents.resources.json_text import Member, members, quoted
-from mtpipe.documents.resources.source import Exact, read_exact
 from mtpipe.documents.resources.trees import (
     MAX_DEPTH,
     TOO_DEEP,
@@ -21,19 +22,19 @@ _ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])")
 
 
 def read_entries(file: TextFile, settings: ImportSettings) -> Entries:
-    exact = read_exact(file, file.whole())
-    return tree_entries(file, exact, _tree(file, exact), quoted, settings)
+    saved = read_exact(file, file.whole())
+    return tree_entries(file, saved, _tree(file, saved), quoted, settings)
 
 
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    exact = read_exact(file, data).in_unicode()
-    return tree_document(file, exact, _tree(file, exact), quoted, languages, settings)
+    saved = read_exact(file, data).in_unicode()
+    return tree_document(file, saved, _tree(file, saved), quoted, languages, settings)
 
 
-def _tree(file: TextFile, exact: Exact) -> Node:
-    text, root = json_text.parse(file, exact)
+def _tree(file: TextFile, saved: Saved) -> Node:
+    text, root = json_text.parse(file, saved)
     ascii_only = text.isascii() and _ESCAPED_LETTER.search(text) is not None
 
     def write(segment: Segment) -> str:
@@ -50,6 +51,6 @@ def _tree(file: TextFile, exact: Exact) -> Node:
         return Node(name, key, span, children=children, comment=comment(member))
 
     def comment(member: Member) -> str:
-        return "" if text is exact.text else exact.comment(member.key[0], member.span[1], "//")
+        return "" if text is saved.text else comment_on(saved, member.key[0], member.span[1], "//")
 
     return node(root, 0)

@@ -11,12 +11,12 @@ from functools import partial
 from itertools import takewhile
 
 from mtpipe.documents.declared import read_saved
-from mtpipe.documents.formats.front_matter import front_matter
-from mtpipe.documents.formats.markdown_blocks import Block, LineEnd, Reader
-from mtpipe.documents.inline import has_words, merged, paragraphs_of
-from mtpipe.documents.segments import Code, Document, Kind, Segment, text_of
+from mtpipe.documents.prose.front_matter import front_matter
+from mtpipe.documents.prose.inline import paragraphs_of
+from mtpipe.documents.prose.markdown_blocks import Block, LineEnd, Reader
+from mtpipe.documents.prose.stretches import Source, Stretch, spliced
+from mtpipe.documents.segments import Code, Document, Kind, Segment, has_words, merged, text_of
 from mtpipe.documents.settings import FillSettings, ImportSettings
-from mtpipe.documents.splicing import Place, Source, spliced
 from mtpipe.documents.units import Paragraph
 from mtpipe.files import TextFile
 from mtpipe.progress import log
@@ -35,31 +35,31 @@ _WRAPPABLE = re.compile(r"(?<=[^\s\\]) (?=[^\W\d_])")  # a line that starts with
 
 
 def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragraph]:
-    places = _places(file, read_saved(file, file.whole()).text, running=True)
-    return paragraphs_of(place.segment for place in sorted(places, key=lambda place: place.start))
+    stretches = _stretches(file, read_saved(file, file.whole()).text, running=True)
+    return paragraphs_of(own.segment for own in sorted(stretches, key=lambda own: own.start))
 
 
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
     saved = read_saved(file, data).in_unicode()
-    return spliced(saved, data, _places(file, saved.text))
+    return spliced(saved, data, _stretches(file, saved.text))
 
 
-def _places(file: TextFile, text: str, running: bool = False) -> list[Place]:
-    start, places = front_matter(text)
+def _stretches(file: TextFile, text: str, running: bool = False) -> list[Stretch]:
+    start, stretches = front_matter(text)
     reader = Reader(text, start)
     for block in reader.blocks():
         segment, wrap = _unwrapped(block, text)
         write = partial(_write, file, reader, block, wrap)
-        places.append(Place(block.start, block.end, segment, write))
+        stretches.append(Stretch(block.start, block.end, segment, write))
     reader.add_defined_titles()
-    places += [] if running else reader.attributes
+    stretches += [] if running else reader.attributes
     if reader.html_blocks:  # most files have none, and need not wait for that parser
-        from mtpipe.documents.formats.markdown_html import with_html_blocks
+        from mtpipe.documents.prose.markdown_html import with_html_blocks
 
-        return with_html_blocks(reader, places, running)
-    return places
+        return with_html_blocks(reader, stretches, running)
+    return stretches
 
 
 def _unwrapped(block: Block, text: str) -> tuple[Segment, str | None]:

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from lxml.etree import SubElement
 
-from mtpipe.documents.archives import Archive
-from mtpipe.documents.inline import Shown, paragraphs_of
 from mtpipe.documents.locales import Locale, locale_of
-from mtpipe.documents.office import (
+from mtpipe.documents.office.archives import Archive
+from mtpipe.documents.office.parts import (
     Part,
     Text,
     document_of,
     paragraph_segment,
     with_ranges_in_order,
 )
-from mtpipe.documents.segments import Code, Document, Kind, Segment, text_of
+from mtpipe.documents.prose.inline import paragraphs_of
+from mtpipe.documents.segments import Code, Document, Kind, Segment, Shown, text_of
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Paragraph
 from mtpipe.documents.xml_files import Element, name

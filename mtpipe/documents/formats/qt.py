@@ -1,22 +1,21 @@
 """Qt Linguist's .ts files. What we fill in is marked as unfinished."""
 
-import html
 import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from mtpipe.documents.edits import Edit
 from mtpipe.documents.language_codes import distance, warn_if_other
 from mtpipe.documents.plurals import categories
-from mtpipe.documents.resources import xml_text
+from mtpipe.documents.resources.comments import is_marked
 from mtpipe.documents.resources.keyed import forms_to_translate
-from mtpipe.documents.resources.messages import is_marked
-from mtpipe.documents.resources.splicing import Edit, Slot, spliced
-from mtpipe.documents.resources.xml_text import Tree, escaped
+from mtpipe.documents.resources.slots import Filling, Slot, spliced
 from mtpipe.documents.segments import Document, Segment, written
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import FUZZY, Unit, Usage, Variant
-from mtpipe.documents.xml_files import Element
+from mtpipe.documents.xml_files import Element, escaped
+from mtpipe.documents.xml_spelling import Spelling, read_spelling, with_attributes
 from mtpipe.files import TextFile
 from mtpipe.text.language import base_language
 
@@ -48,7 +47,7 @@ class Message(NamedTuple):
 
 
 def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
-    root = xml_text.parse(file, file.whole(), "TS").root
+    root = read_spelling(file, file.whole(), "TS").root
     languages = root.get("sourcelanguage") or "en", root.get("language") or None
     for message in _messages(root):
         names = _categories(languages[1] or "en") if message.plural else [""]
@@ -100,7 +99,7 @@ def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
     """A file in the source language is a template: its translations are better sources."""
-    tree = xml_text.parse(file, data, "TS")
+    tree = read_spelling(file, data, "TS")
     label = tree.root.get("language") or None
     template = label is not None and [distance(own, label) is None for own in languages] == [0, 1]
     found = (label, None) if template else (tree.root.get("sourcelanguage") or None, label)
@@ -112,8 +111,9 @@ def open_document(
         for edit in _edits(tree, message, _slots(message, languages, template))
     ]
     if template or not label:
-        edits.append(_labelled(tree, languages[1].replace("-", "_")))
-    return spliced(file, tree.exact, edits, languages)
+        tag = with_attributes(tree.tags(tree.root)[0], {"language": languages[1].replace("-", "_")})
+        edits.append(Edit(*tree.places[tree.root][:2], [tag]))
+    return spliced(file, tree.saved, edits, languages)
 
 
 def _slots(message: Message, languages: tuple[str, str], template: bool) -> list[str | Slot]:
@@ -141,10 +141,10 @@ def _inflected(source: str) -> dict[str, str]:
     return {"one": _ENDING.sub("", source), "other": _ENDING.sub(r"\1", source)}
 
 
-def _edits(tree: Tree, message: Message, slots: list[str | Slot]) -> Iterator[Edit]:
-    text, newline, added = tree.exact.text, tree.exact.newline, message.translation is None
+def _edits(tree: Spelling, message: Message, slots: list[str | Slot]) -> Iterator[Filling]:
+    text, newline, added = tree.text, tree.saved.newline, message.translation is None
     last = message.element.findall("*")[-1:] if added else [message.translation]
-    for start, _, end in map(tree.places.__getitem__, last):
+    for start, *_, end in map(tree.places.__getitem__, last):
         indent = text[max(0, start - 80) : start].rpartition(newline[-1])[2]
         gap = "" if indent.strip() else newline + indent
         pieces: list[str | Slot] = [gap * added, '<translation type="unfinished">']
@@ -152,14 +152,6 @@ def _edits(tree: Tree, message: Message, slots: list[str | Slot]) -> Iterator[Ed
             form = gap and gap + "    ", "<numerusform>", slot, "</numerusform>"
             pieces += form if message.plural else [slot]
         yield Edit(end if added else start, end, [*pieces, gap * message.plural, "</translation>"])
-
-
-def _labelled(tree: Tree, code: str) -> Edit:
-    if span := tree.attribute(tree.root, "language"):
-        return Edit(*span, [html.escape(code)])
-    at = tree.places[tree.root].content[0] - 1
-    at -= tree.exact.text[at - 1] == "/"
-    return Edit(at, at, [f' language="{html.escape(code)}"'])
 
 
 def _written(segment: Segment) -> str:

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import regex
 
 from mtpipe.documents.declared import read_saved, saved_lines
-from mtpipe.documents.formats.subtitle_sentences import Turn, running_sentences
-from mtpipe.documents.inline import differ, merged
-from mtpipe.documents.segments import Code, Document, Kind, Segment, text_of, written
+from mtpipe.documents.prose.inline import differ
+from mtpipe.documents.prose.subtitle_sentences import Turn, running_sentences
+from mtpipe.documents.segments import Code, Document, Kind, Segment, merged, text_of, written
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Paragraph
 from mtpipe.files import TextFile

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from mtpipe.documents.declared import Saved, read_exact
+from mtpipe.documents.edits import Edit, Span
 from mtpipe.documents.language_codes import assign
 from mtpipe.documents.resources import json_text
 from mtpipe.documents.resources.json_text import Member, members, quoted
 from mtpipe.documents.resources.keyed import forms_to_translate
-from mtpipe.documents.resources.records import Key, Span
-from mtpipe.documents.resources.source import Exact, read_exact
-from mtpipe.documents.resources.splicing import Edit, Slot, spliced
+from mtpipe.documents.resources.records import Key
+from mtpipe.documents.resources.slots import Slot, spliced
 from mtpipe.documents.resources.trees import MAX_DEPTH, TOO_DEEP
 from mtpipe.documents.segments import Document, Segment, written
 from mtpipe.documents.settings import FillSettings, ImportSettings
@@ -26,9 +27,9 @@ _LAYOUT = re.compile(r'\{(\r\n?|\n)?([ \t]*)\s*"[^"]*"(\s*:\s*)')
 
 
 class Catalogue:
-    def __init__(self, file: TextFile, exact: Exact) -> None:
+    def __init__(self, file: TextFile, saved: Saved) -> None:
         self._file = file
-        self.text, root = json_text.parse(file, exact)
+        self.text, root = json_text.parse(file, saved)
         self.language = self.object(root.value).get("sourceLanguage")
         strings = [own for own in members(self.text, root) if own.name == "strings"]
         if not isinstance(self.language, str) or not strings:
@@ -70,8 +71,8 @@ class Catalogue:
 
 
 def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
-    catalogue = Catalogue(file, exact := read_exact(file, file.whole()))
-    lines = exact.line_counter()
+    catalogue = Catalogue(file, saved := read_exact(file, file.whole()))
+    lines = saved.line_counter()
     for entry in catalogue.entries:
         versions, line = catalogue.versions(entry), lines(entry.key[0])
         codes = tuple(versions)
@@ -90,7 +91,7 @@ def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    catalogue = Catalogue(file, exact := read_exact(file, data).in_unicode())
+    catalogue = Catalogue(file, saved := read_exact(file, data).in_unicode())
     layout = (
         Layout(*match.groups(""))
         if (match := _LAYOUT.search(catalogue.text))
@@ -114,7 +115,7 @@ def open_document(
             edits.append(Edit(*span, _with_slots(text, slots)))
     if catalogue.entries and not sources:
         raise file.error(f"has no text in {languages[0]}; its source is {catalogue.language}")
-    return spliced(file, exact, edits, languages)
+    return spliced(file, saved, edits, languages)
 
 
 def _has_text(catalogue: Catalogue, version: Json) -> bool:

@@ -11,9 +11,10 @@ from typing import Any
 
 import yaml
 
+from mtpipe.documents.declared import Saved, read_exact
+from mtpipe.documents.edits import Span
+from mtpipe.documents.resources.comments import comment_on
 from mtpipe.documents.resources.json_text import quoted
-from mtpipe.documents.resources.records import Span
-from mtpipe.documents.resources.source import Exact, read_exact
 from mtpipe.documents.resources.trees import (
     MAX_DEPTH,
     TOO_DEEP,
@@ -39,21 +40,21 @@ _FOLDED_BREAK = re.compile(r"(?m)^[^ \t\n].*\n(?=\n*+[^ \t\n])")
 
 
 def read_entries(file: TextFile, settings: ImportSettings) -> Entries:
-    exact = read_exact(file, file.whole())
-    return tree_entries(file, exact, _Reader(file, exact).tree(), _spelled, settings)
+    saved = read_exact(file, file.whole())
+    return tree_entries(file, saved, _Reader(file, saved).tree(), _spelled, settings)
 
 
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    exact = read_exact(file, data).in_unicode()
-    return tree_document(file, exact, _Reader(file, exact).tree(), _spelled, languages, settings)
+    saved = read_exact(file, data).in_unicode()
+    return tree_document(file, saved, _Reader(file, saved).tree(), _spelled, languages, settings)
 
 
 class _Reader:
-    def __init__(self, file: TextFile, exact: Exact) -> None:
-        self._file, self._exact = file, exact
-        self._events: Iterator[Any] = yaml.parse(exact.text, yaml.CSafeLoader)
+    def __init__(self, file: TextFile, saved: Saved) -> None:
+        self._file, self._saved = file, saved
+        self._events: Iterator[Any] = yaml.parse(saved.text, yaml.CSafeLoader)
         self._sizes: dict[str, int] = {}  # by anchor, with its own aliases expanded
         self._count = self._repeated = 0
 
@@ -87,7 +88,7 @@ class _Reader:
             raise self._file.error(TOO_DEEP, event.start_mark.line + 1)
         else:
             children = list(self._children(event, depth + 1))
-            comment = self._exact.comment(place[0], place[1], "#") if key else ""
+            comment = comment_on(self._saved, place[0], place[1], "#") if key else ""
             comma = bool(event.flow_style)
             node = Node(name, place, span, children=children, comma=comma, comment=comment)
         if event.anchor:
@@ -113,13 +114,13 @@ class _Reader:
         return node
 
     def _scalar(self, event: Any, name: str | None, key: Span, flow: bool) -> Node:
-        (start, end), text, value, style = _span(event), self._exact.text, event.value, event.style
+        (start, end), text, value, style = _span(event), self._saved.text, event.value, event.style
         if event.tag not in (None, "!", _STRING) or not value.strip():
             return Node(name, key, (start, end))
         if not style and event.tag != _STRING and (value[0] == ":" or not _is_string(value)):
             return Node(name, key, (start, end))
         start = _PROPERTIES.match(text, start).end()  # type: ignore[union-attr]
-        comment = self._exact.comment(key[0], start + 1 if style in ("|", ">") else end, "#")
+        comment = comment_on(self._saved, key[0], start + 1 if style in ("|", ">") else end, "#")
         write = _double if style == '"' else _single if style == "'" else partial(_plain, flow)
         if style in ("|", ">"):
             start = _BLOCK_HEADER.match(text, start).end()  # type: ignore[union-attr]
@@ -130,13 +131,13 @@ class _Reader:
         return Node(name, key, (start, end), value, write, fixed=fixed, comment=comment)
 
     def _block_writer(self, start: int, body: str, value: str, style: str) -> partial[str]:
-        text, value = self._exact.text, value.lstrip("\n")
+        text, value = self._saved.text, value.lstrip("\n")
         column = len(text[max(0, start - 400) : start].splitlines()[-1].rpartition("\n")[2])
         indent = (column if text[start - 1] in " \t" else 0) - (len(value) - len(value.lstrip(" ")))
         lines = [line.strip() for line in body.splitlines()]
         wrapped = len(lines) > value.strip().count("\n") * 2 + 1
         width = max(40, *map(len, lines)) if wrapped else 1 << 30
-        return partial(_block, self._exact.newline, " " * indent, width if style == ">" else 0)
+        return partial(_block, self._saved.newline, " " * indent, width if style == ">" else 0)
 
 
 def _span(event: Any) -> Span:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mtpipe.documents.resources.records import Span
-from mtpipe.documents.resources.source import Exact
+from mtpipe.documents.declared import Saved
+from mtpipe.documents.edits import Span
 from mtpipe.documents.resources.trees import TOO_DEEP
 from mtpipe.files import TextFile
 
@@ -25,9 +25,9 @@ class Member(NamedTuple):
     value: Any
 
 
-def parse(file: TextFile, exact: Exact) -> tuple[str, Member]:
+def parse(file: TextFile, saved: Saved) -> tuple[str, Member]:
     """The text with comments and last commas blanked, as many programs allow them, and its root."""
-    if not (text := exact.text).strip():
+    if not (text := saved.text).strip():
         raise file.error("is empty")
     try:
         try:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from mtpipe.documents.declared import Saved
+from mtpipe.documents.edits import Edit
 from mtpipe.documents.language_codes import warn_if_other
 from mtpipe.documents.locale_paths import language_of
 from mtpipe.documents.plurals import CATEGORIES, categories, source_forms
 from mtpipe.documents.resources.icu import readings
-from mtpipe.documents.resources.messages import plain, showing_number
+from mtpipe.documents.resources.messages import showing_number
 from mtpipe.documents.resources.records import Form, Plural, Resource, Text
-from mtpipe.documents.resources.source import Exact
-from mtpipe.documents.resources.splicing import Edit, Slot, spliced
-from mtpipe.documents.segments import Document, Segment
+from mtpipe.documents.resources.slots import Filling, Slot, spliced
+from mtpipe.documents.segments import Document, Segment, shown_text
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Entries, Entry, Usage, Variant, is_stand_in
 from mtpipe.files import TextFile
@@ -22,12 +23,12 @@ _COMMA = re.compile(r"\s*,?\s*")
 
 def document_of(
     file: TextFile,
-    exact: Exact,
+    saved: Saved,
     resource: Resource,
     languages: tuple[str, str],
     settings: FillSettings,
 ) -> Document:
-    edits, label = [], resource.label
+    edits, label = list[Filling](), resource.label
     found = label.language if label else language_of(file.path, languages)
     if found and languages[0] != languages[1]:
         warn_if_other(file, languages, (found, None))
@@ -35,20 +36,22 @@ def document_of(
         edits.append(Edit(*label.span, [label.write(languages[1])]))
     for item in resource.items:
         if isinstance(item, Text):
-            edits.append(Edit(*item.span, [_slot(exact.text, item, Usage(".".join(item.key)))]))
+            edits.append(Edit(*item.span, [_slot(saved.text, item, Usage(".".join(item.key)))]))
         else:
-            edits += _plural_edits(exact.text, item, languages)
+            edits += _plural_edits(saved.text, item, languages)
     if settings.translated:
         known = dict(zip(settings.translated.usages, settings.translated.segments))
-        edits = [edit._replace(pieces=[_kept(p, known) for p in edit.pieces]) for edit in edits]
-    return spliced(file, exact, edits, languages)
+        edits = [edit._replace(new=[_kept(p, known) for p in edit.new]) for edit in edits]
+    return spliced(file, saved, edits, languages)
 
 
 def _kept(piece: str | Slot, known: dict[Usage, Segment]) -> str | Slot:
     if isinstance(piece, str) or not (translation := known.get(piece.usage)):
         return piece
     return (
-        piece if is_stand_in(plain(piece.segment), plain(translation)) else piece.write(translation)
+        piece
+        if is_stand_in(shown_text(piece.segment), shown_text(translation))
+        else piece.write(translation)
     )
 
 
@@ -70,10 +73,10 @@ def forms_to_translate(
     return forms
 
 
-def _plural_edits(text: str, plural: Plural, languages: tuple[str, str]) -> Iterator[Edit]:
+def _plural_edits(text: str, plural: Plural, languages: tuple[str, str]) -> Iterator[Filling]:
     """Entries that the target needs are added as copies of their sources, and others removed."""
     forms = plural.forms
-    texts = {name: plain(form.text.segment) for name, form in forms.items()}
+    texts = {name: shown_text(form.text.segment) for name, form in forms.items()}
     needed = forms_to_translate(texts, languages, plural.ordinal, plural.own_zero)
     for name, source in needed.items():
         slot = _slot(text, forms[source].text, Usage(".".join(plural.key), name))
@@ -114,21 +117,21 @@ def _skip_back(text: str, at: int) -> int:
 
 
 def entries_of(
-    file: TextFile, exact: Exact, resource: Resource, settings: ImportSettings
+    file: TextFile, saved: Saved, resource: Resource, settings: ImportSettings
 ) -> Entries:
     """A plural gives an entry for each form, and an ICU message one for each selector."""
     language = (
         resource.label.language if resource.label else language_of(file.path, settings.languages)
     )
     entries: Entries = {}
-    lines = exact.line_counter()
+    lines = saved.line_counter()
     for item in resource.items:
         first = item if isinstance(item, Text) else next(iter(item.forms.values())).text
         line = lines(first.span[0])
         if isinstance(item, Text):
-            forms = readings(text := plain(item.segment)) or {"": text}
+            forms = readings(text := shown_text(item.segment)) or {"": text}
         else:
-            forms = {name: plain(form.text.segment) for name, form in item.forms.items()}
+            forms = {name: shown_text(form.text.segment) for name, form in item.forms.items()}
         for name, text in forms.items():
             entries[*item.key, name] = Entry(Variant(language, text), line)
     return entries

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from mtpipe.documents.edits import Span
 from mtpipe.documents.segments import Segment
 
 Key = tuple[str, ...]
-Span = tuple[int, int]  # in the file's text
 Writer = Callable[[Segment], str]  # escapes and quotes a text as the file would
 
 

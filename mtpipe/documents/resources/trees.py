@@ -5,22 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from mtpipe.documents.declared import Saved
+from mtpipe.documents.edits import Span
 from mtpipe.documents.locale_paths import is_locale, language_of
 from mtpipe.documents.plurals import CATEGORIES, categories
+from mtpipe.documents.resources.comments import is_marked
 from mtpipe.documents.resources.keyed import document_of, entries_of
-from mtpipe.documents.resources.messages import is_marked, segment_of
-from mtpipe.documents.resources.records import (
-    Form,
-    Key,
-    Label,
-    Plural,
-    Resource,
-    Span,
-    Text,
-    Writer,
-)
+from mtpipe.documents.resources.messages import segment_of
+from mtpipe.documents.resources.records import Form, Key, Label, Plural, Resource, Text, Writer
 from mtpipe.documents.resources.settings_files import is_in_doubt, refuse_data
-from mtpipe.documents.resources.source import Exact
 from mtpipe.documents.segments import Document, written
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Entries
@@ -49,17 +42,17 @@ class Node(NamedTuple):
 
 
 def tree_entries(
-    file: TextFile, exact: Exact, root: Node, spell: Callable[[str], str], settings: ImportSettings
+    file: TextFile, saved: Saved, root: Node, spell: Callable[[str], str], settings: ImportSettings
 ) -> Entries:
     """`spell` writes a string as the format does."""
     root, label = _labelled(file, root, spell, settings.languages)
     language = label.language if label else language_of(file.path, settings.languages)
-    return entries_of(file, exact, Resource(list(_items(root, language)), label), settings)
+    return entries_of(file, saved, Resource(list(_items(root, language)), label), settings)
 
 
 def tree_document(
     file: TextFile,
-    exact: Exact,
+    saved: Saved,
     root: Node,
     spell: Callable[[str], str],
     languages: tuple[str, str],
@@ -69,7 +62,7 @@ def tree_document(
     if not label and is_in_doubt(file, languages, settings):
         refuse_data(file, _values(root), settings, _has_records(root))
     resource = Resource(list(_items(root, languages[0])), label)
-    return document_of(file, exact, resource, languages, settings)
+    return document_of(file, saved, resource, languages, settings)
 
 
 def _labelled(

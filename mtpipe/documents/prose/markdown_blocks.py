@@ -13,9 +13,8 @@ from typing import Any
 import pyromark
 from pyromark import Options
 
-from mtpipe.documents.inline import Shown, merged
-from mtpipe.documents.segments import Code, Kind, Segment, text_of
-from mtpipe.documents.splicing import Place, Source
+from mtpipe.documents.prose.stretches import Source, Stretch
+from mtpipe.documents.segments import Code, Kind, Segment, Shown, merged, text_of
 from mtpipe.text.normal import Range
 from mtpipe.text.whitespace import one_line
 
@@ -82,7 +81,7 @@ class Reader:
         self._data = self.hidden.encode()
         self._further = array("q", map(re.Match.start, _FURTHER_BYTE.finditer(self._data)))
         self.html_blocks: list[list[Range]] = []  # the lines of each
-        self.attributes: list[Place] = []  # the titles of links, and the like
+        self.attributes: list[Stretch] = []  # the titles of links, and the like
         self._links: list[Any] = []  # those that are open
 
     def blocks(self) -> Iterator[Block]:
@@ -242,11 +241,11 @@ class Reader:
     def _add_title(self, start: int, end: int) -> None:
         if title := _TITLE.search(self.hidden, start, end):
             quote, text = title[1][0], html.unescape(_ESCAPE.sub(r"\1", title[1][1:-1]))
-            self.attributes.append(Place(*title.span(1), [text], partial(_write_title, quote)))
+            self.attributes.append(Stretch(*title.span(1), [text], partial(_write_title, quote)))
 
     def _finished(self, block: Block) -> Block:
         if InlineTag in map(type, block.pieces):
-            from mtpipe.documents.formats.markdown_html import with_tags
+            from mtpipe.documents.prose.markdown_html import with_tags
 
             block.pieces = with_tags(self, block.pieces)
         block.pieces = merged(block.pieces)

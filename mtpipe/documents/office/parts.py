@@ -6,12 +6,21 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from mtpipe.documents.archives import Archive
-from mtpipe.documents.inline import Shown, differ, has_words, merged, shown_text, whole_words
-from mtpipe.documents.segments import Code, Document, Kind, Segment, text_of
-from mtpipe.documents.xml_files import Element
+from mtpipe.documents.office.archives import Archive
+from mtpipe.documents.prose.inline import differ, whole_words
+from mtpipe.documents.segments import (
+    Code,
+    Document,
+    Kind,
+    Segment,
+    Shown,
+    has_words,
+    merged,
+    shown_text,
+    text_of,
+)
+from mtpipe.documents.xml_files import Element, without_forbidden
 
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _DOUBLE_SPACE = re.compile(r"(?<=\S)  (?! )")
 
 
@@ -50,7 +59,7 @@ def _writable(segment: Segment) -> Iterator[str | Code]:
         if isinstance(piece, _Row):
             yield from piece.markup
         else:
-            yield _NOT_XML.sub("", piece) if isinstance(piece, str) else piece
+            yield without_forbidden(piece) if isinstance(piece, str) else piece
 
 
 def attribute_texts(elements: Iterable[Element], *names: str) -> Iterator[Text]:

@@ -1,38 +1,20 @@
 """The segments of prose documents, whose markup lies inside paragraphs and even inside words."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate
 
 import regex
 
-from mtpipe.documents.segments import LETTER, Code, Kind, Segment, text_of
+from mtpipe.documents.segments import Kind, Segment, merged, shown_text, text_of
 from mtpipe.documents.units import Paragraph
+from mtpipe.text.segmenter import UNSPACED
 from mtpipe.text.whitespace import one_line
 
 # Letters of the scripts that put spaces between words. In the others, a tag may stand anywhere.
-_SPACED = r"[[\p{L}\p{M}\p{Nd}]--[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Line_Break=SA}]]"
+_SPACED = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--{UNSPACED}]"
 _WORD_START = regex.compile(rf"(?V1){_SPACED}*+")
 _WORD_END = regex.compile(rf"(?V1r){_SPACED}*+")
 _DEPTHS = {Kind.OPEN: 1, Kind.CLOSE: -1}
-
-
-@dataclass(frozen=True, eq=False)
-class Shown(Code):
-    """Markup that a reader sees as text, such as a page number. A corpus gets that text."""
-
-    text: str = ""
-
-
-def merged(pieces: Iterable[str | Code]) -> Segment:
-    """With one string, never empty, between any two codes."""
-    segment: Segment = []
-    for is_text, group in groupby(pieces, str.__instancecheck__):
-        if not is_text:
-            segment += group
-        elif text := text_of(group):
-            segment.append(text)
-    return segment
 
 
 def differ(one: Segment, other: Segment) -> bool:
@@ -51,22 +33,8 @@ def _unspaced(segment: Segment) -> Segment:
     return list(filter(None, [one_line(p) if isinstance(p, str) else p for p in segment]))
 
 
-def has_words(segment: Segment) -> bool:
-    return LETTER.search(text_of(segment)) is not None
-
-
 def paragraphs_of(segments: Iterable[Segment]) -> Iterator[Paragraph]:
     return map(Paragraph, filter(None, map(one_line, map(shown_text, segments))))
-
-
-def shown_text(segment: Segment) -> str:
-    return "".join(map(_shown, segment))
-
-
-def _shown(piece: str | Code) -> str:
-    if isinstance(piece, str):
-        return piece
-    return piece.text if isinstance(piece, Shown) else " " * (piece.kind is Kind.BREAK)
 
 
 def whole_words(pieces: Segment) -> Segment:

@@ -4,11 +4,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
-from mtpipe.documents.formats.html import Page, kind_of
-from mtpipe.documents.formats.html_tokens import REFUSED, Token
-from mtpipe.documents.formats.markdown_blocks import InlineTag, Reader
+from mtpipe.documents.prose.html_page import Page, kind_of
+from mtpipe.documents.prose.html_tokens import REFUSED, Token
+from mtpipe.documents.prose.markdown_blocks import InlineTag, Reader
+from mtpipe.documents.prose.stretches import Stretch
 from mtpipe.documents.segments import Code, Kind, Segment
-from mtpipe.documents.splicing import Place
 
 
 def with_tags(reader: Reader, pieces: Segment) -> Segment:
@@ -22,7 +22,7 @@ def with_tags(reader: Reader, pieces: Segment) -> Segment:
         tag = page.tokens(*piece.markup)[0]
         tag.start, tag.end = piece.markup
         if "\n" not in reader.text[tag.start : tag.end]:  # or a quotation's > might be inside it
-            reader.attributes += page.attribute_places([tag])
+            reader.attributes += page.attribute_stretches([tag])
         kind = kind_of([tag])
         if tag.kind is Kind.OPEN:
             opened[tag.name].append((len(segment), tag))
@@ -49,15 +49,15 @@ def _is_balanced(pieces: Segment) -> bool:
     return kinds.count(Kind.OPEN) == kinds.count(Kind.CLOSE)
 
 
-def with_html_blocks(reader: Reader, places: list[Place], running: bool) -> list[Place]:
+def with_html_blocks(reader: Reader, stretches: list[Stretch], running: bool) -> list[Stretch]:
     """With the text of those blocks, and without the Markdown that one says not to translate."""
     page = Page(reader.text, _only_html(reader))
     blocks = [page.tokens(lines[0][0], lines[-1][1]) for lines in reader.html_blocks]
     for tokens in blocks:
-        places += page.places(tokens, lines=True)
-        places += [] if running else page.attribute_places(tokens)
+        stretches += page.stretches(tokens, lines=True)
+        stretches += [] if running else page.attribute_stretches(tokens)
     bounds = [] if running else list(_refused(blocks))
-    return [place for place in places if not bisect_right(bounds, place.start) % 2]
+    return [own for own in stretches if not bisect_right(bounds, own.start) % 2]
 
 
 def _only_html(reader: Reader) -> str:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from mtpipe.documents.prose.stretches import Source, Stretch
 from mtpipe.documents.segments import Segment, text_of
-from mtpipe.documents.splicing import Place, Source
 
 _KEY = "(?mi)^(?:abstract|description|excerpt|linktitle|sidebar_label|subtitle|summary|title)"
 _YAML = re.compile(
@@ -19,13 +19,13 @@ _TOML_ENTRY = re.compile(_KEY + r""" *= *("(?:\\["\\]|[^"\\\n])++"|'[^'\n]++')""
 _BARE = re.compile(r"(?i)(?!(?:y|n|yes|no|on|off|true|false|null)$)[^\W\d_](?:(?!: | #).)*(?<!:)")
 
 
-def front_matter(text: str) -> tuple[int, list[Place]]:
+def front_matter(text: str) -> tuple[int, list[Stretch]]:
     """Where it ends, and its texts."""
     if match := _YAML.match(text):
-        return match.end(), list(_yaml_places(text, *match.span(1)))
+        return match.end(), list(_yaml_stretches(text, *match.span(1)))
     if match := _TOML.match(text):
         values = _TOML_ENTRY.finditer(text, *match.span(1))
-        return match.end(), [Place(*v.span(1), [_toml_value(v[1])], _quoted) for v in values]
+        return match.end(), [Stretch(*v.span(1), [_toml_value(v[1])], _quoted) for v in values]
     return 0, []
 
 
@@ -33,7 +33,7 @@ def _toml_value(string: str) -> str:
     return json.loads(string, strict=False) if string[0] == '"' else string[1:-1]
 
 
-def _yaml_places(text: str, start: int, end: int) -> Iterator[Place]:
+def _yaml_stretches(text: str, start: int, end: int) -> Iterator[Stretch]:
     """Each entry is parsed alone, so no alias is expanded, and a fault elsewhere does no harm."""
     import yaml  # slow to load, and only front matter needs it
 
@@ -47,7 +47,7 @@ def _yaml_places(text: str, start: int, end: int) -> Iterator[Place]:
             first, last = value.start_mark.index, len(entry[0][: value.end_mark.index].rstrip())
             write = _quoted if value.style in ('"', "'") else _bare
             if value.style or _BARE.match(value.value):  # and so is no date, null or the like
-                yield Place(entry.start() + first, entry.start() + last, [value.value], write)
+                yield Stretch(entry.start() + first, entry.start() + last, [value.value], write)
 
 
 def _quoted(segment: Segment, source: Source) -> str:

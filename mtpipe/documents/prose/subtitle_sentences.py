@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import regex
 
-from mtpipe.documents.inline import merged
-from mtpipe.documents.segments import Code, Kind, Segment, text_of
+from mtpipe.documents.segments import Code, Kind, Segment, merged, text_of
+from mtpipe.text.segmenter import UNSPACED
 from mtpipe.text.whitespace import join_wrapped
 
 MAX_PAUSE = 2.0  # seconds between two cues of a sentence
@@ -25,7 +25,7 @@ _END = regex.compile(r"(?r)(?:(?P<stop>[\p{STerm}…])|(?P<comma>\p{Term}))[\p{Q
 _WORD = re.compile(r"\S+\s*|\s+")
 _DOTS = "...", "…"
 _APART = regex.compile(r"[\[♪♫#]|\([^()]*\)$|\p{Lu}[\p{Lu}\d .'-]{1,30}:")  # a sound, song or name
-_UNSPACED = regex.compile(r"[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Line_Break=SA}\p{ea=F}]")
+_UNSPACED = regex.compile(rf"(?V1)[{UNSPACED}\p{{scx=Han}}\p{{scx=Kana}}\p{{ea=F}}]")  # with marks
 
 
 class Turn(NamedTuple):

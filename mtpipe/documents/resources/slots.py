@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mtpipe.documents.declared import Saved
+from mtpipe.documents.edits import Edit, edited
 from mtpipe.documents.resources.icu import with_categories
-from mtpipe.documents.resources.messages import has_words, joined, made_safe
+from mtpipe.documents.resources.messages import made_safe
 from mtpipe.documents.resources.records import Writer
-from mtpipe.documents.resources.source import Exact
-from mtpipe.documents.segments import Document, Segment
+from mtpipe.documents.segments import Document, Segment, has_words, merged
 from mtpipe.documents.units import Usage
 from mtpipe.files import TextFile
 from mtpipe.progress import log
@@ -22,27 +23,23 @@ class Slot(NamedTuple):
     spelling: str | None = None  # of the segment in the file, kept if its translation is the same
 
 
-class Edit(NamedTuple):
-    start: int
-    end: int
-    pieces: Sequence[str | Slot]
+Filling = Edit[Sequence[str | Slot]]
 
 
 def spliced(
-    file: TextFile, exact: Exact, edits: Sequence[Edit], languages: tuple[str, str]
+    file: TextFile, saved: Saved, edits: Sequence[Filling], languages: tuple[str, str]
 ) -> Document:
     pieces: list[str | Slot] = []
-    at = 0
-    for start, end, own in sorted(edits, key=lambda edit: edit[:2]):
-        pieces.append(exact.text[at:start])
-        pieces += [p if isinstance(p, str) else _ready(p, languages) for p in own]
-        at = max(at, end)
-    pieces.append(exact.text[at:])
+    for own in edited(saved.text, edits):
+        if isinstance(own, str):
+            pieces.append(own)
+        else:
+            pieces += [p if isinstance(p, str) else _ready(p, languages) for p in own]
     slots = [piece for piece in pieces if isinstance(piece, Slot)]
 
     def render(segments: list[Segment]) -> bytes:
         texts = iter([_filled(file, *pair) for pair in zip(slots, segments, strict=True)])
-        return exact.encode("".join([p if isinstance(p, str) else next(texts) for p in pieces]))
+        return saved.encode("".join([p if isinstance(p, str) else next(texts) for p in pieces]))
 
     return Document([slot.segment for slot in slots], render, [slot.usage for slot in slots])
 
@@ -57,7 +54,7 @@ def _ready(slot: Slot, languages: tuple[str, str]) -> Slot | str:
 
 
 def _filled(file: TextFile, slot: Slot, translation: Segment) -> str:
-    if (translation := joined(translation) if translation[1:] else translation) == slot.segment:
+    if (translation := merged(translation) if translation[1:] else translation) == slot.segment:
         return _unchanged(slot)
     if (safe := made_safe(slot.segment, translation)) is None:
         log.warning("%s: left %r as it was, as its placeholders changed", file, slot.usage.context)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
-from mtpipe.documents.office import Text
+from mtpipe.documents.office.parts import Text
 from mtpipe.documents.segments import Segment, text_of
 from mtpipe.documents.xml_files import Element, name
 

@@ -10,7 +10,7 @@ from lxml.etree import Element as new_element
 from lxml.etree import SubElement
 
 from mtpipe.documents.locales import Locale
-from mtpipe.documents.office import with_ranges_in_order
+from mtpipe.documents.office.parts import with_ranges_in_order
 from mtpipe.documents.segments import Code, Kind, Segment
 from mtpipe.documents.xml_files import Element, name
 

@@ -1,0 +1,1 @@
+"""Word and OpenDocument: ZIP archives whose XML parts are rewritten in their trees."""

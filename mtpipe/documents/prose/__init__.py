@@ -1,0 +1,1 @@
+"""Documents of running text, whose markup lies inside paragraphs: pages and subtitles."""
