@@ -17,8 +17,8 @@ from mtpipe.decoder.option_cache import OptionCache, Proposals
 from mtpipe.decoder.records import NONE
 from mtpipe.ragged import Array
 
-RAISED = 0.88  # how much of the way
-UNSEEN = 2.5  # what the tables would take off a pair that they lack, in units of `Config.scale`
+RAISED = 0.8  # how much of the way
+UNSEEN = 3.5  # what the tables would take off a pair that they lack, in units of `Config.scale`
 _UNKNOWN = -4.0  # the usual score of a rare word, likewise
 _SMOOTHING = 0.5  # as in a reordering table
 

@@ -28,8 +28,8 @@ class Rendering(NamedTuple):
 
 
 class Example:
-    def __init__(self, lesson: Lesson) -> None:
-        self.call = lesson.call
+    def __init__(self, lesson: Lesson, in_corpus: bool = False) -> None:
+        self.call, self.in_corpus = lesson.call, in_corpus
         self.source = tuple(lesson.source_words.encode().split(b" "))
         self.target = tuple(lesson.target_words.encode().split(b" "))
         links = {(int(i), int(j)) for i, j in _LINK.findall(lesson.links)}

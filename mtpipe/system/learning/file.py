@@ -1,7 +1,7 @@
 """lessons.jsonl: what a system was taught, a line for each pair, oldest first.
 
 Writers lock the system's folder, and either append whole lines or replace the file in one step.
-Readers take no lock, and ignore a last line that has no end, so a kill can only lose that line.
+Readers take no lock, and ignore a last line that was cut short, so a kill can lose only that.
 """
 
 import fcntl
@@ -17,6 +17,7 @@ from mtpipe.errors import UserError
 from mtpipe.files import TEMPORARY_PREFIX, atomic_path, link_or_copy
 
 NAME = "lessons.jsonl"
+_OPENING = b'{"source": "'
 
 
 class Lesson(NamedTuple):
@@ -69,6 +70,7 @@ class LessonFile:
             *lines, torn = (data := file.readall()).split(b"\n")
             numbered = enumerate(lines, count + 1)
             lessons = [self._parse(line, number) for number, line in numbered if line.strip()]
+            lessons += self._unended(torn, count + len(lines) + 1)
         except BaseException:
             file.close()
             raise
@@ -78,6 +80,19 @@ class LessonFile:
         self._offset, self.lines = offset + len(data) - len(torn), count + len(lines)
         self._last = lines[-1] + b"\n" if lines else b"" if afresh else self._last
         return lessons, afresh
+
+    def rewind(self) -> None:
+        """Have the next `read` give everything."""
+        self._seen = (0, 0, 0)
+
+    def _unended(self, line: bytes, number: int) -> list[Lesson]:
+        """An editor may leave a whole line without its end, and a kill leaves the start of one."""
+        try:
+            return [self._parse(line, number)]
+        except UserError:
+            if _OPENING.startswith(line.strip(b"\0 \t\r")[: len(_OPENING)]):
+                return []
+            raise
 
     def _continues(self, file: BinaryIO, status: os.stat_result) -> bool:
         """An editor or cp may have written over the file in place."""
@@ -103,7 +118,7 @@ class LessonFile:
 
     @property
     def torn(self) -> bool:
-        """Whether a writer was killed in mid-line. Nothing may be appended then."""
+        """Whether the last line has no end. Nothing may be appended then."""
         return bool(self._seen) and self._seen[1] > self._offset
 
     def append(self, lessons: Iterable[Lesson]) -> None:

@@ -53,10 +53,10 @@ class Lessons:
             if len(stale) > _SLACK:
                 log.info("aligning %d lessons for this build of the system", len(stale))
             lessons.update(_latest(self._aligned(stale)))
-            self._hold(lessons, only)
+            self._hold(lessons, only and bool(self._held))
             return bool(stale)
         except BaseException:
-            self._file = LessonFile(self._folder)  # what was read may not be held
+            self._file.rewind()  # what was read may not be held
             raise
         finally:
             self._reading = False

@@ -4,7 +4,7 @@ Only a lesson that shares an uncommon word with the sentence is recalled, so oth
 was, and the work for a sentence does not grow with the number of lessons.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from heapq import nlargest
@@ -18,6 +18,7 @@ from mtpipe.system.learning.weighing import Weighing
 
 SEARCHED = 200  # of the latest lessons with a word
 CLOSEST = 10  # of those are recalled, with the latest
+CORRECTIONS = 100  # pairs in one call; more are a corpus
 _ALIGNED_BY = 10
 _MAX_WORDS = 1000  # in a sentence that recalls any
 
@@ -30,13 +31,18 @@ class Recall:
         self._lessons: list[Lesson] = []
         self._replaced: set[int] = set()
         self._with_word: defaultdict[bytes, list[int]] = defaultdict(list)
-        lessons = self._lessons
-        self._example = lru_cache(4096)(lambda number: Example(lessons[number]))
+        self._call_sizes = Counter[int]()
+        self._example = lru_cache(4096)(self._new_example)
+
+    def _new_example(self, number: int) -> Example:
+        lesson = self._lessons[number]
+        return Example(lesson, self._call_sizes[lesson.call] > CORRECTIONS)
 
     def add(self, lesson: Lesson) -> int:
         """Returns its number."""
         number = len(self._lessons)
         self._lessons.append(lesson)
+        self._call_sizes[lesson.call] += 1
         for word in set(lesson.source_words.encode().split(b" ")) if lesson.links else ():
             self._with_word[word].append(number)
         return number

@@ -5,7 +5,7 @@ how often a corrected term is used again. docs/learning.md names the text.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from math import exp, log, log1p
 
@@ -13,15 +13,17 @@ from mtpipe.decoder.guide import Guide, Taught
 from mtpipe.system.learning.background import Background, stem
 from mtpipe.system.learning.example import Example, Phrase, places_of
 
+# Likeness is how much of the sentence one lesson has, and coverage how much they have together.
 # A lesson's weight is exp(BY_LIKENESS * likeness), times OLDER for each later call with the phrase.
-BY_LIKENESS, OLDER = 4.0, 0.85
+BY_LIKENESS, OLDER = 4.0, 0.88
 LOOSE = 0.45  # times the weight of a phrase pair, for each unlinked word at its edges
-# A pair's bonus: for each source word, for each times the likeness, and for each uncommon one;
-WORD, LIKENESS, UNCOMMON = 0.2, 1.7, 0.8
-SHARE, REPEATS = 0.8, 0.2  # for the logs of its share of the weight, and of its count;
-TERM, OUTDATED = 3.0, -2.0  # and for each word that has its latest term, or goes against that.
-# An n-gram's bonus is NGRAM * log(1 + the summed likeness of its lessons / NGRAM_UNIT).
-NGRAM, NGRAM_UNIT = 0.18, 0.18
+# A pair's bonus: for each source word, for each times likeness and coverage, and if it is uncommon;
+WORD, LIKENESS, COVERAGE, UNCOMMON = 0.0, 2.0, 0.35, 0.45
+SHARE, LONGER = 0.75, -0.8  # for the log of its share of the weight, and each word more than usual;
+TERM, OUTDATED = 3.5, -2.5  # and for each word that has its latest term, or goes against that.
+IN_CORPUS = 0.5  # times TERM, if that came with a corpus and so was hardly chosen with care
+# An n-gram's bonus is NGRAM * coverage * log(1 + the summed likeness of its lessons / NGRAM_UNIT).
+NGRAM, NGRAM_UNIT = 0.25, 0.28
 _LEAST_SHARE = 0.02
 
 
@@ -31,7 +33,6 @@ class _Evidence:
 
     links: bytes
     weight: float = 0.0
-    count: float = 0.0
     likeness: float = 0.0  # of its closest lesson
     latest: bool = False  # whether the last call with the phrase had it
     orientations: list[float] = field(default_factory=lambda: [0.0] * 6)
@@ -51,23 +52,30 @@ class Weighing:
         counts: defaultdict[Phrase, float] = defaultdict(float)
         for example in examples:
             shared = self._places.keys() & example.places.keys()
-            likeness = _likeness(words, example.source, shared, information)
+            likeness = _share(words, shared, information)
+            likeness *= 2 * len(words) / (len(words) + max(len(words), len(example.source)))
             for phrase in shared:
                 self._with[phrase].append((example, likeness))
             for ngram in example.ngrams:
                 counts[ngram] += likeness
-        self._ngrams = {own: NGRAM * log1p(count / NGRAM_UNIT) for own, count in counts.items()}
+        self._coverage = _share(words, self._with, information)
+        self._ngrams = {
+            ngram: NGRAM * self._coverage * log1p(count / NGRAM_UNIT)
+            for ngram, count in counts.items()
+        }
+        sizes = [(len(example.source), len(example.target)) for example in examples]
+        self._ratio = sum(size for _, size in sizes) / sum(size for size, _ in sizes)
         uncommon = (word for word in information if not background.is_common(word))
         self._latest = {word: self._latest_stems(word) for word in uncommon}
 
     def _latest_stems(self, word: bytes) -> dict[str, float]:
-        """How often each was linked to the word in the last call that had it."""
+        """Those linked to the word in the last call that had it, each with how far it counts."""
         examples = [example for example, _ in self._with.get((word,), ())]
         examples = [example for example in examples if example.call == examples[0].call]
         shares: defaultdict[str, float] = defaultdict(float)
         for example in examples:
             for own in set(map(stem, example.linked_to(word))):
-                shares[own] += 1 / len(examples)
+                shares[own] += (IN_CORPUS if example.in_corpus else 1) / len(examples)
         return shares
 
     def guide(self) -> Guide:
@@ -86,8 +94,9 @@ class Weighing:
         uncommon = [i for i, word in enumerate(phrase) if word in self._latest]
         for target, seen in found.items():
             if seen.latest or seen.weight > _LEAST_SHARE * total:
-                bonus = len(phrase) * (WORD + LIKENESS * seen.likeness) + UNCOMMON * len(uncommon)
-                bonus += SHARE * log(seen.weight / total) + REPEATS * log(seen.count)
+                bonus = len(phrase) * (WORD + LIKENESS * seen.likeness + COVERAGE * self._coverage)
+                bonus += UNCOMMON * len(uncommon) + SHARE * log(seen.weight / total)
+                bonus += LONGER * (len(target) - self._ratio * len(phrase))
                 for at in uncommon:
                     links = zip(seen.links[::2], seen.links[1::2])
                     bonus += self._as_term(
@@ -119,18 +128,14 @@ class Weighing:
                 seen, part = found.get(words) or _Evidence(links, latest=not age), LOOSE**loose
                 found[words] = seen
                 seen.weight += weight * part
-                seen.count += part
                 seen.likeness = max(seen.likeness, likeness)
                 seen.orientations[backward] += part
                 seen.orientations[3 + forward] += part
         return found, total
 
 
-def _likeness(
-    words: Phrase, other: Phrase, shared: set[Phrase], information: Mapping[bytes, float]
-) -> float:
-    """From 0 to 1: the share of the sentence's words and bigrams that the other has."""
-    found = sum(information[word] for word in words if (word,) in shared)
-    bigrams = sum(bigram in shared for bigram in zip(words, words[1:]))
-    share = found / sum(map(information.__getitem__, words)) + bigrams / max(len(words) - 1, 1)
-    return share * len(words) / (len(words) + max(len(words), len(other)))
+def _share(words: Phrase, had: Container[Phrase], information: Mapping[bytes, float]) -> float:
+    """From 0 to 1: how much of a sentence's words and bigrams is among some phrases."""
+    found = sum(information[word] for word in words if (word,) in had)
+    bigrams = sum(bigram in had for bigram in zip(words, words[1:]))
+    return (found / sum(map(information.__getitem__, words)) + bigrams / max(len(words) - 1, 1)) / 2

@@ -36,7 +36,7 @@ def test_a_write_may_stop_at_any_byte(toy):
     data = (toy / NAME).read_bytes()
     for size in range(len(data) + 1):
         (toy / NAME).write_bytes(data[:size])
-        whole = [HOUND, TOM][: data[:size].count(b"\n")]
+        whole = [HOUND, TOM][: data[: size + 1].count(b"\n")]
         assert taught_pairs(toy) == whole
         if size % 60 == 0:
             mtpipe.load(toy).learn([("Preis", "cost")])
@@ -93,7 +93,7 @@ def test_an_edited_lesson_is_aligned_again(toy):
     system.learn([HOUND])
     edited = json.loads((toy / NAME).read_text()) | {"target": "The cur trots."}
     bare = {"source": "Straße", "target": "road"}
-    (toy / NAME).write_text(f"{json.dumps(edited)}\r\n\n{json.dumps(bare)}\n")
+    (toy / NAME).write_text(f"{json.dumps(edited)}\r\n\n{json.dumps(bare)}", "utf-8-sig")
     assert system.translate(["ein Hund", "eine Straße"]) == ["a cur", "eine road"]
     assert '"the cur trots ."' in (toy / NAME).read_text().lower()
 
@@ -111,6 +111,16 @@ def test_a_damaged_line_is_named_and_nothing_is_lost(toy, line):
     assert (toy / NAME).read_text() == f"{good}{line}\n"
     (toy / NAME).write_text(good)
     assert system.translate([HOUND[0]]) == [HOUND[1]]
+
+
+def test_a_file_of_another_kind_is_not_taken_for_a_line_cut_short(toy):
+    system = mtpipe.load(toy)
+    system.learn([HOUND])
+    (toy / NAME).write_text("my notes")
+    with pytest.raises(UserError, match="damaged"):
+        system.learn([TOM])
+    forget_all(toy)
+    assert system.translate([HOUND[0]]) != [HOUND[1]]
 
 
 def test_a_read_only_system_says_what_to_do_and_keeps_its_lessons(toy, monkeypatch):
