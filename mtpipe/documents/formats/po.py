@@ -9,6 +9,7 @@ from mtpipe.documents.catalogues.entries import Entry, field_lines, parse_entrie
 from mtpipe.documents.catalogues.messages import catalogue_units, header_of, languages_of, originals
 from mtpipe.documents.catalogues.plural_forms import RULE, Form, forms_of, rule_for
 from mtpipe.documents.declared import Saved, read_saved
+from mtpipe.documents.edits import Edit, edited
 from mtpipe.documents.language_codes import warn_if_other
 from mtpipe.documents.matches import EXACT, Match, Matches, worst
 from mtpipe.documents.segments import Document, Segment, text_of
@@ -18,7 +19,7 @@ from mtpipe.files import TextFile
 from mtpipe.progress import log
 
 _CHARSET = re.compile(rb'(?m)^(?:msgstr )?"Content-Type:[^\n]*?charset=([\w-]+)')
-Edit = tuple[range, list[str]]  # lines, and those to put in their place
+Lines = Edit[list[str]]
 
 
 class Gap(NamedTuple):
@@ -59,7 +60,7 @@ def open_document(
         results = zip(map(text_of, segments), matches or [None] * len(segments))
         for gap in gaps:
             edits += _edits(file, gap, [next(results) for _ in gap.wanted])
-        text = "".join(line + "\n" for line in _edited(lines, edits))
+        text = "".join(line + "\n" for own in edited(lines, edits) for line in own)
         return saved._replace(encoding="utf-8", mark=b"").encode(text)  # as gettext asks
 
     wanted = [(gap.entry, *own) for gap in gaps for own in gap.wanted.values()]
@@ -90,10 +91,10 @@ def _blank_fields(header: dict[str, str], entries: list[Entry], language: str) -
     return fields
 
 
-def _header_edit(lines: list[str], entries: list[Entry], fields: dict[str, str]) -> Edit:
+def _header_edit(lines: list[str], entries: list[Entry], fields: dict[str, str]) -> Lines:
     if (header := next(filter(Entry.is_header, entries), None)) is None:
         added = [f'"{name}: {value}\\n"' for name, value in fields.items()]
-        return range(0), ['msgid ""', 'msgstr ""', *added, ""]
+        return Edit(0, 0, ['msgid ""', 'msgstr ""', *added, ""])
     place = header.places[0]
     text = "\n".join(lines[place.start : place.stop])
     text += '\n"\\n"' * (header.forms[0][-1:] not in ("", "\n"))
@@ -101,10 +102,10 @@ def _header_edit(lines: list[str], entries: list[Entry], fields: dict[str, str])
         own = rf'(?:(?<=")|(?<=\\n)){name}:(?:[^\\"\n]|"\s*+")*+'  # which may run over lines
         text, found = re.subn(own, f"{name}: {value}", text, count=1)
         text += "" if found else f'\n"{name}: {value}\\n"'
-    return place, text.split("\n")
+    return Edit(place.start, place.stop, text.split("\n"))
 
 
-def _edits(file: TextFile, gap: Gap, results: list[tuple[str, Match | None]]) -> Iterator[Edit]:
+def _edits(file: TextFile, gap: Gap, results: list[tuple[str, Match | None]]) -> Iterator[Lines]:
     entry, plural = gap.entry, len(gap.entry.ids) > 1
     flags, texts, matches = entry.flags(), {}, []
     for (form, (source, _)), (target, match) in zip(gap.wanted.items(), results):
@@ -120,13 +121,14 @@ def _edits(file: TextFile, gap: Gap, results: list[tuple[str, Match | None]]) ->
         texts[form] = _with_line_ends(text, entry.ids[0])
         matches.append(match)
     if matches and ((match := worst(matches)) is None or match.percent < EXACT):
-        yield range(entry.start, entry.start + len(entry.comments)), _marked(entry, match)
+        yield Edit(entry.start, entry.start + len(entry.comments), _marked(entry, match))
     end = range(entry.places[-1].stop, entry.places[-1].stop)
     for form, text in texts.items():
         lines = field_lines(f"msgstr[{form}]" if plural else "msgstr", text, "no-wrap" not in flags)
-        yield entry.places[form] if form < len(entry.places) else end, lines
+        place = entry.places[form] if form < len(entry.places) else end
+        yield Edit(place.start, place.stop, lines)
     if not any(entry.forms[gap.size :]):  # a template has two forms, and Chinese needs one
-        yield from ((place, []) for place in entry.places[gap.size :])
+        yield from (Edit(place.start, place.stop, []) for place in entry.places[gap.size :])
 
 
 def _with_line_ends(text: str, id: str) -> str:
@@ -148,11 +150,3 @@ def _marked(entry: Entry, match: Match | None) -> list[str]:
         return [*comments, flags, *(line for line in entry.comments if line.startswith("#|"))]
     previous = ("#| " + line for line in field_lines("msgid", match.source))
     return [f"# mtpipe: {match.percent}% match", *comments, flags, *previous]
-
-
-def _edited(lines: list[str], edits: list[Edit]) -> Iterator[str]:
-    at = 0
-    for place, new in sorted(edits, key=lambda edit: (edit[0].start, edit[0].stop)):
-        yield from (*lines[at : place.start], *new)
-        at = place.stop
-    yield from lines[at:]

@@ -13,18 +13,18 @@ from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Unit, Variant
 from mtpipe.documents.xliff import status
 from mtpipe.documents.xliff.codes import Annotations, segment_of
-from mtpipe.documents.xml_edits import Edits, Spelling, escaped, with_attributes
+from mtpipe.documents.xml_edits import Edits
 from mtpipe.documents.xml_files import (
     Element,
     elements,
     entity_flaw,
+    escaped,
     name,
-    parse_whole,
     segment_text,
 )
+from mtpipe.documents.xml_spelling import ENCODING, Spelling, with_attributes
 from mtpipe.files import TextFile
 
-_ENCODING = re.compile(rb"""^\s*<\?xml[^<>]*encoding=["']([\w-]+)""")
 _DECLARATION = re.compile(r"\s*<\?xml\s[^<>]*>")
 
 
@@ -83,10 +83,9 @@ def _is_sentence(element: Element) -> bool:
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    saved = _rightly_named(read_saved(file, data, _ENCODING))
-    root = parse_whole(file, saved.text, "xliff")
-    spelling = Spelling(saved.text, root)
-    units = root.iter("{*}trans-unit", "{*}unit")
+    saved = _rightly_named(read_saved(file, data, ENCODING))
+    spelling = Spelling(file, saved, "xliff")
+    units = spelling.root.iter("{*}trans-unit", "{*}unit")
     if not (found := [gaps for unit in units for gaps in _gaps(unit, spelling)]):
         return Document([], lambda _: data)
     for labels in dict.fromkeys(_languages_of(gaps.holder) for gaps in found):
@@ -112,7 +111,7 @@ def _rightly_named(saved: Saved) -> Saved:
 
 
 def _is_named(encoding: str, declaration: str) -> bool:
-    if not (named := _ENCODING.search(declaration.encode())):
+    if not (named := ENCODING.search(declaration.encode())):
         return encoding.startswith("utf")
     try:
         return codecs.lookup(named[1].decode()).name == re.sub("-[lb]e$", "", encoding)

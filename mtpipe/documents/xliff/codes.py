@@ -8,8 +8,8 @@ from lxml import etree
 
 from mtpipe.documents.segments import Code, Kind, Segment, written
 from mtpipe.documents.xliff.status import inherited
-from mtpipe.documents.xml_edits import Spelling, escaped
-from mtpipe.documents.xml_files import Element, name
+from mtpipe.documents.xml_files import Element, escaped, name
+from mtpipe.documents.xml_spelling import Spelling
 
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _INDENT = re.compile(r"\n[ \t]+")
