@@ -35,7 +35,7 @@ def _build(bench: Bench, pair: str, folder: str, variant: str) -> tuple[float, f
     dev = "hch.dev" if target == "hch" else f"{data}/dev"
     cost = bench.run(
         f"""mt-make -s SRC={source} TGT={target} TRAIN={data}/train DEV={dev} TEST={data}/test \
-            WORK={work} {variant} translate
+            WORK={work} {variant} score > /dev/null
           mt-score -m chrf -m bleu --json {work}/test/reference.{target} \
             < {work}/test/output.{target} > {work}.json"""
     )

@@ -23,6 +23,9 @@ from mtpipe.text.subwords import MARK
 from mtpipe.tuning.settings import METRICS, TuneSettings
 from mtpipe.vocabulary import Vocabulary
 
+# BLEU's share of what is raised, its share of what is reported, and the slack.
+_BLENDS = {"both": (0.5, 0.5, 0.03), "chrf": (0.25, 0.0, 0.1)}
+
 
 class Objective(Protocol):
     name: str
@@ -33,6 +36,9 @@ class Objective(Protocol):
 
     def score(self, sums: Array) -> Array:
         """From summed statistics, which are the last axis. Higher is better."""
+
+    def reported(self, sums: Array) -> Array:
+        """Likewise, the metric that `name` names."""
 
     def lengths(self, statistics: Array) -> tuple[Array, Array]:
         """Of the translations and of their references."""
@@ -64,6 +70,8 @@ class Bleu:
     def score(self, sums: Array) -> Array:
         return corpus_bleu(sums)
 
+    reported = score
+
     def lengths(self, statistics: Array) -> tuple[Array, Array]:
         return statistics[..., TOTALS], statistics[..., REFERENCE_LENGTH]
 
@@ -76,54 +84,44 @@ class Bleu:
         return word_splitter(self._tokenize)(unescape(token.decode(errors="replace"))).encode()
 
 
-class Chrf:
-    """On the characters that the tokens stand for, without entities and the marks of subwords."""
-
-    # chrF weighs recall more, so a weak system would gain by padding its output without end.
-    name, slack = METRICS["chrf"], 0.1
-
-    def __init__(self, references: Sequence[Sequence[bytes]]) -> None:
-        self._references = [self._encode(lines) for lines in references]
-
-    def statistics(self, sentence: int, texts: Sequence[bytes]) -> Array:
-        return chrf_statistics(self._encode(texts), self._references[sentence])
-
-    def score(self, sums: Array) -> Array:
-        return corpus_chrf(sums)
-
-    def lengths(self, statistics: Array) -> tuple[Array, Array]:
-        return statistics[..., CHRF_ORDER], statistics[..., 2 * CHRF_ORDER]
-
-    def _encode(self, lines: Sequence[bytes]) -> Ragged:
-        texts = (line.decode(errors="replace").replace(" ", "") for line in lines)
-        return characters([unescape(text.replace(MARK, "")) for text in texts])
-
-
-class Both:
-    """The mean of BLEU and chrF, with length in characters.
+class Blend:
+    """chrF and BLEU together, with length in characters.
 
     A weak system matches so few long n-grams that BLEU alone is mostly luck, and a word with one
-    wrong suffix earns nothing, so short and common words win.
+    wrong suffix earns nothing. chrF alone hardly sees word order, and lets that go to ruin. It also
+    weighs recall more, so a weak system would gain by padding its output without end.
     """
 
-    name, slack = METRICS["both"], 0.03
-
-    def __init__(self, bleu: Bleu, chrf: Chrf) -> None:
-        self._bleu, self._chrf = bleu, chrf
+    def __init__(self, references: Sequence[Sequence[bytes]], settings: TuneSettings) -> None:
+        self.name, self._bleu = METRICS[settings.metric], Bleu(references, settings.language)
+        self._share, self._reported_share, self.slack = _BLENDS[settings.metric]
+        self._references = list(map(_characters, references))
 
     def statistics(self, sentence: int, texts: Sequence[bytes]) -> Array:
-        return np.hstack([own.statistics(sentence, texts) for own in (self._bleu, self._chrf)])
+        letters = chrf_statistics(_characters(texts), self._references[sentence])
+        return np.hstack((self._bleu.statistics(sentence, texts), letters))
 
     def score(self, sums: Array) -> Array:
-        words, letters = np.split(sums, [REFERENCE_LENGTH + 1], axis=-1)
-        return (self._bleu.score(words) + self._chrf.score(letters)) / 2
+        return self._mixed(sums, self._share)
+
+    def reported(self, sums: Array) -> Array:
+        return self._mixed(sums, self._reported_share)
 
     def lengths(self, statistics: Array) -> tuple[Array, Array]:
-        return self._chrf.lengths(statistics[..., REFERENCE_LENGTH + 1 :])
+        return statistics[..., -2 * CHRF_ORDER], statistics[..., -CHRF_ORDER]
+
+    def _mixed(self, sums: Array, share: float) -> Array:
+        words, letters = np.split(sums, [REFERENCE_LENGTH + 1], axis=-1)
+        return share * corpus_bleu(words) + (1 - share) * corpus_chrf(letters)
+
+
+def _characters(lines: Sequence[bytes]) -> Ragged:
+    """Those that the tokens stand for, without entities and the marks of subwords."""
+    texts = (line.decode(errors="replace").replace(" ", "") for line in lines)
+    return characters([unescape(text.replace(MARK, "")) for text in texts])
 
 
 def new_objective(references: Sequence[Sequence[bytes]], settings: TuneSettings) -> Objective:
-    if settings.metric == "chrf":
-        return Chrf(references)
-    bleu = Bleu(references, settings.language)
-    return bleu if settings.metric == "bleu" else Both(bleu, Chrf(references))
+    if settings.metric in _BLENDS:
+        return Blend(references, settings)
+    return Bleu(references, settings.language)

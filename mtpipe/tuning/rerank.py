@@ -72,7 +72,7 @@ def best_weights(
 
 
 def _score(candidates: Candidates, objective: Objective, weights: Array) -> float:
-    return float(objective.score(candidates.best(weights).sum(axis=0)))
+    return float(objective.reported(candidates.best(weights).sum(axis=0)))
 
 
 def flat(features: Features) -> Array:

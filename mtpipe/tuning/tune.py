@@ -100,13 +100,13 @@ class Tuner:
         best = self._decode(weights, sentences, size)
         sums = np.sum([best[sentence] for sentence in self._sample], axis=0)
         written, wanted = self._objective.lengths(sums)
-        score = float(self._objective.score(sums))
+        score = float(self._objective.reported(sums))
         return Round(score, written / max(wanted, 1), weights, self._objective.slack)
 
     def _score(self, weights: Array) -> float:
         """On the whole dev set."""
         best = self._decode(weights, self._all, 1)
-        return float(self._objective.score(np.sum(list(best.values()), axis=0)))
+        return float(self._objective.reported(np.sum(list(best.values()), axis=0)))
 
     def _decode(self, weights: Array, sentences: Sequence[int], size: int) -> dict[int, Array]:
         """Pools the lists, and returns the statistics of each sentence's best translation."""

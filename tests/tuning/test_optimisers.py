@@ -4,7 +4,7 @@ from sacrebleu import BLEU, CHRF
 
 from mtpipe.metrics.ngrams import corpus_bleu
 from mtpipe.ragged import offsets
-from mtpipe.tuning.objective import Bleu, Chrf, new_objective
+from mtpipe.tuning.objective import Bleu, new_objective
 from mtpipe.tuning.optimiser import Optimiser
 from mtpipe.tuning.pool import Candidates
 from mtpipe.tuning.settings import METHODS, TuneSettings
@@ -83,7 +83,7 @@ def test_chrf_counts_what_the_tokens_stand_for_and_both_is_the_mean():
     scores = {}
     for metric in ("bleu", "chrf", "both"):
         objective = new_objective([[reference.encode()]], TuneSettings(metric=metric))
-        scores[metric] = objective.score(objective.statistics(0, [line.encode()])[0])
+        scores[metric] = objective.reported(objective.statistics(0, [line.encode()])[0])
     expected = CHRF().corpus_score(["ye' tso kàlula kĩ"], [["ye' tso kàl kĩ"]]).score
     assert scores["chrf"] == pytest.approx(expected)
     assert scores["both"] == pytest.approx((scores["bleu"] + expected) / 2)
@@ -95,10 +95,12 @@ def test_chrf_may_pad_the_output_but_only_so_far(longer_is_better):
     lengths = rng.integers(80, 131, 8000)
     matches = rng.binomial(lengths if longer_is_better else 100, 0.3, 8000)
     statistics = np.repeat(np.column_stack((matches, lengths, np.full(8000, 100))), 6, axis=1)
+    statistics = np.hstack((np.ones((8000, 9), int), statistics))  # BLEU is the same for all
     values = np.array([rng.normal(size=8000), lengths / 10], np.float32)
     candidates, weights = Candidates(values, statistics, offsets([20] * 400)), np.array([1.0, 0])
-    optimise = Optimiser(TuneSettings(), Chrf([]), weights, [0, 1], 1)
+    settings = TuneSettings(metric="chrf")
+    optimise = Optimiser(settings, new_objective([], settings), weights, [0, 1], 1)
     for _ in range(8):
         weights = optimise(candidates, weights)
-    ratio = candidates.best(weights)[:, 6].mean() / 100
+    ratio = candidates.best(weights)[:, 9 + 6].mean() / 100
     assert ratio == pytest.approx(1.1 if longer_is_better else 1.0, abs=0.03)
