@@ -7,6 +7,7 @@ from mtpipe.jit import compiled
 from mtpipe.ragged import Array, Ragged
 
 _NAME = 0.3  # the weight of a word with a capital, which a true translation often copies too
+_LONGEST_WORD = 100  # a longer run of letters is data
 _UNDECODED = 0xFFFD
 
 
@@ -25,7 +26,7 @@ def copied_share(words: Words) -> Array:
 def letter_share(words: Words) -> Array:
     """The share of letters among the characters, on the side where it is less."""
     length = words.types.length
-    letters = length * (words.types.kind == LETTERS)
+    letters = length * ((words.types.kind == LETTERS) & (length <= _LONGEST_WORD))
     shares = (
         sums(side, letters[side.values]) / np.maximum(sums(side, length[side.values]), 1)
         for side in words.batch

@@ -129,12 +129,10 @@ def _features(scorer: Scorer, words: Words) -> Array:
     size, likelihood = np.maximum(batch.words(), 1), np.nan_to_num(found.likelihood, neginf=0)
     source, target = (sums(side, types.length[side.values]) + 3 for side in batch)
     columns = [likelihood / size, np.arcsinh(likelihood / 8), np.log(size), np.log(source / target)]
-    unmatched = np.zeros(words.pairs)
+    links, unmatched = found.candidates, np.zeros(words.pairs)
     for name, side, copied in zip(Batch._fields, batch, words.copied()):
         linked = np.zeros(len(side.values), bool)
-        linked[
-            np.repeat(side.starts[:-1], found.candidates.lengths()) + found.candidates.values[name]
-        ] = True
+        linked[np.repeat(side.starts[:-1], links.lengths()) + links.values[name]] = True
         columns += _side_features(side, linked, words)
         unmatched += sums(side, (types.kind == DIGITS)[side.values] & ~copied)
     return np.column_stack([*columns, np.minimum(unmatched, 2)])
@@ -143,9 +141,8 @@ def _features(scorer: Scorer, words: Words) -> Array:
 def _side_features(side: Ragged, linked: Array, words: Words) -> list[Array]:
     """How much of a line is linked, how much of its end, and whether it closes with a mark."""
     lengths, weights = side.lengths(), words.types.length[side.values]
-    place = (np.arange(len(linked)) - np.repeat(side.starts[:-1], lengths)) / np.repeat(
-        lengths, lengths
-    )
+    position = np.arange(len(linked)) - np.repeat(side.starts[:-1], lengths)
+    place = position / np.repeat(lengths, lengths)
     shares = [sums(side, w * linked) / (sums(side, w) + 1) for w in (weights, weights * place**2)]
     closed = np.zeros(side.rows)
     closed[lengths > 0] = words.types.kind[side.values[side.starts[1:][lengths > 0] - 1]] == MARK

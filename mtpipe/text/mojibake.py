@@ -28,4 +28,5 @@ def repair_blocks(blocks: Iterable[tuple[Block, ...]]) -> Iterator[tuple[Block, 
 def repair(line: bytes) -> bytes:
     if line.isascii() or not _SUSPECT.search(line):
         return line
-    return ftfy.fix_encoding(line.decode(), fix_c1_controls=False).encode()
+    mended = ftfy.fix_encoding(line.decode(), fix_c1_controls=False).encode()
+    return line if b"\0" in mended else mended  # ftfy also reads Java's form of NUL

@@ -107,7 +107,11 @@ def test_a_tiny_corpus_is_repaired_and_gets_the_rules_that_learn_nothing(tmp_pat
         ("Stojí 1 500 korun.", "It costs 1,500 crowns."),
     ]
     broken = good[0][0].encode().decode("latin-1"), good[0][1]
-    bad = [("Stojí 7 korun.", "It costs 9 crowns."), ("K\ufffd\ufffd je tady.", "A horse is here.")]
+    bad = [
+        ("ab" * 500, "Data."),
+        ("Stojí 7 korun.", "It costs 9 crowns."),
+        ("K\ufffd\ufffd je tady.", "A horse is here."),
+    ]
     kept, _, stderr = clean(tmp_path, [broken, *bad, *good[1:]], "--noisy")
     assert kept == good
     assert "too few to learn from" in stderr and "repaired the encoding of 1 lines" in stderr

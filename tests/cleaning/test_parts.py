@@ -99,3 +99,7 @@ def test_the_cut_off_spares_sound_pairs_however_weak_the_evidence(gap, least_cau
 def test_mojibake(line, encoding):
     line = line.replace("”", '"').encode()
     assert repair(line.decode(encoding).encode()) == repair(line) == line
+
+
+def test_repair_makes_no_nul():
+    assert b"\0" not in repair("Ã© À€ Ã©".encode())
