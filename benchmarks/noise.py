@@ -14,7 +14,7 @@ from mtpipe.text.clean import wording
 Pair = tuple[str, str]
 Row = tuple[str, Pair, Pair]  # a kind, a pair, and the pair that it was made from
 GOOD, MOJIBAKE = "good", "mojibake"
-SEED = 3
+SEED = 4
 FOREIGN = {
     "fr": "wmt-news/newstest2013.fr-en.fr.gz",
     "de": "wmt-news/newstest2014.de-en.de.gz",

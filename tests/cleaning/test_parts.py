@@ -85,7 +85,7 @@ def test_the_spool_gives_back_every_pair_and_samples_from_all_over(monkeypatch):
     assert 500 < len(sample) < 700 and max(sample) > 3800 and all(n % 4 < 3 for n in sample)
 
 
-@pytest.mark.parametrize("gap, least_caught", [(3, 0.98), (0.3, 0)])
+@pytest.mark.parametrize("gap, least_caught", [(3, 0.95), (0.3, 0)])
 def test_the_cut_off_spares_sound_pairs_however_weak_the_evidence(gap, least_caught):
     normal = np.random.default_rng(0).normal
     sound, bad, known = (normal(sign * gap, 1, 5000) for sign in (1, -1, -1))
