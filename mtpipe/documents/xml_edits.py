@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 
 from mtpipe.documents.edits import Edit, edited
 from mtpipe.documents.xml_files import Element
@@ -10,8 +11,9 @@ from mtpipe.documents.xml_spelling import Spelling, with_attributes
 
 
 class Edits:
-    def __init__(self, spelling: Spelling) -> None:
+    def __init__(self, spelling: Spelling, newline: str = "\n") -> None:
         self._spelling = spelling
+        self._with_newlines = partial(re.compile(r"\r?\n").sub, newline)  # for what is new
         self._attributes: dict[Element, dict[str, str]] = defaultdict(dict)
         self._contents: dict[Element, str] = {}
         self._added: list[Edit[str]] = []
@@ -21,12 +23,13 @@ class Edits:
 
     def fill(self, element: Element, content: str) -> None:
         self.set(element, {})
-        self._contents[element] = content
+        self._contents[element] = self._with_newlines(content)
 
     def add_after(self, element: Element, text: str) -> None:
         """On a line of its own, if the element is."""
         end = self._spelling.places[element].end
-        self._added.append(Edit(end, end, self._spelling.indent(element) + text))
+        text = self._spelling.indent(element) + self._with_newlines(text)
+        self._added.append(Edit(end, end, text))
 
     def text(self, inside: Element | None = None) -> str:
         """The whole text, or only what is inside an element that holds all the changes."""

@@ -62,6 +62,11 @@ def test_all_else_keeps_its_spelling():
     )
 
 
+def test_line_ends_stay_even_if_they_are_mixed():
+    unit = "\r\n<trans-unit>\r\n<source>a\r\nb</source>%s\r\n<note>c\nd</note></trans-unit>"
+    assert copied(FILE % unit % "") == FILE % unit % f"\r\n<target {MACHINE}>a\r\nb</target>"
+
+
 def test_angular_plurals_keep_their_frame(translate):
     source = '{N, plural, =1 {ein Hund} other {<x id="I"/> Hunde}}'
     output = translate(FILE % f"<trans-unit><source>{source}</source></trans-unit>")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mtpipe.documents.declared import Saved, read_saved
+from mtpipe.documents.declared import Saved, read_exact
 from mtpipe.documents.language_codes import warn_if_other
 from mtpipe.documents.matches import EXACT, Match, Matches, worst
 from mtpipe.documents.segments import Document, Segment, written
@@ -83,7 +83,7 @@ def _is_sentence(element: Element) -> bool:
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    saved = _rightly_named(read_saved(file, data, ENCODING))
+    saved = _rightly_named(read_exact(file, data, ENCODING))
     spelling = Spelling(file, saved, "xliff")
     units = spelling.root.iter("{*}trans-unit", "{*}unit")
     if not (found := [gaps for unit in units for gaps in _gaps(unit, spelling)]):
@@ -92,7 +92,8 @@ def open_document(
         warn_if_other(file, languages, labels)
 
     def render(segments: list[Segment], matches: Matches = ()) -> bytes:
-        edits, results = Edits(spelling), zip(segments, matches or [None] * len(segments))
+        edits = Edits(spelling, saved.newline)
+        results = zip(segments, matches or [None] * len(segments))
         for gaps in found:
             _fill(edits, spelling, gaps, [next(results) for _ in gaps.segments])
             _label(edits, gaps.holder, languages[1].replace("_", "-"))
