@@ -38,7 +38,7 @@ def test_bad_files_are_reported_and_the_rest_go_on(here):
     for outcome in ("3 translated, 2 failed, 1 copied", "4 up to date, 2 failed"):
         result = run("mt-translate", *arguments.split(), check=False)
         assert result.returncode == 1 and outcome in result.stderr
-        assert "error: in/bad.xlf:2: not well" in result.stderr
+        assert "error: in/bad.xlf:1: not well" in result.stderr
         assert "error: missing.txt: No such" in result.stderr
         assert Path("unknown").read_text() == "Zork\t2\nAbc\t1\n"
     assert Path("in/out/a.txt").read_text() == "The dog sees Zork.\n"
