@@ -38,3 +38,4 @@ class FillSettings(NamedTuple):
     encoding: str = "utf-8"
     insist: bool = False  # whether the user named the format, so that no file is taken for data
     translated: "Document | None" = None  # a resource file in the target language, to draw on
+    anchors: Sequence[str] = ()  # those in a Markdown file that other files link to

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mtpipe import __version__
 from mtpipe.documents.folders import is_resource
 from mtpipe.documents.locale_paths import language_of
+from mtpipe.documents.prose.anchors import anchors_between
 from mtpipe.documents.registry import FORMATS, Holds, open_document, unknown_format
 from mtpipe.documents.segments import Document
 from mtpipe.documents.settings import FillSettings, NoTexts
@@ -40,6 +41,7 @@ class Batch:
         self._read: set[tuple[int, int] | None] = set()
         self._made: set[Path] = set()
         self._copy_others = False
+        self._anchors: dict[Path, list[str]] = {}
         self.outcomes = Counter[str]()
         self.unknown = Counter[str]()
         self.words = Counter[str]()  # of the files that were translated, by where they came from
@@ -62,6 +64,8 @@ class Batch:
             raise UserError(
                 f"found no file to translate{left}; mt-translate --help lists the formats"
             )
+        if len(pages := [item.path for item in inputs if item.format == "markdown"]) > 1:
+            self._anchors = anchors_between(pages, self._options.encoding)
         jobs = self._jobs(inputs)
         if (first := next(jobs, None)) is None:
             return
@@ -116,7 +120,8 @@ class Batch:
         # A translation that is to be replaced may be ours, and out of date.
         beside = item.translated and output.exists() and output.samefile(item.translated)
         earlier = TextFile(item.translated).whole() if item.translated and not beside else b""
-        made_from = digest(self._settings + data + earlier)
+        anchors = "#".join(self._anchors.get(item.path, ())).encode()
+        made_from = digest(self._settings + data + earlier + anchors)
         entry = self._journal.entries.get(item.name.as_posix())
         if entry and entry.made_from == made_from and output.exists() and not self._force:
             if self._found(item) != entry.written:
@@ -136,7 +141,7 @@ class Batch:
     def _document(self, item: Input, data: bytes, earlier: bytes) -> Document | None:
         """None for a folder's file that holds no texts, such as package.json or colors.xml."""
         format, languages = item.format or "", self._translator.languages
-        options = self._options
+        options = self._options._replace(anchors=self._anchors.get(item.path, ()))
         if item.translated and earlier:
             file, own = TextFile(item.translated, options.encoding), options._replace(format=format)
             translated = open_document(file, earlier, format, (languages[1], languages[1]), own)

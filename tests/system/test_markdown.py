@@ -28,6 +28,8 @@ FILES = [
     '<div translate="no">\n\n%\n\n<div>%</div>\n\n%\n\n</div>\n\n@\n',
     "> [!NOTE]\n> @\n\n:::der\n@\n:::\n\n!!! der\n    @\n",
     "[@]({{ der }}/ein){: .der} {{< der ein=\"%\" >}} [[%]]\n\nimport der from 'ein';\n",
+    '!!! der "@"\n\n    @\n\n    ```\n    %\n    ```\n\n    ???+ ein\n        @\n\n        @\n',
+    '=== "@"\n    - @\n\n    @\n\n        %\n\n```\n!!! der "%"\n```\n',
     "Größe 日本 😀\n\n@ \\*5\\* &copy; a_b\n",
 ]
 
@@ -129,3 +131,21 @@ def test_a_corpus_gets_the_text_that_a_reader_sees():
     text = "# A *b*\n\nSee [the\nhelp](a 't') for `x`.[^1]\n\n```\nno\n```\n<p>c &amp; d</p>\n"
     done = run("mt-import", "--format", "markdown", stdin=text)
     assert done.stdout.splitlines() == ["A b", "See the help for x.", "c & d"]
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        ("# Der Hund\n[x](#der-hund)", '# <a id="der-hund"></a>The dog\n[x](#der-hund)'),
+        ("Hund `ä.b`!\n--\n[x]: #hund-ab", '<a id="hund-ab"></a>Dog `ä.b`!\n--\n[x]: #hund-ab'),
+        ("# Hund ä\n[x](f.md#hund-%C3%A4)", '# <a id="hund-ä"></a>Dog ä\n[x](f.md#hund-%C3%A4)'),
+        ("# Hund\n# Hund\n[x](#hund-1)", '# Dog\n# <a id="hund-1"></a>Dog\n[x](#hund-1)'),
+        ("# Hund {#hund}\n[x](#hund)", "# Dog {#hund}\n[x](#hund)"),
+        (
+            "# Hund\n[x](g.md#hund) [x](http://a/f#hund)",
+            "# Dog\n[x](g.md#hund) [x](http://a/f#hund)",
+        ),
+    ],
+)
+def test_a_heading_that_is_linked_to_keeps_its_anchor(source, target):
+    assert translated("markdown", source) == target

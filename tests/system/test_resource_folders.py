@@ -225,3 +225,16 @@ def test_the_commands():
     result = run("mt-translate", "system", "--format", "json", stdin=given)
     assert "looks like JSON" in run("mt-translate", "system", stdin=given).stderr
     assert result.stdout == given.replace("Der Hund", "The dog")
+
+
+def test_links_between_markdown_files_keep_their_anchors():
+    save("in/a.md", "[x](b.md#hund)")
+    save("in/b.md", "# Hund\n# Katze\n")
+    save("in/c/index.md", "# Hund\n")
+    made = dictionary_system(Path("system"), "de", "en", WORDS)
+    Batch(made, FillSettings(), Path("out"), False).run([Path("in")])
+    assert Path("out/b.md").read_text() == '# <a id="hund"></a>Dog\n# Cat\n'
+    save("in/a.md", "[x](b.md#hund) [x](../c/#hund)")
+    (again := Batch(made, FillSettings(), Path("out"), False)).run([Path("in")])
+    assert again.outcomes == {"translated": 2, "up to date": 1}
+    assert Path("out/c/index.md").read_text() == '# <a id="hund"></a>Dog\n'

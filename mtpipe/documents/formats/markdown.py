@@ -6,16 +6,26 @@ translation is spelt as plainly as possible and parsed again, and gets more esca
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import takewhile
 
 from mtpipe.documents.declared import read_saved
+from mtpipe.documents.prose.anchors import Anchors
 from mtpipe.documents.prose.front_matter import front_matter
 from mtpipe.documents.prose.inline import paragraphs_of
 from mtpipe.documents.prose.markdown_blocks import Block, LineEnd, Reader
 from mtpipe.documents.prose.stretches import Source, Stretch, spliced
-from mtpipe.documents.segments import Code, Document, Kind, Segment, has_words, merged, text_of
+from mtpipe.documents.segments import (
+    Code,
+    Document,
+    Kind,
+    Segment,
+    has_words,
+    merged,
+    shown_text,
+    text_of,
+)
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Paragraph
 from mtpipe.files import TextFile
@@ -35,7 +45,7 @@ _WRAPPABLE = re.compile(r"(?<=[^\s\\]) (?=[^\W\d_])")  # a line that starts with
 
 
 def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragraph]:
-    stretches = _stretches(file, read_saved(file, file.whole()).text, running=True)
+    stretches = _stretches(file, read_saved(file, file.whole()).text, None)
     return paragraphs_of(own.segment for own in sorted(stretches, key=lambda own: own.start))
 
 
@@ -43,15 +53,20 @@ def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
     saved = read_saved(file, data).in_unicode()
-    return spliced(saved, data, _stretches(file, saved.text))
+    anchors = Anchors(saved.text, str(file), settings.anchors)
+    return spliced(saved, data, _stretches(file, saved.text, anchors))
 
 
-def _stretches(file: TextFile, text: str, running: bool = False) -> list[Stretch]:
+def _stretches(file: TextFile, text: str, anchors: Anchors | None) -> list[Stretch]:
+    """With no `anchors`, only the running text, for a corpus."""
+    running = anchors is None
     start, stretches = front_matter(text)
     reader = Reader(text, start)
     for block in reader.blocks():
         segment, wrap = _unwrapped(block, text)
         write = partial(_write, file, reader, block, wrap)
+        if anchors and block.heading and (tags := anchors.tags_for(shown_text(segment))):
+            write = partial(_after, tags, write)
         stretches.append(Stretch(block.start, block.end, segment, write))
     reader.add_defined_titles()
     stretches += [] if running else reader.attributes
@@ -60,6 +75,12 @@ def _stretches(file: TextFile, text: str, running: bool = False) -> list[Stretch
 
         return with_html_blocks(reader, stretches, running)
     return stretches
+
+
+def _after(
+    tags: str, write: Callable[[Segment, Source], str], segment: Segment, source: Source
+) -> str:
+    return tags + write(segment, source)
 
 
 def _unwrapped(block: Block, text: str) -> tuple[Segment, str | None]:

@@ -37,6 +37,11 @@ _EXTENSION = re.compile(
     | (?::::++|!!!|\?\?\?\+?) \ ?[\w-]*+ (?=\s|\[|$)  # admonitions
     | import\ (?<=^import\ ) .* ['"];?(?=\ *$)  # MDX"""
 )
+# MkDocs's admonitions and tabs, whose indented content is not code.
+_CONTAINER = re.compile(
+    r"""(?mx) ^(\ *+) ( (?:!!!|\?\?\?\+?) \ ?[\w-]++ (?:\ inline(?:\ end)?)? | ===[+!]?(?=\ +") )
+    (?: (\ +") (.*) " )? \ *$"""
+)
 _LINE_MARKS = ("{%", "[!", ":::", "!!!", "???", "import")
 _PAIRS = frozenset(["Emphasis", "Strong", "Strikethrough"])
 _INLINE = _PAIRS.union(
@@ -71,13 +76,14 @@ class Block:
     image: bool = False  # whether it is only an image, with its description
     pieces: Segment = field(default_factory=list)
     spellings: dict[int, str] = field(default_factory=dict)  # of what it always escapes
+    heading: bool = False
 
 
 class Reader:
     def __init__(self, text: str, start: int = 0, outer: "Reader | None" = None) -> None:
         """With an `outer` reader, the text is a translation of one of its blocks."""
         self.text, self._outer = text, outer
-        self.hidden = "\n" * start + _EXTENSION.sub(lambda own: _MASK * len(own[0]), text[start:])
+        self.hidden = "\n" * start + _hidden(text[start:], outer is None)
         self._data = self.hidden.encode()
         self._further = array("q", map(re.Match.start, _FURTHER_BYTE.finditer(self._data)))
         self.html_blocks: list[list[Range]] = []  # the lines of each
@@ -85,11 +91,12 @@ class Reader:
         self._links: list[Any] = []  # those that are open
 
     def blocks(self) -> Iterator[Block]:
-        events, block, context = self._events(), None, ""
+        events, block, context, heading = self._events(), None, "", False
         for event in events:
             kind, tag, _, start, end = event
             if (tag or kind) in _INLINE:
                 block = block or Block(first := start - self._is_escaped(start), first, context)
+                block.heading = heading
                 if tag == "Image":
                     yield self._image(block, event, events)
                 else:
@@ -97,8 +104,9 @@ class Reader:
                 continue
             if block:
                 yield self._finished(block)
-            one_line = tag == "TableCell" or (tag == "Heading" and self.text[start] == "#")
+            one_line = tag == "TableCell" or (tag == "Heading" and self.hidden[start] == "#")
             block, context = None, tag if one_line and kind == "Start" else ""
+            heading = (kind, tag) == ("Start", "Heading") and self.text[start] == self.hidden[start]
             if tag in ("CodeBlock", "HtmlBlock"):
                 lines = [own[3:] for own in _through_end(events, tag) if own[0] == "Html"]
                 self.html_blocks += [lines] if lines else []
@@ -256,6 +264,19 @@ class Reader:
         if block.context == "TableCell":
             block.spellings[ord("|")] = r"\|"
         return block
+
+
+def _hidden(text: str, whole: bool) -> str:
+    """As long as the text, but with nothing that the parser would misread."""
+    if whole and any(mark in text for mark in ("!!!", "???", "===")):
+        text = _CONTAINER.sub(_as_item, text)
+    return _EXTENSION.sub(lambda own: _MASK * len(own[0]), text)
+
+
+def _as_item(line: re.Match[str]) -> str:
+    """An item of a list has the same indent. The title becomes a heading in that."""
+    indent, marks, quote, title = line.groups("")
+    return (indent + "-\t#".ljust(len(marks + quote)) + title).ljust(len(line[0]))
 
 
 def _through_end(events: Iterator[_Event], tag: str) -> Iterator[_Event]:
