@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from babel.core import get_global, parse_locale
 
+from mtpipe.text.language import base_language
+
 _RIGHT_TO_LEFT = frozenset("Adlm Arab Hebr Mand Mend Nkoo Rohg Samr Syrc Thaa Yezi".split())
 _EAST_ASIAN = frozenset("Hans Hant Jpan Kore".split())
 _COMPLEX = _RIGHT_TO_LEFT | frozenset(
@@ -30,10 +32,10 @@ class Locale(NamedTuple):
 @cache
 def locale_of(code: str) -> Locale:
     try:
-        language, territory, script, *_ = parse_locale(code.replace("-", "_"))
+        _, territory, script, *_ = parse_locale(code.replace("-", "_"))
     except ValueError:
-        return Locale(code, "", "")
-    likely = get_global("likely_subtags")
+        return Locale(base_language(code), "", "")
+    language, likely = base_language(code), get_global("likely_subtags")
     names = f"{language}_{script}", f"{language}_{territory}", language
     usual = parse_locale(next((likely[name] for name in names if name in likely), language))
     return Locale(language, script or usual[2] or "", territory or usual[1] or "")

@@ -87,3 +87,27 @@ def test_language_and_direction(languages, source, target):
 def test_a_label_means_what_it_does_to_a_browser(label, codec, sign):
     page = f'<meta charset="{label}"><p>%s {sign}</p>'
     assert translated("html", (page % "Der Hund").encode(codec)) == (page % "The dog").encode(codec)
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        (
+            "<html lang=de><p>Hund <i lang=fr title=Hund>Hund</i><p lang=es>Hund<p lang=de-AT>Hund",
+            '<html lang="en"><p>Dog <i lang=fr title=Hund>Hund</i><p lang=es>Hund<p lang="en">Dog',
+        ),
+        ("<html lang=fr><p lang=fr>Hund", '<html lang="en"><p lang=fr>Dog'),
+        (
+            "<select name=a><option>Hund<option value=b>Hund</select><select><option>Hund</select>",
+            '<select name=a><option value="Hund">Dog<option value=b>Dog</select>'
+            "<select><option>Dog</select>",
+        ),
+    ],
+)
+def test_other_languages_and_what_a_form_sends_stay(source, target):
+    assert translated("html", source) == target
+
+
+def test_a_code_of_three_letters_has_its_direction():
+    page = translated("html", "<html><p lang=de>Hund", languages=("deu", "ara"))
+    assert page == '<html lang="ara" dir="rtl"><p lang="ara">Dog'

@@ -351,3 +351,25 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
 def test_refusals(format, text, cause):
     with pytest.raises(UserError, match=cause):
         opened(format, text.encode())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "MMMM d, yyyy",
+        "h:mm a",
+        "EEE d 'um' HH:mm",
+        "<style>p, li { Hund: Hund }</style><p>«Hund→Dog»</p>",
+        "«Hund→Dog» (*.a);;«Katze→Cat» (*)",
+        "«Hund→Dog»;«Katze→Cat»;",
+        "^[«Hund→Dog»](inflect: Hund)",
+    ],
+)
+def test_what_a_program_reads_in_a_text_stays(translate, text):
+    source, target = (json.dumps({"a": re.sub("«(.*?)→(.*?)»", n, text)}) for n in (r"\1", r"\2"))
+    assert translate("json", source, engine=WordForWord(lambda pairs: pairs[::-1])) == target
+
+
+def test_a_comment_keeps_an_android_string(translate):
+    text = resources("<!-- DO NOT TRANSLATE -->", *['<string name="a">%s</string>'] * 2)
+    assert translate("android", text % ("Hund", "Hund")) == text % ("Hund", "Dog")

@@ -33,7 +33,7 @@ def subtitles(*texts, seconds=None, pause=0, head=""):
         (["<i>Der Hund</i>", "{\\an8}<i>läuft.</i>"], ["Der Hund läuft."]),
         (
             ["♪ der Hund", "läuft ♪", "[Tür]", "der", "ANNA: ein"],
-            ["der Hund", "läuft", "[Tür]", "der", "ANNA: ein"],
+            ["der Hund", "läuft", "[Tür]", "der", "ANNA", "ein"],
         ),
         (["犬が、", "走る", "猫"], ["犬が、走る", "猫"]),
         (["a"] * 12, [" ".join("a" * 10), "a a"]),
@@ -103,3 +103,9 @@ def test_every_cue_keeps_its_time_and_gets_words(seed):
 def test_cues_keep_their_shape(format, cue):
     source, target = (subtitles(cue.replace("@", text)) for text in ("der Hund", "the dog"))
     assert translated(format, source) == target
+
+
+def test_a_speakers_name_stays_before_the_speech():
+    cue = "1\n00:00:01,000 --> 00:00:02,000\n<i>ANNA: %s\n%s</i>\n"
+    engine = WordForWord(lambda pairs: pairs[::-1])
+    assert translated("srt", cue % ("Der", "Hund"), engine) == cue % ("Dog", "the")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from mtpipe.documents.plurals import CATEGORIES
+from mtpipe.documents.resources.comments import comment_on, is_marked
 from mtpipe.documents.resources.keyed import document_of, entries_of
 from mtpipe.documents.resources.records import Form, Key, Label, Plural, Resource, Text
 from mtpipe.documents.segments import Code, Document, Kind, Segment, Shown, merged
@@ -54,6 +55,9 @@ def _wanted(element: Element) -> bool:
 def _items(tree: Spelling, element: Element) -> Iterator[Text | Plural]:
     kind = element.get("type") if element.tag == "item" else element.tag
     if kind not in ("string", "string-array", "plurals") or not _wanted(element):
+        return
+    start, *_, end = tree.places[element]
+    if is_marked(comment_on(tree.saved, start, end, "<!--")):
         return
     key = tuple(filter(None, (element.get("name"), element.get("product"))))
     if kind == "string":

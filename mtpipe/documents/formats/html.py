@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import webencodings
 
 from mtpipe.documents.declared import Saved, read_saved
-from mtpipe.documents.prose.html_page import Page, runs_of
+from mtpipe.documents.prose.html_page import Page, option_values, runs_of
 from mtpipe.documents.prose.html_tokens import (
     NOT_PROSE,
     Token,
@@ -30,11 +30,11 @@ def _codec(label: str) -> str:
     return "gb18030" if name == "gbk" else name
 
 
-def _opened(file: TextFile, data: bytes) -> tuple[Saved, Page, list[Token]]:
+def _opened(file: TextFile, data: bytes, language: str = "") -> tuple[Saved, Page, list[Token]]:
     saved = read_saved(file, data, _CHARSET, _codec)
     xml = _XHTML.match(saved.text) is not None
     page = Page(saved.text, masked(saved.text, xml), xml)
-    return saved, page, page.tokens(0, len(saved.text))
+    return saved, page, page.tokens(0, len(saved.text), language)
 
 
 def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragraph]:
@@ -46,9 +46,11 @@ def read_paragraphs(file: TextFile, settings: ImportSettings) -> Iterator[Paragr
 def open_document(
     file: TextFile, data: bytes, languages: tuple[str, str], settings: FillSettings
 ) -> Document:
-    saved, page, tokens = _opened(file, data)
+    saved, page, tokens = _opened(file, data, languages[0])
     # A browser may take a page that names no encoding for anything that extends ASCII.
     if data.isascii() and not _CHARSET.search(data) and saved.encoding == "utf-8":
         saved = saved._replace(encoding="ascii")
     stretches = [*page.stretches(tokens), *page.attribute_stretches(tokens)]
-    return spliced(saved, data, stretches, list(page.labels(tokens, languages)))
+    return spliced(
+        saved, data, stretches, [*page.labels(tokens, languages), *option_values(tokens)]
+    )

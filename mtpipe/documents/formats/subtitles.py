@@ -16,7 +16,7 @@ import regex
 
 from mtpipe.documents.declared import read_saved, saved_lines
 from mtpipe.documents.prose.inline import differ
-from mtpipe.documents.prose.subtitle_sentences import Turn, running_sentences
+from mtpipe.documents.prose.subtitle_sentences import SPEAKER, Turn, running_sentences
 from mtpipe.documents.segments import Code, Document, Kind, Segment, merged, text_of, written
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Paragraph
@@ -33,7 +33,8 @@ _VTT_MARKUP = re.compile(r"(<rt>[^<]*|</?[A-Za-z\d][^<>]*>)")
 _MAY_BE_MARKUP = re.compile("[<{&]")
 _TAG_NAME = re.compile(r"[<{]/?([A-Za-z]+)")
 _VOICE = re.compile(r"<v[ .]")
-_OWN_LINE = regex.compile(r"[-–—♪♫#\[]|>>|\([^()]*\)$|\p{Lu}[\p{Lu}\d .'-]{1,30}:(?!\d)")
+_OWN_LINE = regex.compile(rf"[-–—♪♫#\[]|>>|\([^()]*\)$|{SPEAKER}:(?!\d)")
+_NAME = regex.compile(rf"({SPEAKER})(: +)(?=\S)")
 _WHOLE_LINE = re.compile(r"[♪♫\]]$|^[-–— ]*\([^()]*\)$")
 _LEAD = re.compile(r"[\s♪♫]+|[-–—](?!\d)|>>+|# |\.{3,}|…")
 _TRAIL = " \t♪♫"
@@ -144,8 +145,11 @@ def _turns(cue: Cue, lines: list[str], webvtt: bool) -> Iterator[Turn]:
             texts[-1] += "\n" + line
     for n, text in enumerate(texts):
         lead, speech, trail = _framed(_segment(join_wrapped(text), webvtt))
-        share = len(text_of(speech)) / len(cue.text)
-        yield Turn(["\n" * bool(n), *lead], speech, trail, cue.start, cue.end, share)
+        lead = ["\n" * bool(n), *lead]
+        if speech and (name := _NAME.match(text_of(speech[:1]))):  # which is no part of a sentence
+            yield Turn(lead, [name[1]], [name[2]], cue.start, cue.end, 0)
+            lead, speech = [], merged([name.string[name.end() :], *speech[1:]])
+        yield Turn(lead, speech, trail, cue.start, cue.end, len(text_of(speech)) / len(cue.text))
 
 
 def _framed(segment: Segment) -> tuple[Segment, Segment, Segment]:
@@ -180,9 +184,10 @@ def _is_paired(tag: Code, others: Iterable[str | Code]) -> bool:
 def _laid_out(turns: list[Turn], texts: list[Segment], lines: int) -> Segment:
     """With several turns, the longest gets any lines to spare."""
     longest = max(texts, key=lambda text: len(text_of(text))) if texts[1:] else texts[0]
+    lines -= sum(turn.before[:1] == ["\n"] for turn in turns)
     segment: Segment = []
     for turn, text in zip(turns, texts):
-        spare = lines - len(turns) if text is longest else 0
+        spare = lines - 1 if text is longest else 0
         segment += (*turn.before, *(_wrapped(text, 1 + spare) if spare else text), *turn.after)
     return segment
 

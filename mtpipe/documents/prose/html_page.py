@@ -9,6 +9,7 @@ from functools import partial
 from mtpipe.documents.edits import Edit
 from mtpipe.documents.locales import locale_of
 from mtpipe.documents.prose.html_tokens import (
+    FOREIGN,
     MASK,
     MASKED,
     REFUSED,
@@ -17,7 +18,7 @@ from mtpipe.documents.prose.html_tokens import (
     tokens_of,
 )
 from mtpipe.documents.prose.stretches import Source, Stretch
-from mtpipe.documents.segments import Code, Kind, Segment, merged
+from mtpipe.documents.segments import LETTER, Code, Kind, Segment, merged
 from mtpipe.text.whitespace import join_wrapped
 
 BLOCKS = frozenset(
@@ -41,8 +42,8 @@ class Page:
     def __init__(self, text: str, hidden: str, xml: bool = False) -> None:
         self._text, self._hidden, self._xml = text, hidden, xml
 
-    def tokens(self, start: int, end: int) -> list[Token]:
-        return tokens_of(self._text, self._hidden, start, end, self._xml)
+    def tokens(self, start: int, end: int, language: str = "") -> list[Token]:
+        return tokens_of(self._text, self._hidden, start, end, self._xml, language)
 
     def stretches(self, tokens: list[Token], lines: bool = False) -> Iterator[Stretch]:
         """With `lines`, a line break beside a tag stays."""
@@ -94,7 +95,11 @@ class Page:
 
     def attribute_stretches(self, tokens: list[Token]) -> Iterator[Stretch]:
         for tag in tokens:
-            if tag.attributes and not tag.state & REFUSED and (names := _read_attributes(tag)):
+            if (
+                tag.attributes
+                and not tag.state & (REFUSED | FOREIGN)
+                and (names := _read_attributes(tag))
+            ):
                 values = self._values(tag)
                 yield from (self._attribute(*values[name]) for name in names if name in values)
 
@@ -136,6 +141,19 @@ class Page:
         elif target.right_to_left:  # a page may leave the tag out; a fragment has no doctype either
             doctypes = [token.end for token in tokens if token.name == "!doctype"]
             yield from (Edit(at, at, f"<html{added}>") for at in doctypes[:1])
+
+
+def option_values(tokens: list[Token]) -> Iterator[Edit[str]]:
+    """A form sends the text of an option that has no value, so that gets its old text as one."""
+    sent = False
+    for tag, text, after in zip(tokens, tokens[1:], tokens[2:]):
+        if tag.name == "select":
+            sent = "name" in tag.attributes
+        elif sent and (tag.kind, tag.name) == (Kind.OPEN, "option") and not tag.state:
+            plain = text.kind is None and after.name and LETTER.search(text.text)
+            if plain and "value" not in tag.attributes:
+                value = html.escape(re.sub(f"[{_SPACES}]+", " ", text.text).strip(" "))
+                yield Edit(at := tag.start + len("<option"), at, f' value="{value}"')
 
 
 def _read_attributes(tag: Token) -> set[str]:

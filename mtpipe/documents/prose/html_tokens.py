@@ -12,9 +12,10 @@ from itertools import accumulate
 import turbohtml
 from turbohtml import TokenType
 
+from mtpipe.documents.locales import locale_of
 from mtpipe.documents.segments import Kind
 
-REFUSED, VERBATIM, NOT_PROSE = 1, 2, 4  # the flags of a token's state
+REFUSED, VERBATIM, NOT_PROSE, FOREIGN = 1, 2, 4, 8  # the flags of a token's state
 VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 MASK = "\uffff"  # hides each character of a program from the parser
 MASKED = re.compile(f"({MASK}+)")
@@ -43,6 +44,7 @@ class Token:
     attributes: Mapping[str, str]
     end: int = 0
     state: int = 0
+    foreign: bool | None = None  # whether it names another language than the page's, if any
 
 
 def masked(text: str, xml: bool = False) -> str:
@@ -57,8 +59,10 @@ def program_kind(code: str) -> Kind:
     return Kind.WORD if _VALUE.fullmatch(code) else Kind.BREAK
 
 
-def tokens_of(text: str, hidden: str, start: int, end: int, xml: bool = False) -> list[Token]:
-    """Of a stretch of the text. `hidden` is the text once `masked`."""
+def tokens_of(
+    text: str, hidden: str, start: int, end: int, xml: bool = False, language: str = ""
+) -> list[Token]:
+    """Of a stretch of the text. `hidden` is the text once `masked`. `language` is the source."""
     tokens: list[Token] = []
     lines = [
         0,
@@ -84,6 +88,8 @@ def tokens_of(text: str, hidden: str, start: int, end: int, xml: bool = False) -
         )
     for token, following in zip(tokens, tokens[1:]):
         token.end = following.start
+    if language:
+        _mark_languages(tokens, locale_of(language).language)
     if any(_changed(0, token) for token in tokens if token.kind in (Kind.OPEN, Kind.POINT)):
         _inherit(tokens, hidden)
     return tokens
@@ -99,11 +105,27 @@ def _text_tokens(text: str, hidden: str, data: str, at: int) -> Iterator[Token]:
             yield Token(None, at, "", own, _NO_ATTRIBUTES)
 
 
+def _mark_languages(tokens: list[Token], language: str) -> None:
+    """A page that is itself labelled wrongly, or not at all, is not believed about its parts."""
+    named = [
+        (tag, locale_of(code.lower()).language != language)
+        for tag in tokens
+        if tag.attributes
+        and (code := tag.attributes.get("lang") or tag.attributes.get("xml:lang"))
+        and MASK not in code
+    ]
+    if {foreign for tag, foreign in named if tag.name in ("html", "body")} == {False}:
+        for tag, foreign in named:
+            tag.foreign = foreign
+
+
 def _changed(state: int, tag: Token) -> int:
     """The state inside an element, given that round it."""
     state |= _STATES.get(tag.name, 0)
     if not tag.attributes:
         return state
+    if tag.foreign is not None:
+        state = state | FOREIGN if tag.foreign else state & ~FOREIGN
     wish = tag.attributes.get("translate", "inherit").lower()
     if wish == "no" or "notranslate" in tag.attributes.get("class", "").split():
         return state | REFUSED

@@ -24,7 +24,8 @@ _AFTER_MARK = {"comma": -6.0, "stop": -12.0}
 _END = regex.compile(r"(?r)(?:(?P<stop>[\p{STerm}…])|(?P<comma>\p{Term}))[\p{QMark}\p{Pe}\s]*$")
 _WORD = re.compile(r"\S+\s*|\s+")
 _DOTS = "...", "…"
-_APART = regex.compile(r"[\[♪♫#]|\([^()]*\)$|\p{Lu}[\p{Lu}\d .'-]{1,30}:")  # a sound, song or name
+SPEAKER = r"\p{Lu}[\p{Lu}\d .'-]{1,30}"  # before a colon
+_APART = regex.compile(rf"[\[♪♫#]|\([^()]*\)$|{SPEAKER}:")  # a sound, song or name
 _UNSPACED = regex.compile(rf"(?V1)[{UNSPACED}\p{{scx=Han}}\p{{scx=Kana}}\p{{ea=F}}]")  # with marks
 
 
@@ -182,7 +183,7 @@ def _is_speech(turn: Turn) -> bool:
     kinds = [piece.kind for piece in turn.text if isinstance(piece, Code)]
     paired = Kind.BREAK not in kinds and kinds.count(Kind.OPEN) == kinds.count(Kind.CLOSE)
     sound = text[:1] + text[-1:] == "()" or text.endswith("]")
-    return paired and not sound and not any(note in frame for note in "♪♫#")
+    return paired and not sound and not any(mark in frame for mark in "♪♫#:")
 
 
 def _voices(turn: Turn) -> list[str]:

@@ -8,7 +8,7 @@ import regex
 from mtpipe.documents.segments import Kind
 from mtpipe.system.markup.chunks import carried_parts, is_plain_word
 from mtpipe.system.markup.literals import AccessKey, Literal, Span, leftmost_longest
-from mtpipe.system.markup.syntax import LIST_MARKER, markup
+from mtpipe.system.markup.syntax import LIST_MARKER, markup, whole_syntax
 from mtpipe.text.access_keys import APPENDED_KEY, find_key
 from mtpipe.text.filters import Memo
 from mtpipe.text.normal import Range
@@ -63,6 +63,8 @@ class Carrier:
 
     def find(self, text: str, columns: bool) -> list[Span]:
         """In order, and never overlapping. With `columns`, runs of spaces are layout."""
+        if spans := whole_syntax(text):
+            return spans
         figures = _DIGIT.search(text) is not None and _BEFORE_FIGURES.search(text) is not None
         if not figures and self._is_prose(text) and not (columns and "  " in text):
             return []

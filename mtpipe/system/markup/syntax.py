@@ -14,10 +14,13 @@ from mtpipe.text.protected import ITEM, PROTECTED, TAG, closed_tags, tag_name
 
 _BLOCKS = frozenset("br p div ol ul li dl dt dd h1 h2 h3 h4 h5 h6 hr table tr td th".split())
 _SYNTAX = re.compile(
+    r"(?P<program><(?P<block>style|script)\b[^<>]*+>[^<]*+</(?P=block)>)"
     # With what only catalogues have: <0> for a component, and <a %(attributes)s>.
-    rf"(?P<tag>{TAG}|</?\d{{1,3}}/?>|<[a-z]+ [%{{][^<>\n]*+>)"
+    rf"|(?P<tag>{TAG}|</?\d{{1,3}}/?>|<[a-z]+ [%{{][^<>\n]*+>)"
     r"|(?P<colour>(?:\x1b\[[\d;?]*+[A-Za-z])++)"
-    r"|(?P<BREAK>\n|\t[ \t]*+|(?:\\[nN])++|\|++)"
+    r"|(?P<BREAK>\n|\t[ \t]*+|(?:\\[nN])++|\|++| ?\(\*[^()\n]*+\)(?:;;|$))"  # Images (*.png);;
+    # Apple's ^[%lld book](inflect: true).
+    r"|(?P<agreeing>\^\[(?=[^\[\]\n]{1,300}+(?P<rule>\]\(\w++: ?[^()\n]*+\))))"
     # Links in Markdown and reStructuredText, and BBCode's [b]tags[/b].
     r"|(?P<OPEN>!?\[(?=[^\[\]\n]{1,300}+\]\([^\s()\[]*+\))|`(?=\w[^`<\n]{0,300} <[^`\s]++`_)"
     r"|\[(?P<name>[a-z]{1,9})(?:=[^\s\]]{1,300}+)?\](?=.{0,300}?\[/(?P=name)\]))"
@@ -36,6 +39,21 @@ LIST_MARKER = re.compile(
     r"|\d\d?\.(?! \w+ \d{4}))(?=\s)|[a-z]\.(?= [A-Z][a-z])|-(?=[A-Z][a-z ']))"
 )
 _CHOICES = re.compile(r"(?<![^\s(\[<{])\w{1,3}(?:\|\w{1,3})++(?![^\s)\]>}.,?])|[A-Z]:\\\S*\w")
+# A whole text such as "EEE, MMM d" or "h:mm a", in the letters of Unicode's and Java's patterns.
+_DATE_PATTERN = re.compile(
+    r"(?=.{0,40}?\b(?:yy|YY|MMM|LLL|EEE|dd\b|DD\b|[Hh]:mm|HH\b|mm:ss))"
+    r"(?:(?:([yYMLdDEHhmsSaAzZ])\1{0,4}+|Do|'[^']++')(?:[ ,./:·-]++|$)){2,}+$"
+)
+_KEYWORDS = re.compile(r"(?:\w[\w -]{0,40}+;){2,}+")  # of a desktop entry
+
+
+def whole_syntax(text: str) -> list[Span]:
+    """For a text that a program reads as a whole, although it is made of words."""
+    if _DATE_PATTERN.match(text):
+        return [Span(0, len(text), Literal(Kind.BREAK, text))]
+    if text.endswith(";") and _KEYWORDS.fullmatch(text):
+        return [Span(*mark.span(), Literal(Kind.BREAK, ";")) for mark in re.finditer(";", text)]
+    return []
 
 
 def markup(text: str, columns: bool) -> list[Span]:
@@ -57,6 +75,11 @@ def _spans(match: re.Match[str], closed: set[str]) -> Iterator[Span]:
     if group == "emphasis":
         yield Span(*match.span(), Literal(Kind.OPEN, text, text))
         yield Span(*match.span("end"), Literal(Kind.CLOSE, text, text))
+    elif group == "agreeing":
+        yield Span(*match.span(), Literal(Kind.OPEN, text, group))
+        yield Span(*match.span("rule"), Literal(Kind.CLOSE, match["rule"], group))
+    elif group == "program":
+        yield Span(*match.span(), Literal(Kind.BREAK, text))
     elif group == "tag":
         yield Span(*match.span(), Literal(_tag_kind(text, closed), text, "<" + tag_name(text)))
     elif group == "colour":
