@@ -1,4 +1,4 @@
-"""Test BLEU of a small in-domain corpus and a large news one, joined and then mixed."""
+"""Test BLEU of a small in-domain corpus and a large general one, joined and then mixed."""
 
 from benchmarks.measure import Bench
 
@@ -7,18 +7,27 @@ TEXTS = r"""mt-import -s en -t de "$DATA"/formats/gettext/{plone.de.po.gz,django
     | awk -F'\t' '!seen[tolower($1)]++ {
         n++; part = n % 5 == 0 ? "test" : n % 5 == 1 ? "dev" : "train"
         print $1 > ("messages." part ".en"); print $2 > ("messages." part ".de") }'
-  for l in de en; do
-    gzip -dc "$DATA/multi30k/raw/train.$l.gz" | sed -n 1,3000p > captions.train.$l
-    gzip -dc "$DATA/multi30k/raw/val.$l.gz" > captions.dev.$l
-    gzip -dc "$DATA/multi30k/raw/test_2016_flickr.$l.gz" > captions.test.$l
-  done"""
-TASKS = {"messages": "SRC=en TGT=de", "captions": "SRC=de TGT=en"}
+  first() { gzip -dc "$DATA/$2.$l.gz" | sed -n 1,$1p > $3.$l; }
+  for l in de en fr; do
+    for n in 2000 3000; do
+      first $n multi30k/raw/train captions$n.train
+      first $n multi30k/raw/val captions$n.dev
+      first $n multi30k/raw/test_2016_flickr captions$n.test
+    done
+  done
+  for l in en fr; do first 100000 europarl-fr-en/train parliament; done"""
+# The small corpus, the large one, and their languages.
+TASKS = [
+    ("captions2000", "parliament", "SRC=en TGT=fr"),
+    ("messages", "$DATA/mixed-de-en/train", "SRC=en TGT=de"),
+    ("captions3000", "$DATA/mixed-de-en/train", "SRC=de TGT=en"),
+]
 
 
 def run(bench: Bench) -> None:
     bench.prepare("mixing", TEXTS)
-    for name, languages in TASKS.items():
-        corpora = f'TRAIN="{name}.train $DATA/mixed-de-en/train" DEV={name}.dev TEST={name}.test'
+    for name, general, languages in TASKS:
+        corpora = f'TRAIN="{name}.train {general}" DEV={name}.dev TEST={name}.test'
         make = f"mt-make -s {languages} {corpora} score"
         bench.run(
             f"""{make} WORK={name}.joined WEIGHTS='1 1' >&2
