@@ -48,7 +48,7 @@ def train(
         settings["base"], text = _digest(base), writable(text, base.card.vocabulary)
     with locked(folder), enough_memory("lower --batch-tokens"):
         run = Run(folder, settings, replace)
-        known = read_card(folder) if run.history else base and base.card
+        known = read_card(folder) if run.history else base.card if base else None
         card, corpus = prepare(text, shape, recipe, known)
         if not run.history:
             write_card(card, folder)

@@ -118,7 +118,8 @@ def train(
 
     text = read_text([TextFile(path, encoding) for path in texts])
     words = sum(line.count(" ") + 1 for line in text.targets)
-    start = base and load_model(base, len(texts) == 1)
-    shape, recipe, budget = choose(given, len(texts) == 1, words, start and start.card.shape)
+    start = load_model(base, len(texts) == 1) if base else None
+    fixed = start.card.shape if start else None
+    shape, recipe, budget = choose(given, len(texts) == 1, words, fixed)
     sets = (text, read_text([TextFile(path, encoding) for path in dev])) if dev else hold_out(text)
     log.info("kept %s", train(*sets, folder, shape, recipe, budget, replace, threads, start))
