@@ -67,7 +67,10 @@ def saved_lines(file: TextFile) -> Iterator[str]:
     chunks = file.chunks()
     first = next(chunks, b"")
     file = file._replace(encoding=_MARKS.get(_mark(first), file.encoding))
-    return _lines(file, chain([first] if first else [], chunks))
+    blocks = file._replace(cr_ends_lines=True).split(chain([first] if first else [], chunks))
+    lines = (line for block in blocks for line in block.lines())
+    head = list(islice(lines, 2))
+    return chain(head[0].split("\r") if len(head) == 1 else head, lines)
 
 
 def read_saved(
@@ -80,8 +83,9 @@ def read_saved(
     encoding = _MARKS.get(mark := _mark(data), file.encoding or "utf-8")
     if not mark and encoding == "utf-8" and declaration and (match := declaration.search(data)):
         encoding = _declared(codec_of(match[1].decode()), data)
-    lines = _lines(file._replace(encoding=encoding), iter([data] if data else []))
-    text = "".join(line + "\n" for line in lines)
+    blocks = file._replace(encoding=encoding, cr_ends_lines=True).split([data] if data else [])
+    text = b"".join([block.data for block in blocks]).decode()
+    text = text.replace("\r", "\n") if text.count("\n") == 1 else text
     raw = data.decode(encoding)
     feeds, pairs = raw.count("\n"), raw.count("\r\n")
     newline = "\r\n" if 2 * pairs > feeds else "\r" if text.count("\n") > feeds + 1 else "\n"
@@ -95,13 +99,6 @@ def read_exact(file: TextFile, data: bytes, declaration: re.Pattern[bytes] | Non
 
 def _mark(data: bytes) -> bytes:
     return next(filter(data.startswith, _MARKS), b"")
-
-
-def _lines(file: TextFile, chunks: Iterator[bytes]) -> Iterator[str]:
-    blocks = file._replace(cr_ends_lines=True).split(chunks)
-    lines = (line for block in blocks for line in block.lines())
-    head = list(islice(lines, 2))
-    return chain(head[0].split("\r") if len(head) == 1 else head, lines)
 
 
 def _declared(name: str, data: bytes) -> str:

@@ -61,6 +61,8 @@ def written(segment: Segment, escape: Callable[[str], str] = str) -> str:
 
 def merged(pieces: Iterable[str | Code]) -> Segment:
     """With one string, never empty, between any two codes."""
+    if type(pieces) is list and len(pieces) == 1 and pieces[0]:  # as most are
+        return pieces.copy()
     segment: Segment = []
     for is_text, group in groupby(pieces, str.__instancecheck__):
         if not is_text:

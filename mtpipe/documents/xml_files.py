@@ -30,6 +30,11 @@ def name(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
+def child(parent: Element, tag: str) -> Element | None:
+    """The first with this name, in any namespace. `find` is slower."""
+    return next(parent.iterchildren("{*}" + tag), None)
+
+
 def without_forbidden(text: str) -> str:
     """XML has no way to hold most control characters."""
     return text if text.isprintable() else _FORBIDDEN.sub("", text)

@@ -39,7 +39,7 @@ def test_only_the_filled_lines_change():
     assert copied(catalogue % ("", 'msgstr ""\n""')) == (catalogue % ("", 'msgstr "abAA"')).replace(
         "#,no-wrap", "#, fuzzy, no-wrap"
     )
-    assert not parse_entries(TextFile("f"), catalogue.split("\n")[-6:], "utf-8")[0].flags()
+    assert not parse_entries(TextFile("f"), catalogue.split("\n")[-6:], "utf-8")[0].flags
 
 
 def test_escaped_bytes_follow_a_catalogue_into_utf_8():

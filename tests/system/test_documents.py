@@ -230,7 +230,7 @@ def test_template_is_filled_in(translate, language, forms):
     assert f"Language: {language}\n" in header.forms[0] and "charset=UTF-8" in header.forms[0]
     assert f"nplurals={len(forms)}" in header.forms[0]
     assert (line.forms, plural.forms) == (["\n%s%% runs\n"], forms)
-    assert line.flags()[0] == plural.flags()[0] == "fuzzy" and "# Hund\n" in output
+    assert line.flags[0] == plural.flags[0] == "fuzzy" and "# Hund\n" in output
     assert output.endswith(TEMPLATE[TEMPLATE.index('msgid "Katze"') :])
 
 

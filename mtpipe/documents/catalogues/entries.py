@@ -26,6 +26,8 @@ _ESCAPE = re.compile(rf'((?:{_BYTE})++)|\\([abfnrtv\\"])')
 _NAMED = dict(zip('abfnrtv\\"', '\a\b\f\n\r\t\v\\"'))
 _ESCAPES = {code: f"\\{code:03o}" for code in range(32)}
 _ESCAPES |= {ord(character): "\\" + name for name, character in _NAMED.items()}
+_SPECIAL = re.compile(r'[\0-\x1f"\\]')
+_TEXT_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _INVALID = "not valid PO; check it with msgfmt"
 _WIDTH = 79
 _ROW = re.compile(rf".{{1,{_WIDTH - 2}}}$|.{{1,{_WIDTH - 3}}} |[^ ]+ ?| ")
@@ -39,13 +41,14 @@ class Entry:
     ids: list[str] = field(default_factory=list)  # the text, and then any plural
     forms: list[str] = field(default_factory=list)
     places: list[range] = field(default_factory=list)  # the lines of each form
+    flags: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.flags = " ".join(self.noted("#,")).replace(",", " ").split() if self.comments else []
 
     def noted(self, mark: str) -> list[str]:
         lines = map(str.strip, self.comments)
         return [line[len(mark) :].removeprefix(" ") for line in lines if line.startswith(mark)]
-
-    def flags(self) -> list[str]:
-        return " ".join(self.noted("#,")).replace(",", " ").split()
 
     def is_header(self) -> bool:
         return self.ids == [""] and self.context is None
@@ -120,14 +123,18 @@ def without_bytes(line: str, encoding: str) -> str:
 
     def letters(escape: re.Match[str]) -> str:
         text = _decoded(escape[1], encoding, "replace") if escape[1] else ""
-        return escape[0] if text.isascii() else text.translate(_ESCAPES)
+        return escape[0] if text.isascii() else _SPECIAL.sub(_escape, text)
 
     return line if line.startswith("#") else _ESCAPE.sub(letters, line)
 
 
+def _escape(special: re.Match[str]) -> str:
+    return _ESCAPES[ord(special[0])]
+
+
 def field_lines(keyword: str, text: str, wrapped: bool = True) -> list[str]:
     """As gettext sets them: broken after each line feed, and at spaces to fit its width."""
-    rows = [row.translate(_ESCAPES) for row in re.findall(r"[^\n]*\n|[^\n]+", text)]
+    rows = [_SPECIAL.sub(_escape, row) for row in _TEXT_LINE.findall(text)]
     line = f'{keyword} "{"".join(rows)}"'
     if len(rows) < 2 and (len(line) <= _WIDTH or not wrapped):
         return [line]

@@ -46,7 +46,7 @@ def catalogue_units(entries: list[Entry], settings: ImportSettings) -> Iterator[
     for entry in entries:
         if entry.is_header():
             continue
-        flags = entry.flags()
+        flags = entry.flags
         plain, flaw = FormatString(flags).plain, FUZZY if "fuzzy" in flags else None
         own = _forms(entry, forms, language) if len(entry.ids) > 1 else []
         texts = originals(entry, own)

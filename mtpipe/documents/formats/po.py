@@ -64,7 +64,7 @@ def open_document(
         return saved._replace(encoding="utf-8", mark=b"").encode(text)  # as gettext asks
 
     wanted = [(gap.entry, *own) for gap in gaps for own in gap.wanted.values()]
-    segments: list[Segment] = [[FormatString(e.flags()).plain(text)] for e, text, _ in wanted]
+    segments: list[Segment] = [[FormatString(e.flags).plain(text)] for e, text, _ in wanted]
     return Document(segments, render, [usage for *_, usage in wanted], render)
 
 
@@ -107,13 +107,13 @@ def _header_edit(lines: list[str], entries: list[Entry], fields: dict[str, str])
 
 def _edits(file: TextFile, gap: Gap, results: list[tuple[str, Match | None]]) -> Iterator[Lines]:
     entry, plural = gap.entry, len(gap.entry.ids) > 1
-    flags, texts, matches = entry.flags(), {}, []
+    syntax, texts, matches = FormatString(entry.flags), {}, []
     for (form, (source, _)), (target, match) in zip(gap.wanted.items(), results):
         # A translator may leave the number out of a plural form, or use it in the singular.
         exact = match is not None and match.percent == EXACT
-        sources = [source, entry.ids[-1]] if exact and plural else [source]
-        written = (FormatString(flags).written(own, target, len(sources) < 2) for own in sources)
-        if not (text := next(filter(None, written), None)):
+        free = exact and plural
+        text = syntax.written(source, target, not free)
+        if not (text := text or (free and syntax.written(entry.ids[-1], target, False))):
             if not (match and exact):
                 log.warning("%s: left %r empty, as its placeholders changed", file, entry.ids[0])
                 return
@@ -124,7 +124,9 @@ def _edits(file: TextFile, gap: Gap, results: list[tuple[str, Match | None]]) ->
         yield Edit(entry.start, entry.start + len(entry.comments), _marked(entry, match))
     end = range(entry.places[-1].stop, entry.places[-1].stop)
     for form, text in texts.items():
-        lines = field_lines(f"msgstr[{form}]" if plural else "msgstr", text, "no-wrap" not in flags)
+        lines = field_lines(
+            f"msgstr[{form}]" if plural else "msgstr", text, "no-wrap" not in entry.flags
+        )
         place = entry.places[form] if form < len(entry.places) else end
         yield Edit(place.start, place.stop, lines)
     if not any(entry.forms[gap.size :]):  # a template has two forms, and Chinese needs one
@@ -144,7 +146,7 @@ def _marked(entry: Entry, match: Match | None) -> list[str]:
     """Its comments, with the fuzzy flag. Editors show how a previous id differs from the new."""
     comments = [line for line in entry.comments if not line.startswith(("#,", "#|"))]
     flags = "#, " + ", ".join(["fuzzy", *(own for own in entry.noted("#,") if own != "fuzzy")])
-    if "fuzzy" in entry.flags():
+    if "fuzzy" in entry.flags:
         flags = "\n".join(line for line in entry.comments if line.startswith("#,"))
     if match is None:
         return [*comments, flags, *(line for line in entry.comments if line.startswith("#|"))]

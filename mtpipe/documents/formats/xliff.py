@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from mtpipe.documents.declared import Saved, read_exact
@@ -16,6 +17,7 @@ from mtpipe.documents.xliff.codes import Annotations, segment_of
 from mtpipe.documents.xml_edits import Edits
 from mtpipe.documents.xml_files import (
     Element,
+    child,
     elements,
     entity_flaw,
     escaped,
@@ -62,8 +64,8 @@ def _languages_of(unit: Element) -> tuple[str | None, str | None]:
 
 def _sentences(holder: Element, whole_target: bool = True) -> list[Sentence]:
     """One by one if a tool has marked them, unless a `whole_target` lacks such marks."""
-    source, target = holder.find("{*}source"), holder.find("{*}target")
-    sources, targets = _marked(holder.find("{*}seg-source")), _marked(target)
+    source, target = child(holder, "source"), child(holder, "target")
+    sources, targets = _marked(child(holder, "seg-source")), _marked(target)
     if sources and (targets or not whole_target):
         records = status.trados_records(holder)
         return [Sentence(own, targets.get(key), records.get(key)) for key, own in sources.items()]
@@ -71,7 +73,9 @@ def _sentences(holder: Element, whole_target: bool = True) -> list[Sentence]:
 
 
 def _marked(side: Element | None) -> dict[str, Element]:
-    marks = () if side is None else side.iter("{*}mrk")
+    if side is None or not len(side):
+        return {}
+    marks = side.iter("{*}mrk")
     outer = (own for own in marks if not any(map(_is_sentence, own.iterancestors())))
     return {mark.get("mid", ""): mark for mark in outer if _is_sentence(mark)}
 
@@ -88,7 +92,8 @@ def open_document(
     units = spelling.root.iter("{*}trans-unit", "{*}unit")
     if not (found := [gaps for unit in units for gaps in _gaps(unit, spelling)]):
         return Document([], lambda _: data)
-    for labels in dict.fromkeys(_languages_of(gaps.holder) for gaps in found):
+    groups = {gaps.holder.getparent(): gaps.holder for gaps in found}.values()  # one of each
+    for labels in dict.fromkeys(map(_languages_of, groups)):
         warn_if_other(file, languages, labels)
 
     def render(segments: list[Segment], matches: Matches = ()) -> bytes:
@@ -96,7 +101,8 @@ def open_document(
         results = zip(segments, matches or [None] * len(segments))
         for gaps in found:
             _fill(edits, spelling, gaps, [next(results) for _ in gaps.segments])
-            _label(edits, gaps.holder, languages[1].replace("_", "-"))
+        for holder in groups:
+            _label(edits, holder, languages[1].replace("_", "-"))
         return saved.encode(edits.text())
 
     return Document([own for gaps in found for own in gaps.segments], render, (), render)
@@ -125,9 +131,9 @@ def _gaps(unit: Element, spelling: Spelling) -> Iterator[Gaps]:
     for holder in [unit] if name(unit) == "trans-unit" else unit.iterchildren("{*}*"):
         state, whole = status.state_of(holder), _sentences(holder)
         sentences = [own for own in whole if _is_unmade(own, state)]
-        if _marked(holder.find("{*}target")):
+        if _marked(child(holder, "target")):
             sentences = [own for own in sentences if own.target is not None]
-        elif sentences:
+        elif sentences and child(holder, "seg-source") is not None:
             sentences = _sentences(holder, whole_target=False)
         sentences = [own for own in sentences if not status.is_locked(own.record)]
         if sentences and name(holder) != "ignorable" and not status.is_closed(holder):
@@ -158,16 +164,17 @@ def _fill(
     marks = {} if name(holder) == "segment" else status.target_marks(match)
     if not marks:
         edits.set(holder, status.segment_marks(match))
-    if _marked(target := holder.find("{*}target")):
+    if _marked(target := child(holder, "target")):
         for sentence, text in zip(sentences, texts):
             edits.fill(sentence.target, text)
         others = len(sentences) < len(_marked(target))  # which an exact match must not vouch for
         edits.set(target, {} if others and match and match.percent == EXACT else marks)
         return
-    source = holder.find("{*}seg-source" if _is_sentence(sentences[0].source) else "{*}source")
+    source = child(holder, "seg-source" if _is_sentence(sentences[0].source) else "source")
     text = _as_marked(spelling, source, sentences, texts) if _marked(source) else texts[0]
-    declared = (None, *(holder if target is None else target).nsmap)
-    marks |= {f"xmlns:{key}": uri for key, uri in source.nsmap.items() if key not in declared}
+    if "<" in text:  # its codes may use a prefix that only the source declares
+        declared = (None, *(holder if target is None else target).nsmap)
+        marks |= {f"xmlns:{key}": uri for key, uri in source.nsmap.items() if key not in declared}
     if target is None:
         last = next(holder.iterchildren("{*}seg-source"), source)
         edits.add_after(last, _element(holder, "target", marks, text))
@@ -196,7 +203,12 @@ def _alternative(holder: Element, match: Match) -> str:
 
 def _element(holder: Element, tag: str, attributes: dict[str, str], content: str) -> str:
     tag = f"{holder.prefix}:{tag}" if holder.prefix else tag
-    return f"{with_attributes(f'<{tag}>', attributes)}{content}</{tag}>"
+    return f"{_start_tag(tag, *attributes.items())}{content}</{tag}>"
+
+
+@lru_cache(256)
+def _start_tag(tag: str, *attributes: tuple[str, str]) -> str:
+    return with_attributes(f"<{tag}>", dict(attributes))
 
 
 def _label(edits: Edits, holder: Element, language: str) -> None:

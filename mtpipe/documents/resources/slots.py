@@ -54,7 +54,7 @@ def _ready(slot: Slot, languages: tuple[str, str]) -> Slot | str:
 
 
 def _filled(file: TextFile, slot: Slot, translation: Segment) -> str:
-    if (translation := merged(translation) if translation[1:] else translation) == slot.segment:
+    if (translation := merged(translation)) == slot.segment:
         return _unchanged(slot)
     if (safe := made_safe(slot.segment, translation)) is None:
         log.warning("%s: left %r as it was, as its placeholders changed", file, slot.usage.context)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from lxml import etree
 
-from mtpipe.documents.segments import Code, Kind, Segment, written
+from mtpipe.documents.segments import Code, Kind, Segment, text_of, written
 from mtpipe.documents.xliff.status import inherited
 from mtpipe.documents.xml_files import Element, escaped, name
 from mtpipe.documents.xml_spelling import Spelling
@@ -21,11 +21,13 @@ Annotations = dict[str, bool]  # by the id of each open sm that says so: whether
 
 def segment_of(source: Element, spelling: Spelling, annotations: Annotations) -> Segment:
     """An annotation may run on into the next source of its unit."""
-    pieces: Segment = []
-    for kept, group in groupby(_pieces(source, spelling, annotations), lambda own: own[1]):
-        run = [piece for piece, _ in group]
-        pieces += _protected(run) if kept else run
-    if inherited(source, _SPACE) == "preserve":
+    pieces: Segment = [source.text or ""]
+    if len(source) or annotations:
+        pieces = []
+        for kept, group in groupby(_pieces(source, spelling, annotations), lambda own: own[1]):
+            run = [piece for piece, _ in group]
+            pieces += _protected(run) if kept else run
+    if "\n" not in text_of(pieces) or inherited(source, _SPACE) == "preserve":
         return pieces
     return [_INDENT.sub(" ", piece) if isinstance(piece, str) else piece for piece in pieces]
 

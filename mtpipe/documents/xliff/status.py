@@ -4,7 +4,7 @@ from lxml import etree
 
 from mtpipe.documents.matches import EXACT, Match
 from mtpipe.documents.units import FUZZY, UNTRANSLATED
-from mtpipe.documents.xml_files import Element
+from mtpipe.documents.xml_files import Element, child
 
 NEW, FINISHED = ("new", "needs-translation", "initial"), ("final", "signed-off", "reviewed")
 _TRADOS = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
@@ -14,12 +14,16 @@ _LOCKED = ("true", "locked")
 
 
 def inherited(element: Element, *attributes: str) -> str | None:
-    lineage = [element, *element.iterancestors()]
-    return next(filter(None, (one.get(key) for one in lineage for key in attributes)), None)
+    while element is not None:
+        for key in attributes:
+            if value := element.get(key):
+                return value
+        element = element.getparent()
+    return None
 
 
 def state_of(holder: Element) -> str:
-    target = holder.find("{*}target")
+    target = child(holder, "target")
     return "" if target is None else target.get("state") or holder.get("state") or ""
 
 
@@ -32,7 +36,7 @@ def trados_records(holder: Element) -> dict[str, Element]:
 def flaw_of(holder: Element, record: Element | None) -> str | None:
     if inherited(holder, "translate") == "no":
         return "not for translation"
-    if (target := holder.find("{*}target")) is None:
+    if (target := child(holder, "target")) is None:
         return None  # which leaves the source usable alone
     if record is not None:
         status = record.get("conf")
