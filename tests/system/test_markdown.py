@@ -9,7 +9,7 @@ import yaml
 from tests.support import run
 from tests.system.prose import copying, opened, translated
 from tests.system.test_documents import SAVINGS
-from tests.system.toy import backwards, careless
+from tests.system.toy import WordForWord, backwards, careless
 
 # Each @ is to be translated, and each % left.
 FILES = [
@@ -30,6 +30,7 @@ FILES = [
     "[@]({{ der }}/ein){: .der} {{< der ein=\"%\" >}} [[%]]\n\nimport der from 'ein';\n",
     '!!! der "@"\n\n    @\n\n    ```\n    %\n    ```\n\n    ???+ ein\n        @\n\n        @\n',
     '=== "@"\n    - @\n\n    @\n\n        %\n\n```\n!!! der "%"\n```\n',
+    "{{< highlight c >}}\n%\n{{< /highlight >}}\n\n@ \\(% = 1\\) \\(@\\)\n",
     "Größe 日本 😀\n\n@ \\*5\\* &copy; a_b\n",
 ]
 
@@ -149,3 +150,10 @@ def test_a_corpus_gets_the_text_that_a_reader_sees():
 )
 def test_a_heading_that_is_linked_to_keeps_its_anchor(source, target):
     assert translated("markdown", source) == target
+
+
+def test_a_generators_blocks_keep_their_lines_and_code():
+    text = "{{< a >}}\n@\n{{< /a >}}\n{% highlight c %}\nder Hund\n\nein\n{% endhighlight %}\n@\n"
+    engine = WordForWord(lambda pairs: pairs[::-1])
+    output = translated("markdown", text.replace("@", "der Hund"), engine)
+    assert output == text.replace("@", "dog the")

@@ -80,6 +80,7 @@ DELETED = "<del><r><delText>Katze</delText></r></del>"
 BOX = "<r><pict><txbxContent><p>[%s]</p></txbxContent></pict></r>"
 START, END = '<bookmarkStart id="1"/>', '<bookmarkEnd id="1"/>'
 LOWERED = 'vertAlign val="subscript"'
+SHIFTED = 'position val="-6"'
 CODE = 'rStyle val="HTMLCode"'
 BACKWARDS = {
     '[der Hu]<proofErr/>[lang val="de"|nd lä][spacing val="2"|uft]': "[runs dog the]",
@@ -94,6 +95,7 @@ BACKWARDS = {
     f"[der ]{field('HYPERLINK ein', '[Hund]')}": f"{field('HYPERLINK ein', '[dog]')}[ the]",
     f"{BOX % 'ein Hund'}[der Hund]": f"{BOX % 'dog a'}[dog the]",
     f"[der Hund][{LOWERED}|ein]": f"[dog][{LOWERED}|ein][ the]",
+    f"[der Hund][{SHIFTED}|ein]": f"[dog][{SHIFTED}|ein][ the]",
     f"[mit ][{CODE}|der][{CODE}|ein]": f"[{CODE}|der][{CODE}|ein][ with]",
     '<r><drawing><docPr descr="der Hund"/></drawing></r>': (
         '<r><drawing><docPr descr="dog the"/></drawing></r>'

@@ -358,6 +358,9 @@ def test_refusals(format, text, cause):
     [
         "MMMM d, yyyy",
         "h:mm a",
+        "<code>der Hund</code>",
+        "==«der Hund→dog the»==",
+        '[«der Hund→dog the»](a "Hund")',
         "EEE d 'um' HH:mm",
         "<style>p, li { Hund: Hund }</style><p>«Hund→Dog»</p>",
         "«Hund→Dog» (*.a);;«Katze→Cat» (*)",

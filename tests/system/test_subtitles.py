@@ -109,3 +109,8 @@ def test_a_speakers_name_stays_before_the_speech():
     cue = "1\n00:00:01,000 --> 00:00:02,000\n<i>ANNA: %s\n%s</i>\n"
     engine = WordForWord(lambda pairs: pairs[::-1])
     assert translated("srt", cue % ("Der", "Hund"), engine) == cue % ("Dog", "the")
+
+
+def test_a_header_gets_the_targets_language():
+    text = "WEBVTT\nLanguage: %s\n\n00:01.000 --> 00:02.000\n%s\n"
+    assert translated("vtt", text % ("de", "Hund")) == text % ("en", "Dog")

@@ -113,7 +113,9 @@ def _edits(file: TextFile, gap: Gap, results: list[tuple[str, Match | None]]) ->
         exact = match is not None and match.percent == EXACT
         free = exact and plural
         text = syntax.written(source, target, not free)
-        if not (text := text or (free and syntax.written(entry.ids[-1], target, False))):
+        if free and not text:
+            text = syntax.written(entry.ids[-1], target, False)
+        if not text:
             if not (match and exact):
                 log.warning("%s: left %r empty, as its placeholders changed", file, entry.ids[0])
                 return

@@ -123,7 +123,11 @@ def open_document(
             if any(differ(text, turn.text) for text, turn in zip(translations, own)):
                 new[cue.lines.start : cue.lines.stop] = [_GONE] * len(cue.lines)
                 new[cue.lines.start] = written(_laid_out(own, translations, len(cue.lines)), escape)
-        return data if new == lines else saved.encode("".join(s + "\n" for s in new if s != _GONE))
+        if new == lines:
+            return data
+        for n in range(lines.index("") if webvtt and "" in lines[: cues[0].lines.start] else 0):
+            new[n] = f"Language: {languages[1]}" if new[n].startswith("Language:") else new[n]
+        return saved.encode("".join(s + "\n" for s in new if s != _GONE))
 
     return Document([sentence.segment for sentence in sentences], render)
 

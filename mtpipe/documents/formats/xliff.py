@@ -170,7 +170,8 @@ def _fill(
         others = len(sentences) < len(_marked(target))  # which an exact match must not vouch for
         edits.set(target, {} if others and match and match.percent == EXACT else marks)
         return
-    source = child(holder, "seg-source" if _is_sentence(sentences[0].source) else "source")
+    source = sentences[0].source
+    source = next(source.iterancestors("{*}seg-source"), source)
     text = _as_marked(spelling, source, sentences, texts) if _marked(source) else texts[0]
     if "<" in text:  # its codes may use a prefix that only the source declares
         declared = (None, *(holder if target is None else target).nsmap)

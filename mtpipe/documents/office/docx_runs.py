@@ -18,6 +18,7 @@ from mtpipe.documents.xml_files import Element, name
 _UNSEEN = frozenset("bCs cs iCs kern lang noProof rPrChange rtl spacing szCs w webHidden".split())
 _CODE_STYLES = frozenset("HTMLCode HTMLKeyboard HTMLTypewriter SourceText VerbatimChar".split())
 _OFF = frozenset(["0", "false", "off", "baseline"])
+_NUDGES = frozenset(map(str, range(-3, 4)))  # in half points
 # Word insists on the schema's order of properties. This is the end of that order.
 _RUN_ORDER = "rtl cs em lang eastAsianLayout specVanish oMath".split()
 _PARAGRAPH_ORDER = (
@@ -39,10 +40,12 @@ class Look:
     hidden: bool = False
     code: bool = False
     raised: bool = False  # or lowered
+    shifted: bool = False  # by a distance, as are both indexes and whole lines of a PDF
 
     def keeps(self, text: str) -> bool:
         """Whether text that looks so is not to be translated, as in H₂O or 1ˢᵗ."""
-        return self.code or (self.raised and " " not in text.strip())
+        word = text.strip()
+        return self.code or (self.raised and " " not in word) or (self.shifted and len(word) < 4)
 
 
 _PLAIN = Look((), None)
@@ -65,6 +68,8 @@ def look_of(properties: Element | None) -> Look:
             look.hidden = _OFF.isdisjoint(values)
         elif kind == "vertAlign":
             look.raised = _OFF.isdisjoint(values)
+        elif kind == "position":
+            look.shifted = _NUDGES.isdisjoint(values)
         key.append((kind, *values))
     look.key = tuple(key)
     return look

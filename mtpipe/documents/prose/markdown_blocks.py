@@ -32,6 +32,7 @@ _MASKED = re.compile(f"({_MASK}+)")
 _EXTENSION = re.compile(
     r"""(?mx) \{\{[^`{}\n]*+\}\} | \{%[^`{}\n]*%\}   # templates
     | \{(?:[:.]|(?<=\)\{))[^`{}\n]*+\}  # attributes
+    | \\\( (?=[^\n)]{0,200}?[=^]) [^`\n]{1,200}? \\\)  # a formula, and no escaped bracket
     | \[\[[^`\[\]\n]++\]\](?![(\[]) | \[![A-Za-z]++\](?![(\[]) | \[TOC\]  # wiki links, alerts
     | \[\^[^\s`\[\]]++\] (?!:) | \[(?<=[^\s>]\[)\^[^\s`\[\]]++\]  # notes, even if not defined
     | (?::::++|!!!|\?\?\?\+?) \ ?[\w-]*+ (?=\s|\[|$)  # admonitions
@@ -41,6 +42,11 @@ _EXTENSION = re.compile(
 _CONTAINER = re.compile(
     r"""(?mx) ^(\ *+) ( (?:!!!|\?\?\?\+?) \ ?[\w-]++ (?:\ inline(?:\ end)?)? | ===[+!]?(?=\ +") )
     (?: (\ +") (.*) " )? \ *$"""
+)
+# Jekyll's and Hugo's blocks of code.
+_LISTING = re.compile(
+    r"""(?msx) ^\ *+ \{(?:%-?|\{[<%]) \ *+ (highlight|comment|mermaid|katex) \b
+    (?: (?!```|\{[{<%-]++\ *+\1). )*? \{(?:%-?|\{[<%]) \ *+ (?:end|/\ *+) \1 [^{}\n]*+ \}\}?"""
 )
 _LINE_MARKS = ("{%", "[!", ":::", "!!!", "???", "import")
 _PAIRS = frozenset(["Emphasis", "Strong", "Strikethrough"])
@@ -207,9 +213,11 @@ class Reader:
 
     def _add_extension(self, pieces: Segment, start: int, end: int) -> None:
         code, last = self.text[start:end], pieces[-1] if pieces else ""
-        if code.startswith(_LINE_MARKS):
+        if code.startswith(_LINE_MARKS) or (
+            code[:3] in ("{{<", "{{%") and self._is_line(start, end)
+        ):
             pieces.append(Code(Kind.BREAK, (start, end)))
-        elif code.startswith(("{{", "[[")):
+        elif code.startswith(("{{", "[[", "\\(")):
             pieces.append(Shown(Kind.WORD, (start, end), text=code))
         elif (
             code[0] == "{"
@@ -220,6 +228,10 @@ class Reader:
             pieces[-1] = replace(last, markup=(last.markup[0], end))  # a link's attributes
         else:
             pieces.append(Code(Kind.POINT, (start, end)))
+
+    def _is_line(self, start: int, end: int) -> bool:
+        before = self.text[max(0, start - 80) : start].rpartition("\n")[2]
+        return not before.strip(" >") and self.text.startswith("\n", end)
 
     def _image(self, block: Block, event: _Event, events: Iterator[_Event]) -> Block:
         """To its sentence it is like a word, and its description is translated apart."""
@@ -270,6 +282,8 @@ def _hidden(text: str, whole: bool) -> str:
     """As long as the text, but with nothing that the parser would misread."""
     if whole and any(mark in text for mark in ("!!!", "???", "===")):
         text = _CONTAINER.sub(_as_item, text)
+    if whole and "{" in text:
+        text = _LISTING.sub(lambda own: re.sub(".", " ", own[0]), text)
     return _EXTENSION.sub(lambda own: _MASK * len(own[0]), text)
 
 

@@ -13,8 +13,10 @@ from mtpipe.system.markup.literals import Literal, Span, leftmost_longest
 from mtpipe.text.protected import ITEM, PROTECTED, TAG, closed_tags, tag_name
 
 _BLOCKS = frozenset("br p div ol ul li dl dt dd h1 h2 h3 h4 h5 h6 hr table tr td th".split())
+_ADDRESS = r'\]\([^\s()\[]*+(?: "[^"\n%]{0,200}+")?\)'
 _SYNTAX = re.compile(
     r"(?P<program><(?P<block>style|script)\b[^<>]*+>[^<]*+</(?P=block)>)"
+    r"|(?P<typed><(?P<inline>code|kbd|samp|tt)>[^<>%{\n]{1,200}+</(?P=inline)>)"
     # With what only catalogues have: <0> for a component, and <a %(attributes)s>.
     rf"|(?P<tag>{TAG}|</?\d{{1,3}}/?>|<[a-z]+ [%{{][^<>\n]*+>)"
     r"|(?P<colour>(?:\x1b\[[\d;?]*+[A-Za-z])++)"
@@ -22,14 +24,15 @@ _SYNTAX = re.compile(
     # Apple's ^[%lld book](inflect: true).
     r"|(?P<agreeing>\^\[(?=[^\[\]\n]{1,300}+(?P<rule>\]\(\w++: ?[^()\n]*+\))))"
     # Links in Markdown and reStructuredText, and BBCode's [b]tags[/b].
-    r"|(?P<OPEN>!?\[(?=[^\[\]\n]{1,300}+\]\([^\s()\[]*+\))|`(?=\w[^`<\n]{0,300} <[^`\s]++`_)"
+    rf"|(?P<OPEN>!?\[(?=[^\[\]\n]{{1,300}}+{_ADDRESS})"
+    r"|`(?=\w[^`<\n]{0,300} <[^`\s]++`_)"
     r"|\[(?P<name>[a-z]{1,9})(?:=[^\s\]]{1,300}+)?\](?=.{0,300}?\[/(?P=name)\]))"
-    r"|(?P<CLOSE>\]\([^\s()\[]*+\)| <[^`\s<]++`__?|\[/[a-z]{1,9}\])"
+    rf"|(?P<CLOSE>{_ADDRESS}| <[^`\s<]++`__?|\[/[a-z]{{1,9}}\])"
     rf"|(?P<WORD>{PROTECTED.pattern}|{ITEM}|\{{ *[$-][\w.-]+ *\}}|\{{\w+, *\w+(?:,[^{{}}]*+)?\}}"
     r"|``?[^`'\n]{1,200}+``?|`(?=\S)[^`'\n]{1,60}+'(?!\w{2})|<!--[^<>\n]*-->|\[\d{1,4}\]"
     r"|(?<=(?<!\w)')[a-z]++[-_][a-z]++(?: [-\w]++)++(?='))"  # 'apt-get update'
-    r"|(?P<emphasis>(?<![\w*])(?P<mark>\*{1,3}|_|~~)(?=[^\W_])"
-    r"(?=[^*_~\n]{1,300}+(?<=\S)(?P<end>(?P=mark))(?![\w*])))"
+    r"|(?P<emphasis>(?<![\w*])(?P<mark>\*{1,3}|_|~~|==)(?=[^\W_])"
+    r"(?=(?:[^*_~=\n]|=(?!=)){1,300}+(?<=\S)(?P<end>(?P=mark))(?![\w*])))"
 )
 _COLUMNS = re.compile(r" {3,}|(?<![.?!:])  ")  # some people type two spaces after a stop
 _RESET = re.compile(r"\[(?:0*|2\d|[34]9|39;49(?:;00)?)m(?:\x1b\[K)?$")
@@ -78,8 +81,8 @@ def _spans(match: re.Match[str], closed: set[str]) -> Iterator[Span]:
     elif group == "agreeing":
         yield Span(*match.span(), Literal(Kind.OPEN, text, group))
         yield Span(*match.span("rule"), Literal(Kind.CLOSE, match["rule"], group))
-    elif group == "program":
-        yield Span(*match.span(), Literal(Kind.BREAK, text))
+    elif group in ("program", "typed"):
+        yield Span(*match.span(), Literal(Kind.WORD if group == "typed" else Kind.BREAK, text))
     elif group == "tag":
         yield Span(*match.span(), Literal(_tag_kind(text, closed), text, "<" + tag_name(text)))
     elif group == "colour":
