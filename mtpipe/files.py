@@ -198,18 +198,20 @@ def join_lines(lines: Iterable[str]) -> bytes:
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a temporary name that becomes `path` if the block succeeds."""
-    final = Path(os.path.realpath(path))
-    if not final.parent.is_dir():
+    final = os.path.realpath(path) if os.path.islink(path) else os.path.join(os.getcwd(), path)
+    folder, name = os.path.split(final.rstrip(os.sep))
+    if not os.path.isdir(folder):
         raise UserError("its folder does not exist; create that first", path)
     if path == "-" or _is_special(path):
         raise UserError("cannot go to a pipe, device or folder; name a plain file", path)
-    temporary = final.with_name(f".{os.urandom(4).hex()}.{final.name}")
+    temporary = Path(folder, f".{os.urandom(4).hex()}.{name}")
     with unfinished(temporary):
         try:
             yield temporary
-            temporary.replace(final)
-        finally:
+            os.replace(temporary, os.path.join(folder, name))
+        except BaseException:
             temporary.unlink(missing_ok=True)
+            raise
 
 
 @contextmanager
