@@ -198,8 +198,8 @@ def join_lines(lines: Iterable[str]) -> bytes:
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a temporary name that becomes `path` if the block succeeds."""
-    final = os.path.realpath(path) if os.path.islink(path) else os.path.join(os.getcwd(), path)
-    folder, name = os.path.split(final.rstrip(os.sep))
+    final = os.path.realpath(path) if os.path.islink(path) else str(Path(path).absolute())
+    folder, name = os.path.split(final)
     if not os.path.isdir(folder):
         raise UserError("its folder does not exist; create that first", path)
     if path == "-" or _is_special(path):
