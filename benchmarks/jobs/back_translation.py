@@ -1,6 +1,6 @@
 """Test BLEU of a small network on 10,000 pairs of Multi30k, without and with back-translation.
 
-MONO is the other 19,000 target lines. Both get the same updates, which take 7 CPU minutes each.
+MONO is the other 19,000 target lines. Both get the same updates, which take about 8 CPU minutes.
 """
 
 from benchmarks import corpora
