@@ -3,7 +3,7 @@
 Bonuses are in units of `Config.scale`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 OPENING = b"<s>"  # the word before a sentence, in n-grams
@@ -28,4 +28,4 @@ class Prefix(NamedTuple):
 class Guide(NamedTuple):
     taught: Sequence[Taught]
     ngrams: Mapping[tuple[bytes, ...], float]  # target bigrams and trigrams, with their bonuses
-    tokens: Mapping[bytes, bytes]  # target words with their factors, as far as those are known
+    token: Callable[[bytes], bytes]  # a target word as the tables would spell it

@@ -59,12 +59,10 @@ def add_taught(cache: OptionCache, config: Config, lists: Array, guide: Guide) -
 
 
 def _proposals(cache: OptionCache, config: Config, taught: list[Taught], guide: Guide) -> Proposals:
-    words = list({word for own in taught for word in own.words})
-    tokens = {word: guide.tokens.get(word, bare) for word, bare in zip(words, cache.tokens(words))}
     counts = np.array([own.orientations for own in taught]).reshape(-1, 2, 3) + _SMOOTHING
     return Proposals(
         [b""] * len(taught),
-        [[tokens[word] for word in own.words] for own in taught],
+        [list(map(guide.token, own.words)) for own in taught],
         cache.blank_values(len(taught)),
         in_columns(config, counts / counts.sum(axis=2, keepdims=True)),
         [own.links for own in taught],

@@ -10,6 +10,7 @@ import numpy as np
 from mtpipe.decoder.config import BACKOFF, LM, TABLE
 from mtpipe.decoder.decoder import Decoder
 from mtpipe.decoder.explanation import DIRECT, MOSES_SCORES
+from mtpipe.decoder.factors import NO_FACTOR
 from mtpipe.decoder.features.backoff import KnownWords
 from mtpipe.decoder.lookup import as_phrases
 from mtpipe.formats.table_reader import read_entry
@@ -81,11 +82,20 @@ class Background:
     def _word(self, token: bytes) -> bytes:
         return token.rpartition(b"|")[0] if self._factored else token
 
+    def token(self, word: bytes) -> bytes:
+        """A target word with its commonest factor, or else that of the words that end like it."""
+        if not self._factored:
+            return word
+        return self._tokens.get(word) or word + self._factors.get(_ending(word), NO_FACTOR)
+
     @cached_property
-    def tokens(self) -> Mapping[bytes, bytes]:
-        """Target words, each with its commonest factor."""
-        tokens = target_tokens(self._table) if self._factored else []
-        return {self._word(token): token for token in reversed(tokens)}
+    def _tokens(self) -> Mapping[bytes, bytes]:
+        return {self._word(token): token for token in reversed(target_tokens(self._table))}
+
+    @cached_property
+    def _factors(self) -> Mapping[tuple[bool, str], bytes]:
+        counts = Counter((_ending(word), own[len(word) :]) for word, own in self._tokens.items())
+        return dict(pair for pair, _ in reversed(counts.most_common()))
 
     def target_words(self) -> list[bytes]:
         """The commonest first; none if the table has no list of them."""
@@ -95,3 +105,8 @@ class Background:
         """Of target phrases out of context, in base 10."""
         lines = b"".join([b" ".join(words) + b"\n" for words in phrases])
         return score_sentences(self._lm, as_array(lines), False, False)
+
+
+def _ending(word: bytes) -> tuple[bool, str]:
+    text = decode(word)
+    return text[:1].isupper(), text[-3:]

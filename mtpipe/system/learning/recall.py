@@ -17,7 +17,7 @@ from mtpipe.system.learning.file import Lesson
 from mtpipe.system.learning.weighing import Weighing
 
 SEARCHED = 200  # of the latest lessons with a word
-CLOSEST = 10  # of those are recalled, with the latest
+CLOSEST = 25  # of those are recalled, with the latest
 CORRECTIONS = 100  # pairs in one call; more are a corpus
 _ALIGNED_BY = 10
 _MAX_WORDS = 1000  # in a sentence that recalls any

@@ -19,11 +19,12 @@ BY_LIKENESS, OLDER = 4.0, 0.88
 LOOSE = 0.45  # times the weight of a phrase pair, for each unlinked word at its edges
 # A pair's bonus: for each source word, for each times likeness and coverage, and if it is uncommon;
 WORD, LIKENESS, COVERAGE, UNCOMMON = 0.0, 2.0, 0.35, 0.45
-SHARE, LONGER = 0.75, -0.8  # for the log of its share of the weight, and each word more than usual;
+SHARE, LONGER = 0.75, -0.7  # for the log of its share of the weight, and each word more than usual;
 TERM, OUTDATED = 3.5, -2.5  # and for each word that has its latest term, or goes against that.
 IN_CORPUS = 0.5  # times TERM, if that came with a corpus and so was hardly chosen with care
-# An n-gram's bonus is NGRAM * coverage * log(1 + the summed likeness of its lessons / NGRAM_UNIT).
-NGRAM, NGRAM_UNIT = 0.25, 0.28
+# An n-gram's bonus: for how often it was seen, and how likely its last word is after the others.
+SEEN, LIKELY, CONTEXT_PRIOR = 0.13, 0.2, 0.4
+_USUAL_COUNT, _USUAL_CHANCE = 0.25, 0.05
 _LEAST_SHARE = 0.02
 
 
@@ -59,10 +60,7 @@ class Weighing:
             for ngram in example.ngrams:
                 counts[ngram] += likeness
         self._coverage = _share(words, self._with, information)
-        self._ngrams = {
-            ngram: NGRAM * self._coverage * log1p(count / NGRAM_UNIT)
-            for ngram, count in counts.items()
-        }
+        self._ngrams = _ngram_bonuses(counts, self._coverage)
         sizes = [(len(example.source), len(example.target)) for example in examples]
         self._ratio = sum(size for _, size in sizes) / sum(size for size, _ in sizes)
         uncommon = (word for word in information if not background.is_common(word))
@@ -86,7 +84,7 @@ class Weighing:
             for target, seen, bonus in self._translations(phrase)
             for start in starts
         ]
-        return Guide(taught, self._ngrams, self._background.tokens)
+        return Guide(taught, self._ngrams, self._background.token)
 
     def _translations(self, phrase: Phrase) -> Iterator[tuple[Phrase, _Evidence, float]]:
         """Each with its bonus, which includes those of the n-grams inside it."""
@@ -132,6 +130,18 @@ class Weighing:
                 seen.orientations[backward] += part
                 seen.orientations[3 + forward] += part
         return found, total
+
+
+def _ngram_bonuses(counts: Mapping[Phrase, float], coverage: float) -> dict[Phrase, float]:
+    """From the summed likeness of each n-gram's lessons."""
+    contexts: defaultdict[Phrase, float] = defaultdict(lambda: CONTEXT_PRIOR)
+    for ngram, count in counts.items():
+        contexts[ngram[:-1]] += count
+    return {
+        ngram: coverage * SEEN * log1p(count / _USUAL_COUNT)
+        + coverage * LIKELY * log1p(count / contexts[ngram[:-1]] / _USUAL_CHANCE)
+        for ngram, count in counts.items()
+    }
 
 
 def _share(words: Phrase, had: Container[Phrase], information: Mapping[bytes, float]) -> float:
