@@ -1,23 +1,22 @@
 """Simulated post-editing with the news system, and its curve as post-editing.svg.
 
-Each sentence is translated, and then its reference is learned. No source comes twice, so nothing
-is gained by merely remembering.
+Each sentence is translated, and then its reference is learned. A second score leaves out the
+sources that came before, for which merely remembering is enough.
 """
 
 import mtpipe
 from benchmarks.jobs.learning import untaught
-from benchmarks.measure import Bench, use_one_core
+from benchmarks.measure import Bench
 from mtpipe.building.lesson_corpora import read_corpora
 from mtpipe.system.memory.store import key_of
 
-SENTENCES, WINDOW, STEP = 2000, 400, 50
+SENTENCES, WINDOW, STEP = 3000, 400, 50
 TEXTS = {"Plone's catalogue": "plone.de.po", "Debian's installation guide": "guide"}
 
 
 def run(bench: Bench) -> None:
     from matplotlib.figure import Figure
 
-    use_one_core()
     bench.prepare(
         "post-editing",
         """gzip -dc "$DATA/formats/gettext/plone.de.po.gz" > plone.de.po
@@ -25,14 +24,13 @@ def run(bench: Bench) -> None:
     )
     figure = Figure(figsize=(8, 3.2), layout="constrained")
     for axes, (title, corpus) in zip(figure.subplots(1, len(TEXTS)), TEXTS.items()):
-        firsts: dict[str, tuple[str, str]] = {}
-        for pair in read_corpora([str(bench.work / corpus)], ("en", "de"), "utf-8", 1):
-            firsts.setdefault(key_of(pair[0]), pair)
-        pairs = list(firsts.values())[:SENTENCES]
+        pairs = read_corpora([str(bench.work / corpus)], ("en", "de"), "utf-8", 1)[:SENTENCES]
+        new = {key_of(source): n for n, (source, _) in reversed(list(enumerate(pairs)))}.values()
         references, ends = [target for _, target in pairs], range(WINDOW, len(pairs) + 1, STEP)
         for label, found in _translations(bench, pairs).items():
-            bleu = mtpipe.score(found, references).score
-            print(f"{title}, {len(pairs)} sentences, {label}: BLEU {bleu:.1f}", flush=True)
+            for kind, rows in {"sentences": range(len(pairs)), "new sources": new}.items():
+                bleu = mtpipe.score([found[n] for n in rows], [references[n] for n in rows]).score
+                print(f"{title}, {len(rows)} {kind}, {label}: BLEU {bleu:.1f}", flush=True)
             parts = (slice(end - WINDOW, end) for end in ends)
             scores = [mtpipe.score(found[part], references[part]).score for part in parts]
             axes.plot(ends, scores, label=label)
@@ -44,7 +42,7 @@ def run(bench: Bench) -> None:
 
 def _translations(bench: Bench, pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
     bench.run(untaught(bench, "edited"))
-    system, learning = mtpipe.load(bench.work / "edited"), []
+    system, learning = mtpipe.load(bench.work / "edited", threads=1), []
     static = system.translate(source for source, _ in pairs)
     for pair in pairs:
         learning += system.translate(pair[:1])
