@@ -71,9 +71,11 @@ def test_nothing_is_left_to_do(copy):
     [
         ("SCORE_FLAGS=-m ter", {"score", "report"}),
         ("RECIPE=moses", TUNING | LM | {"phrases", "compile"}),
+        ("METRIC=chrf", TUNING),
+        ("LEXICON=no", TUNING),
         ("BACKOFF=no", TUNING),
         ("FACTOR_LM_ORDER=4", TUNING | LM | {"classes"}),
-        ("TAGGER=cat", TUNING | LM | {"classes", "phrases"}),
+        ("TAGGER=cat", TUNING | LM | {"classes", "links", "phrases"}),
         ("TUNE=no", TUNING - {"tune"}),
         ("DISTORTION_LIMIT=3", TUNING),
         ("LM_ORDER=4", TUNING | LM),
