@@ -24,7 +24,7 @@ PAIRS = """the:die government:Regierung has:hat a:ein problem:Problem final:letz
     yards:Gärten square:Quadratmeter five:fünf etc:usw. well:, html:HTML-Dokument max:MAX
     Kowalczyk:, title:Titel_. source:QUELLE y:j .:. ,:, ?:?"""
 WORDS = {a: b.replace("_", " ") for a, b in (pair.split(":") for pair in PAIRS.split())}
-WORDS |= {"&quot;": "“", ":": ":", "(": "(", ")": ")"}
+WORDS |= {"&quot;": "“", ":": ":", "(": "(", ")": ")", "—": "-"}
 
 
 def backwards(pairs):
@@ -62,6 +62,7 @@ CASES = {
     "We go?..": "Wir gehen?..",
     "We go……": "Wir gehen……",
     "Xy.:": "Xy.:",
+    "The bank — the book": "Die Bank — die Buch",
     # Carried as it stands
     "We go :-( and ;-) and :D 😀😀😀": "Wir gehen :-( und ;-) und :D 😀😀😀",
     "The 서울 시청 앞 page": "Die 서울 시청 앞 Seite",

@@ -13,6 +13,7 @@ _COMMAS = tuple(",，、،፣")
 _MAY_STRAY = re.compile("^[{0}]|[.{0}] [.{0}]".format("".join(_COMMAS)))
 _OPEN_END = regex.compile(r"[:,;：，；、…]|\.\.++")
 _ENDING = regex.compile(r"[\p{Term}\p{Pd}…・/]++")
+_CLOSING_BRACKETS, _DASHES = tuple(")]）"), tuple("–—")
 _WITHOUT_STOPS = regex.compile(r"[\p{Thai}\p{Lao}]")
 
 
@@ -38,10 +39,21 @@ def _is_so_in_source(mark: Token, before: list[Token], prepared: Prepared) -> bo
     return at == 0 if not before else at > 0 and prepared.forms[at - 1] == prepared.forms[at]
 
 
+def keep_dashes(tokens: list[Token], prepared: Prepared) -> None:
+    """Corpora often have a hyphen for a dash, as typewriters did."""
+    if prepared.text.isascii():
+        return
+    for token in tokens:
+        if token.text == "-" and not token.kept:
+            dashes = (prepared.forms[i] for i in token.sources if prepared.forms[i] in _DASHES)
+            token.text = next(dashes, "-")
+
+
 def keep_ending(tokens: list[Token], prepared: Prepared, typography: Typography) -> list[Token]:
     """A heading gains no full stop, and a line that goes on keeps its colon, comma or dots."""
     last, at = prepared.forms[-1], len(prepared.forms) - 1
-    if prepared.items and prepared.items[-1].end > at or last[-1].isalnum():
+    inner = at - (at > 0 and last in _CLOSING_BRACKETS)
+    if prepared.items and prepared.items[-1].end > inner or prepared.forms[inner][-1].isalnum():
         return tokens if _WITHOUT_STOPS.search(prepared.text) else _without_ending(tokens)
     if not _OPEN_END.fullmatch(last):
         return tokens

@@ -11,7 +11,7 @@ from mtpipe.system.sentences.copies import keep_unknown, lost_names
 from mtpipe.system.sentences.items import Token, settled
 from mtpipe.system.sentences.locales import conventions
 from mtpipe.system.sentences.numbers import digits, with_numbers
-from mtpipe.system.sentences.punctuation import keep_ending, without_strays
+from mtpipe.system.sentences.punctuation import keep_dashes, keep_ending, without_strays
 from mtpipe.system.sentences.quotations import is_mark, paired
 from mtpipe.system.sentences.records import Prepared
 from mtpipe.system.sentences.units import Units
@@ -54,6 +54,7 @@ class Reviser:
         if prepared.pairs or any(is_mark(token.text) for token in others):
             tokens = paired(tokens, prepared, self._typography)
         tokens = keep_ending(without_strays(tokens, prepared), prepared, self._typography)
+        keep_dashes(tokens, prepared)
         if self._casing:
             self._casing.restore(tokens, prepared)
         return tokens
