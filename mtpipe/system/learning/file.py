@@ -90,7 +90,8 @@ class LessonFile:
         try:
             return [self._parse(line, number)]
         except UserError:
-            if _OPENING.startswith(line.strip(b"\0 \t\r")[: len(_OPENING)]):
+            start = line.strip(b"\0 \t\r")
+            if _OPENING.startswith(start[: len(_OPENING)]) and b"\r" not in start:
                 return []
             raise
 

@@ -113,10 +113,11 @@ def test_a_damaged_line_is_named_and_nothing_is_lost(toy, line):
     assert system.translate([HOUND[0]]) == [HOUND[1]]
 
 
-def test_a_file_of_another_kind_is_not_taken_for_a_line_cut_short(toy):
+@pytest.mark.parametrize("text", ["my notes", '{"source": "a", "target": "b"}\r' * 2])
+def test_a_file_of_another_kind_is_not_taken_for_a_line_cut_short(toy, text):
     system = mtpipe.load(toy)
     system.learn([HOUND])
-    (toy / NAME).write_text("my notes")
+    (toy / NAME).write_text(text)
     with pytest.raises(UserError, match="damaged"):
         system.learn([TOM])
     forget_all(toy)
