@@ -41,7 +41,8 @@ class UnknownWords:
         cache, texts = self._cache, [word.decode(errors="replace") for word in words]
         readings = [self._known.readings(text) if self._known else [] for text in texts]
         options = self._options_of_parts(readings)
-        sources, targets, rows, sizes = [], [], [], []
+        sources: list[bytes] = []
+        targets, rows, sizes = [], [], []
         guessed: list[tuple[int, str, Guess]] = []
         for word, text, own in zip(words, texts, readings):
             read = [(one, values_of(text, r)) for r in own for one in _choices(r, options)]

@@ -73,7 +73,9 @@ class Tuner:
             if wanted_step < SETTLED_STEP:
                 break
             if sentences is self._sample and self._stalled():
-                return min(self.rounds[1:], key=lambda own: (own.length_error, -own.score)).weights
+                later = self.rounds[1:]
+                better = [own for own in later if own.score >= self.rounds[0].score] or later
+                return min(better, key=lambda own: (own.length_error, -own.score)).weights
         return weights
 
     def _step(self, weights: Array) -> tuple[Array, float]:
@@ -90,9 +92,12 @@ class Tuner:
     def _stalled(self) -> bool:
         scores = [round_.score for round_ in self.rounds]
         errors = [round_.length_error for round_ in self.rounds]
+        # After a step that did harm, the pool needs some rounds to learn why.
+        recovering = bool((np.diff(scores[-PATIENCE:]) > MIN_GAIN).all())
         return (
             len(scores) > PATIENCE
             and max(scores) < max(scores[:-PATIENCE]) + MIN_GAIN
+            and not recovering
             and errors[-1] >= min(errors[:-1])  # or the length is still on its way
         )
 

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 from sacrebleu import BLEU, CHRF
 
-from mtpipe.tuning.settings import METHODS
-from mtpipe.tuning.tune import SAMPLE
+from mtpipe.decoder.decoder import Decoder
+from mtpipe.files import TextFile
+from mtpipe.tuning.dev_set import read_dev_set
+from mtpipe.tuning.settings import METHODS, TuneSettings
+from mtpipe.tuning.tune import SAMPLE, Round, Tuner
 from tests.decoder.toy import random_sentence, random_toy
 from tests.support import ROOT, failure, run
 
@@ -108,3 +111,17 @@ def test_bad_dev_sets(task, tmp_path):
     (tmp_path / "empty").write_text("\n")
     assert "dev has 80" in failure("mt-tune", "-f", ini, dev, tmp_path / "empty")
     assert "is empty" in failure("mt-tune", "-f", ini, tmp_path / "empty", tmp_path / "empty")
+
+
+def test_a_harmful_first_step_is_outgrown_and_never_chosen(task, monkeypatch):
+    scores = iter([20, 17, 18, 19, 21, 22, 22, 22, 22])
+
+    def scripted(self, weights, sentences, size):
+        score = next(scores)
+        return Round(score, 1.05 if score == 17 else 1.1, np.array([score]), 0.0)
+
+    monkeypatch.setattr(Tuner, "_round", scripted)
+    monkeypatch.setattr(Tuner, "_step", lambda self, weights: (weights, 1.0))
+    dev = read_dev_set(TextFile(task[1]), [TextFile(task[2])])
+    tuner = Tuner(Decoder.load(task[0]), dev, TuneSettings())
+    assert tuner._settle(np.zeros(1), tuner._sample, 25) == [22]
