@@ -14,7 +14,7 @@ from benchmarks.jobs.learning import untaught
 from benchmarks.measure import Bench, report, use_one_core
 from mtpipe.files import TextFile, parallel_lines
 
-LESSONS, CALLS = 100_000, 300
+LESSONS, CALLS = 100_000, 150
 CORPORA = "multi30k/raw/train bible/verses europarl-de-en/train mixed-de-en/train"
 
 
@@ -30,7 +30,7 @@ def run(bench: Bench) -> None:
     )
     bench.run(f"{untaught(bench, 'few')}; rm -rf more; cp -r many more")
     files = (TextFile(bench.data / f"wmt-news/newstest2014.de-en.{x}.gz") for x in ("en", "de"))
-    pairs, rng = list(parallel_lines(*files))[::10][:CALLS], random.Random(1)
+    pairs, rng = list(parallel_lines(*files))[::20][:CALLS], random.Random(1)
     typed = [(source, target[: rng.randrange(len(target))]) for source, target in pairs]
     for name in ("few", "more"):
         _time_calls(mtpipe.load(bench.work / name), pairs, typed)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.decoder.guide import OPENING
-from mtpipe.phrases.extraction import Alignment, extract
+from mtpipe.jit import compiled
+from mtpipe.phrases.extraction import OCCURRENCE, Alignment, extract_from
 from mtpipe.phrases.reordering import MONOTONE, orient_all
-from mtpipe.ragged import Ragged, offsets
+from mtpipe.ragged import Array, Ragged, offsets
 from mtpipe.system.learning.file import Lesson
 
 LONGEST = 7  # words in a phrase
@@ -77,10 +78,11 @@ class Example:
     def _pairs(self) -> dict[tuple[int, int], list[list[int]]]:
         """For a source span's start and length: those of its translations, and orientations."""
         alignment, pairs = self._alignment(), defaultdict(list)
-        for found in extract(alignment, LONGEST):
-            orient_all(alignment, found, True)
-            for source, target, size, *rest in found.tolist():  # counted from the barriers
-                pairs[source - 1, size].append([target - 1, *rest])
+        room = np.empty(len(alignment.target_barriers) * LONGEST**3, OCCURRENCE)
+        found = room[: _extract_all(alignment, room)]
+        orient_all(alignment, found, True)
+        for source, target, size, *rest in found.tolist():  # counted from the barriers
+            pairs[source - 1, size].append([target - 1, *rest])
         return pairs
 
     def _alignment(self) -> Alignment:
@@ -93,6 +95,15 @@ class Example:
         targets, sources = np.array(links).T.copy()
         barriers = (np.arange(end + 1) % end == 0 for end in ends)
         return Alignment(Ragged(sources, offsets(np.bincount(targets))), first, last, *barriers)
+
+
+@compiled
+def _extract_all(alignment: Alignment, out: Array) -> int:
+    """`extraction.extract` is for batches, and takes longer to clear its buffer than this does."""
+    size, anywhere = 0, (0, len(alignment.source_barriers))
+    for target in range(len(alignment.target_barriers)):
+        size += extract_from(alignment, LONGEST, target, anywhere, out[size:])
+    return size
 
 
 def places_of(words: Phrase) -> dict[Phrase, list[int]]:

@@ -17,7 +17,8 @@ from mtpipe.system.learning.file import Lesson
 from mtpipe.system.learning.weighing import Weighing
 
 SEARCHED = 200  # of the latest lessons with a word
-CLOSEST = 25  # of those are recalled, with the latest
+CLOSEST = 25  # of those are recalled, with the latest,
+RECALLED = 125  # or fewer, if a sentence's words would otherwise recall more than this
 CORRECTIONS = 100  # pairs in one call; more are a corpus
 _ALIGNED_BY = 10
 _MAX_WORDS = 1000  # in a sentence that recalls any
@@ -32,7 +33,7 @@ class Recall:
         self._replaced: set[int] = set()
         self._with_word: defaultdict[bytes, list[int]] = defaultdict(list)
         self._call_sizes = Counter[int]()
-        self._example = lru_cache(4096)(self._new_example)
+        self._example = lru_cache(2048)(self._new_example)
 
     def _new_example(self, number: int) -> Example:
         lesson = self._lessons[number]
@@ -77,9 +78,16 @@ class Recall:
             information = self._information(word)
             for number in numbers:
                 scores[number] += information
+        most = _quota(list(map(len, lists.values())))
         chosen = {
             number
             for numbers in lists.values()
-            for number in numbers[-1:] + nlargest(CLOSEST, reversed(numbers), scores.__getitem__)
+            for number in numbers[-1:] + nlargest(most, reversed(numbers), scores.__getitem__)
         }
         return sorted(chosen, reverse=True)
+
+
+def _quota(sizes: list[int]) -> int:
+    """How many lessons each word may recall, given how many each has."""
+    fitting = (n for n in range(CLOSEST, 1, -1) if sum(min(n, size) for size in sizes) <= RECALLED)
+    return next(fitting, 1)
