@@ -8,10 +8,16 @@ from typing import NamedTuple
 
 from mtpipe.building.settings import Settings
 from mtpipe.building.work_folder import NEW_SYSTEM, OLD_SYSTEM, SYSTEM
+from mtpipe.errors import UserError
 from mtpipe.files import link_or_copy
 from mtpipe.interrupts import remove
-from mtpipe.system.description import NEURAL_RECIPES, Description, write_description
-from mtpipe.system.learning.file import carried_over
+from mtpipe.system.description import (
+    NEURAL_RECIPES,
+    Description,
+    read_description,
+    write_description,
+)
+from mtpipe.system.learning.file import LessonFile, carried_over
 
 
 class System(NamedTuple):
@@ -35,6 +41,20 @@ def describe(settings: Settings) -> Description:
         source_tokenizer=settings["SRC_TOKENIZER"],
         target_tokenizer=settings["TGT_TOKENIZER"],
     )
+
+
+def check_lessons(work: Path, settings: Settings) -> None:
+    """They pass to the next system, and would have it answer in the wrong language."""
+    system = work / SYSTEM
+    if not (lessons := LessonFile(system).path).is_file() or not lessons.stat().st_size:
+        return
+    try:
+        taught = read_description(system)[:2]
+    except UserError:  # a rebuild is the way to mend a damaged system
+        return
+    if taught != describe(settings)[:2]:
+        remedy = "choose another WORK, or drop them with mt-learn --forget-all"
+        raise UserError("has lessons from {} into {}; {}".format(*taught, remedy), system)
 
 
 def assemble(description: Description, ini: Path | None, parts: Mapping[str, Path]) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtpipe.building import work_folder
-from mtpipe.building.assembly import describe
+from mtpipe.building.assembly import check_lessons, describe
 from mtpipe.building.features import initial_ini, model_files
 from mtpipe.building.inputs import Checker, find_inputs, input_variables
 from mtpipe.building.invocation import Invocation
@@ -60,6 +60,7 @@ def build(invocation: Invocation, run: Callable[[Make], int] = run_in_foreground
     inputs = find_inputs(settings)
     corpora = (corpus for part in inputs.values() for corpus in part)
     work_folder.check_room(work, [path for corpus in corpora for path in corpus.paths])
+    check_lessons(work, settings)
     checker = Checker(settings["ENCODING"], work / work_folder.INPUTS)
     variables = input_variables(inputs, settings, checker) | _base(settings, checker)
     command = _command(invocation, variables)

@@ -34,4 +34,5 @@ def reverse_arguments(settings: Settings, tuned: bool) -> list[str]:
         "HOLD_OUT": "0",
         "WORK": f"{MODEL}/reverse",
     }
-    return ["--quiet", "system", *(f"{n}={text.replace('$', '$$')}" for n, text in values.items())]
+    given = (f"{name}={text.replace('$', '$$')}" for name, text in values.items())
+    return ["--quiet", "-B", "system", *given]  # over the last one, which may have lessons

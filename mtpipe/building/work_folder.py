@@ -75,7 +75,8 @@ def _discard_other_format(work: Path) -> None:
 
 
 def _sweep(work: Path) -> None:
-    folders = [work / name for name in _OVERWRITTEN]
+    # No step writes in the system's folder, but mt-learn may be doing so.
+    folders = [work / name for name in _OVERWRITTEN if name != SYSTEM]
     folders += [*work.glob(f"{STAMPS}/**"), *work.glob(f"{SHARDS}/*")]
     partial = [path for folder in folders for name in _PARTIAL for path in folder.glob(name)]
     for path in (*partial, *map(work.joinpath, (NEW_SYSTEM, OLD_SYSTEM, "report.html.tmp"))):

@@ -7,6 +7,7 @@ import pytest
 from mtpipe.formats.mixture import read_mixture
 from tests.lm.reference import random_text
 from tests.support import ROOT, failure, run
+from tests.system.toy import write_system
 
 DEMO = {x: (ROOT / f"corpora/demo/train.{x}").read_text("utf-8").splitlines() for x in ("de", "en")}
 PAIRS = list(zip(DEMO["de"], DEMO["en"]))
@@ -90,6 +91,16 @@ def test_back_translation_adds_pairs_but_not_the_dev_set(make, tmp_path):
     assert make(*given, "RECIPE=moses", "THREADS=2", "-q", check=False).returncode == 0
     plan = make(*given, "MONO=other", "-n").stdout
     assert "mt-translate" in plan and "step reverse" not in plan
+
+
+def test_lessons_never_pass_to_other_languages(make, tmp_path):
+    (tmp_path / "taught/stamps").mkdir(parents=True)
+    system = write_system(tmp_path / "taught/system")
+    (system / "lessons.jsonl").write_text('{"source": "Hund", "target": "hound"}\n')
+    given = *SETTINGS, "TRAIN=demo", "WORK=taught", "-n"
+    make(*given)
+    message = failure("mt-make", *given, "SRC=en", "TGT=de", cwd=tmp_path)
+    assert "has lessons from de into en; choose another WORK" in message
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,6 @@ $(call both,%/train): $(call both,%/own)
 reverse_dev = $(if $(filter dev,$(sets)),$(call both,texts/dev))
 model/reverse.done: $(call both,texts/own) $(word_lists) $(reverse_dev) \
 		$(call stamp,reverse,$(SUM.reverse) $(word_lists) $(reverse_dev))
-	@rm -rf model/reverse
 	MAKEFLAGS= MAKELEVEL= $(call mt,make-step reverse) $(if $(reverse_dev),--tuned)
 	@touch $@
 
