@@ -65,7 +65,7 @@ def assisted_drafter(
     glossary = Glossary(terms, source, inflector if layer.raw else None, spellings)
     bound = Consultant(Drafter(layer, glossary, Memory()), engine)
     recaller = Recaller(
-        layer, memory, glossary.find, bound.translate, free.translate, min_match, target
+        layer, memory, glossary.find, bound.translate, free.translate, min_match, (source, target)
     )
     return Drafter(layer, glossary, memory, recaller)
 

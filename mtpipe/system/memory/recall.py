@@ -13,6 +13,7 @@ from mtpipe.system.markup.literals import Literal, Span
 from mtpipe.system.markup.passages import Part, Passage, parts_of
 from mtpipe.system.markup.tags import Word
 from mtpipe.system.memory.links import link
+from mtpipe.system.memory.negations import negations
 from mtpipe.system.memory.repair import Pair, Piece, gaps, repaired
 from mtpipe.system.memory.store import Memory
 from mtpipe.system.memory.tokens import Sort, Token, tokens_of, words_of
@@ -77,11 +78,11 @@ class Recaller:
         translate: Callable[[Segment], Machine],
         translate_freely: Callable[[Segment], Machine],  # with no glossary
         least: int,
-        language: str,
+        languages: tuple[str, str],
     ) -> None:
         self._layer, self._memory, self._terms = layer, memory, terms
         self._translate, self._translate_freely = translate, translate_freely
-        self._least, self._language = least, language
+        self._least, (self._source_language, self._language) = least, languages
 
     def parts(self, segment: Segment) -> list[Part]:
         """With only the tags set aside, since an entry has all the rest in its text."""
@@ -117,6 +118,8 @@ class Recaller:
         new = tokens_of(text.text, text.codes)
         if max(map(len, (old, kept, new))) > MAX_TOKENS:
             return None
+        if negations(old, self._source_language) != negations(new, self._source_language):
+            return None
         made, known = self._translate(text.segment()), self._translate_freely([spelled[0].text])
         written = _tokens(made.segment)
         lexicon = _lexicon([*made.links, *known.links])
@@ -124,9 +127,15 @@ class Recaller:
         for word, other in _in_like_tags(source, target):
             lexicon[word][other] = max(lexicon[word].get(other, 0), _IN_ONE_TAG)
         entry = Pair(old, kept, link(old, kept, lexicon))
-        translatable = {word for word, _ in known.links for word in words_of(word)}
+        linked = [word for word, _ in known.links] or [spelled[0].text]  # an engine may give none
+        translatable = {word for own in linked for word in words_of(own)}
         forced = self._unmet_terms(text, new, match)
         if not (pieces := repaired(entry, machine, forced, translatable)):
+            return None
+        # The engine's two translations show a negation that the source has only as an affix.
+        sentences = kept, [piece.token for piece in pieces], _tokens(known.segment), written
+        before, after, *engines = (len(negations(own, self._language)) for own in sentences)
+        if before != after or engines[0] != engines[1]:
             return None
         words = [
             Word(gap, own, [text.origin(new[j].span) for j in piece.sources], place)

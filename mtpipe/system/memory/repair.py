@@ -5,6 +5,7 @@ target, and what translates the new words in the engine's translation is put in 
 (after Koehn and Senellart 2010, but outside the search, so that any engine will do).
 """
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -43,6 +44,8 @@ def repaired(
 ) -> list[Piece] | None:
     """None if it cannot be done safely. The `forced` new words are the engine's in any case."""
     same, changes = _compared(match.source, machine.source, forced)
+    if _is_ambiguous(changes, match.source, machine.source):
+        return None
     changes = _spread(changes, same, match, machine)
     if any(_may_leave_words(change, match, translatable) for change in changes):
         return None
@@ -52,13 +55,53 @@ def repaired(
     result = [piece.token for piece in pieces]
     owed = _carried(machine.source) + _carried(match.target)
     sound = _carried(result) + _carried(match.source) == owed
+    sound &= not _has_leftovers(result, match, machine)
     return pieces if sound and any(token.sort is not Sort.MARK for token in result) else None
 
 
+def _is_ambiguous(changes: list[Change], old: list[Token], new: list[Token]) -> bool:
+    """Whether a name has moved, perhaps to another role, or one of two like numbers has changed."""
+    # A forced term is changed in its place.
+    real = [c for c in changes if [old[i].text for i in c.old] != [new[j].text for j in c.new]]
+    gone = [old[i] for change in real for i in change.old]
+    come = [new[j] for change in real for j in change.new]
+    moved = {own.text for own in gone if _is_capitalised(own)} & {own.text for own in come}
+    numbers = Counter(own.key for own in old if own.sort is Sort.NUMBER)
+    return bool(moved) or any(numbers[own.key] > 1 for own in gone)
+
+
 def _may_leave_words(change: Change, match: Pair, translatable: Container[str]) -> bool:
-    """Whether the translation of a word that is gone, perhaps a "not", would stay."""
-    gone = [match.source[i].key for i in change.old if match.source[i].sort is Sort.WORD]
-    return not change.removed and any(word in translatable for word in gone)
+    """Whether the translation of something that is gone would stay, since it was not found."""
+    linked = {i for i, _ in match.links}
+    lost = [match.source[i] for i in change.old - linked]
+    words = [own for own in lost if own.sort is Sort.WORD and own.key in translatable]
+    if words and (not change.removed or any(map(_is_capitalised, words))):
+        return True
+    return any(_is_sign(match.source, i) for i in change.old - linked)
+
+
+def _is_capitalised(token: Token) -> bool:
+    return token.sort is Sort.WORD and isinstance(token.text, str) and token.text[0].isupper()
+
+
+def _is_sign(tokens: list[Token], i: int) -> bool:
+    """Such as a currency's or a minus, which a translation may spell out."""
+    own, before_number = tokens[i], any(own.sort is Sort.NUMBER for own in tokens[i + 1 : i + 2])
+    if own.sort is not Sort.MARK:
+        return False
+    minus = own.key in "-−–" and before_number and own.after == ""
+    return minus or own.key == "%" or unicodedata.category(own.key[0]) == "Sc"
+
+
+def _has_leftovers(result: list[Token], match: Pair, machine: Pair) -> bool:
+    """Whether it has a number that the new text does not account for, or a word that is gone."""
+    old, new = ({own.key for own in tokens} for tokens in (match.source, machine.source))
+    wanted = new | {own.key for own in machine.target}
+    return any(
+        own.key not in wanted
+        and (own.sort is Sort.NUMBER or _is_capitalised(own) and own.key in old)
+        for own in result
+    )
 
 
 def _spliced(changes: list[Change], kept: list[Piece], machine: Pair) -> list[Piece]:

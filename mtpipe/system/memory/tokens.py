@@ -17,7 +17,8 @@ from mtpipe.text.segmenter import segment
 
 _LETTERS = r"\p{L}[\p{L}\p{M}\u200c\u200d]*+(?:&\p{L}++)?"  # with any access key
 _WORD = regex.compile(rf"{_LETTERS}|\d++(?:[-.,:/]\d++)*+")
-_TOKEN = regex.compile(rf"{_LETTERS}|\d++(?:[.,]\d++|[\xa0\u202f]\d{{3}}(?!\d))*+|\.{{3}}|\S")
+_NUMBER = r"\d++(?:[.,]\d++|[\xa0\u202f]\d{3}(?!\d))*+"
+_TOKEN = regex.compile(rf"{_LETTERS}(?:(?<=n)['’]t\b)?|{_NUMBER}|\.{{3}}|\S")  # "didn" is no word
 _ANY_VALUE = "0"
 _NO_DIGIT = re.compile(r"\D")
 
