@@ -19,6 +19,7 @@ class Usage(NamedTuple):
 
     context: str = ""  # such as gettext's msgctxt, or a resource's key
     plural: str = ""  # the target language's CLDR category, such as few
+    original: str = ""  # the text as its file and a memory have it, if plural branches were added
 
 
 class Unit(NamedTuple):

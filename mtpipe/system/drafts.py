@@ -83,7 +83,7 @@ class Drafter:
     def _draft(self, request: Request, repair: bool) -> Draft:
         segment, sentences, columns, usage = request
         if self._memory and all(isinstance(piece, str) for piece in segment):
-            if given := self._memory.same(text_of(segment), usage, columns):
+            if given := self._memory.same(usage.original or text_of(segment), usage, columns):
                 return Draft([given.target], [], [], given)
         parts = self._parts(segment, columns)
         cuts = [self._cuts(part, sentences) for part in parts if isinstance(part, Passage)]
@@ -182,7 +182,9 @@ def _with_repairs(draft: Draft, request: Request, recaller: Recaller) -> Draft:
     if not any(cut.translated for cut in cuts):
         return draft
     parts = recaller.parts(request.segment)
-    if len(whole := [part for part in parts if isinstance(part, Passage)]) == 1:
+    whole = [part for part in parts if isinstance(part, Passage)]
+    # An entry for an ICU message may have branches that its source lacks, and that would go stale.
+    if len(whole) == 1 and not any(frames(text_of(request.segment))):
         cut = Cut((0, len(whole[0].text)), Source(whole[0].text, whole[0].items), None, True)
         if (cut := repaired(cut, _OVER_EXACT_PARTS * any(own.given for own in cuts))).given:
             return Draft(parts, [[cut]], [])

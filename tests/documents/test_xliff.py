@@ -75,6 +75,26 @@ def test_angular_plurals_keep_their_frame(translate):
     )
 
 
+@pytest.mark.parametrize(
+    "file, ids",
+    [
+        ("<xliff><file><trans-unit>%s</trans-unit></file></xliff>", ["I", "I", "I", "I"]),
+        ("<xliff><unit><segment>%s</segment></unit></xliff>", ["I", "I-2", "I-3", "I-4"]),
+    ],
+)
+def test_a_copied_plural_branch_has_its_codes(file, ids):
+    def target(source):
+        data = (file % f"<source>{source}</source>").encode()
+        document = open_document(TextFile("f"), data, "xliff", ("en", "ru"), FillSettings())
+        return document.render(document.segments).decode().partition("<target")[2]
+
+    branches = zip(("one", "few", "many", "other"), ids)
+    wanted = " ".join(f'{name} {{<ph id="{own}"/> dogs}}' for name, own in branches)
+    assert wanted in target('{N, plural, one {a dog} other {<ph id="I"/> dogs}}')
+    crossed = '{N, plural, one {<g id="1">a dog} other {#</g> dogs}}'
+    assert crossed in target(crossed)
+
+
 def test_annotations_protect_words_across_segments(translate):
     sources = ['der Hund <sm id="m" translate="no"/>ein Hund', 'rote Katze<em startRef="m"/> Hund']
     segments = "".join(f"<segment><source>{own}</source></segment>" for own in sources)

@@ -119,6 +119,67 @@ def test_a_word_whose_translation_is_not_found_stops_a_repair(system, tmp_path):
     assert made.translate(["Der rote Hund läuft"]) == ["The red dog runs"]
 
 
+@pytest.mark.parametrize(
+    "source, target, text",
+    [
+        (
+            "Der Hund sieht die Katze nicht",
+            "The dog doesn't see the cat",
+            "Der Hund sieht die Katze",
+        ),
+        ("Der Hund sieht kein Geld", "The dog doesn't see any money", "Der Hund sieht viel Geld"),
+        ("Der Hund sieht zwölf Katzen", "The dog sees 12 cats", "Der Hund sieht drei Katzen"),
+        ("1 Hund und 1 Katze", "1 cat and 1 dog", "2 Hund und 1 Katze"),
+        ("Der Hund läuft -5 km", "The dog runs minus 5 km", "Der Hund läuft 7 km"),
+        ("Der Hund kostet 5 €", "The dog costs 5 euros", "Der Hund kostet 5 $"),
+        ("Tom sieht der Hund", "Tom sees the dog, says Tom", "Ali sieht der Hund"),
+        (
+            "Tom gibt Ali ein Hund und ein rote Katze",
+            "Tom gives Ali a dog and a red cat",
+            "Ali gibt Tom ein Hund und ein rote Katze",
+        ),
+    ],
+)
+def test_no_negation_number_or_name_of_the_entry_stays_by_mistake(
+    system, tmp_path, source, target, text
+):
+    made = remembering(system, tmp_path, {source: target})
+    assert Memory([(source, target)]).closest(text, 75)
+    [result] = made.results([Request([text])])
+    assert result.match is None
+    assert ["".join(result.segment)] == translator(system).translate([text])
+
+
+def test_a_negation_that_both_texts_have_stays(system, tmp_path):
+    made = remembering(system, tmp_path, {"Der Hund läuft heute nicht": "The dog won't run today"})
+    assert made.translate(["Der Katze läuft heute nicht"]) == ["The cat won't run today"]
+
+
+PLURAL = "{n, plural, one {# file} other {# files}}"
+RUSSIAN = "{n, plural, one {# файл} few {# файла} many {# файлов} other {# файла}}"
+
+
+@pytest.mark.parametrize(
+    "format, file",
+    [
+        ("po", 'msgid "%s"\nmsgstr ""\n'),
+        ("xliff", "<xliff><file><trans-unit><source>%s</source></trans-unit></file></xliff>"),
+        ("json", '{"files": "%s"}'),
+    ],
+)
+def test_an_icu_plural_gains_categories_unless_the_memory_has_it(tmp_path, format, file):
+    made = dictionary_system(tmp_path / "system", "en", "ru", {"file": "x", "files": "y"})
+
+    def translated(made):
+        data, settings = (file % PLURAL).encode(), FillSettings()
+        document = open_document(TextFile("f"), data, format, made.languages, settings)
+        results = made.results(requests_of(document, format, settings))
+        return filled(document, list(results)).decode().replace('"\n"', "")
+
+    assert "{n, plural, one {# x} few {# y} many {# y} other {# y}}" in translated(made)
+    assert RUSSIAN in translated(remembering(made.folder, tmp_path, {PLURAL: RUSSIAN}, made.engine))
+
+
 def test_the_glossary_rules_in_a_repair(system, tmp_path):
     (tmp_path / "g.tsv").write_text("Hund\thound\n")
     made = remembering(system, tmp_path, ENTRIES, glossaries=[TextFile(tmp_path / "g.tsv")])

@@ -12,6 +12,7 @@ from mtpipe.documents.declared import Saved, read_saved
 from mtpipe.documents.edits import Edit, edited
 from mtpipe.documents.language_codes import warn_if_other
 from mtpipe.documents.matches import EXACT, Match, Matches, worst
+from mtpipe.documents.resources.icu import for_target
 from mtpipe.documents.segments import Document, Segment, text_of
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Unit, Usage
@@ -63,9 +64,12 @@ def open_document(
         text = "".join(line + "\n" for own in edited(lines, edits) for line in own)
         return saved._replace(encoding="utf-8", mark=b"").encode(text)  # as gettext asks
 
-    wanted = [(gap.entry, *own) for gap in gaps for own in gap.wanted.values()]
-    segments: list[Segment] = [[FormatString(e.flags).plain(text)] for e, text, _ in wanted]
-    return Document(segments, render, [usage for *_, usage in wanted], render)
+    wanted = [
+        for_target([FormatString(gap.entry.flags).plain(text)], usage, languages)
+        for gap in gaps
+        for text, usage in gap.wanted.values()
+    ]
+    return Document([own for own, _ in wanted], render, [usage for _, usage in wanted], render)
 
 
 def _has_gaps(entry: Entry) -> bool:

@@ -13,7 +13,7 @@ from mtpipe.documents.segments import Document, Segment, written
 from mtpipe.documents.settings import FillSettings, ImportSettings
 from mtpipe.documents.units import Unit, Variant
 from mtpipe.documents.xliff import status
-from mtpipe.documents.xliff.codes import Annotations, segment_of
+from mtpipe.documents.xliff.codes import Annotations, segment_of, with_plurals
 from mtpipe.documents.xml_edits import Edits
 from mtpipe.documents.xml_files import (
     Element,
@@ -105,7 +105,12 @@ def open_document(
             _label(edits, holder, languages[1].replace("_", "-"))
         return saved.encode(edits.text())
 
-    return Document([own for gaps in found for own in gaps.segments], render, (), render)
+    wanted = [
+        with_plurals(own, languages, unique_ids=name(gaps.holder) == "segment")
+        for gaps in found
+        for own in gaps.segments
+    ]
+    return Document([own for own, _ in wanted], render, [usage for _, usage in wanted], render)
 
 
 def _rightly_named(saved: Saved) -> Saved:

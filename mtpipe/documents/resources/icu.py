@@ -1,16 +1,20 @@
 """The choices inside ICU messages: `{n, plural, one {a dog} other {# dogs}}`."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from mtpipe.documents.plurals import CATEGORIES, categories, source_forms
 from mtpipe.documents.resources.messages import showing_number
+from mtpipe.documents.segments import Code, Segment, merged, text_of
+from mtpipe.documents.units import Usage
 
 MAX_DEPTH = 4  # each level may multiply the branches by six
 _CHOICE = re.compile(r"\{\s*[\w.]+\s*,\s*(plural|selectordinal|select)\s*,(?:\s*offset:\s*\d+)?")
 _SELECTOR = re.compile(r"(\s*)([=\w-]+)(\s*)\{")
 _END = re.compile(r"\s*\}")
 _BRACE = re.compile("[{}]")
+_STAND_IN = re.compile(r"(\{_code\d+\})")  # reads as a placeholder, which a code may be
 
 
 class Branch(NamedTuple):
@@ -27,8 +31,24 @@ class Choice(NamedTuple):
     tail: str
 
 
+def for_target(segment: Segment, usage: Usage, languages: tuple[str, str]) -> tuple[Segment, Usage]:
+    """The message with a branch for each of the target's categories, still to be translated.
+
+    A branch that is copied gets copies of its codes. Their markup must be strings.
+    """
+    if "{" not in (text := text_of(segment)) or _STAND_IN.search(text):
+        return segment, usage
+    codes = {own.markup: own for own in segment if isinstance(own, Code)}
+    names = {markup: f"{{_code{n}}}" for n, markup in enumerate(codes)}
+    before = "".join(own if isinstance(own, str) else names[own.markup] for own in segment)
+    if (after := with_categories(before, languages)) == before:
+        return segment, usage
+    named = dict(zip(names.values(), codes.values()))
+    pieces = merged(replace(named[own]) if own in named else own for own in _STAND_IN.split(after))
+    return pieces, usage if codes else usage._replace(original=text)
+
+
 def with_categories(text: str, languages: tuple[str, str], depth: int = 0) -> str:
-    """The message with a branch for each of the target's categories, still to be translated."""
     if "{" not in text or depth == MAX_DEPTH:
         return text
     parts = []

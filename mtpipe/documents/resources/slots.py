@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mtpipe.documents.declared import Saved
 from mtpipe.documents.edits import Edit, edited
-from mtpipe.documents.resources.icu import with_categories
+from mtpipe.documents.resources.icu import for_target
 from mtpipe.documents.resources.messages import made_safe
 from mtpipe.documents.resources.records import Writer
 from mtpipe.documents.segments import Document, Segment, has_words, merged
@@ -47,9 +47,10 @@ def spliced(
 def _ready(slot: Slot, languages: tuple[str, str]) -> Slot | str:
     if not has_words(slot.segment):
         return _unchanged(slot)
-    if len(slot.segment) == 1 and isinstance(text := slot.segment[0], str):
-        if (message := with_categories(text, languages)) != text:
-            return Slot([message], slot.write, slot.usage)
+    if len(slot.segment) == 1 and isinstance(slot.segment[0], str):
+        message, usage = for_target(slot.segment, slot.usage, languages)
+        if message != slot.segment:
+            return Slot(message, slot.write, usage)
     return slot
 
 

@@ -1,12 +1,16 @@
 """The content of a source as a segment, whose codes are its inline elements as they are spelled."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from dataclasses import replace
+from itertools import accumulate, groupby
 
 from lxml import etree
 
+from mtpipe.documents.resources.icu import for_target
 from mtpipe.documents.segments import Code, Kind, Segment, text_of, written
+from mtpipe.documents.units import Usage
 from mtpipe.documents.xliff.status import inherited
 from mtpipe.documents.xml_files import Element, escaped, name
 from mtpipe.documents.xml_spelling import Spelling
@@ -16,6 +20,7 @@ _INDENT = re.compile(r"\n[ \t]+")
 _HOLDERS = frozenset(["g", "mrk", "pc"])  # the text inside is to be translated
 _STARTS, _ENDS = frozenset(["bpt", "bx", "sc", "sm"]), frozenset(["ept", "ex", "ec", "em"])
 _ANGULAR_TAG = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")  # the id of an x
+_ID = re.compile(r"""\s(?:id|startRef)\s*=\s*["'][^"']*""")
 Annotations = dict[str, bool]  # by the id of each open sm that says so: whether to translate
 
 
@@ -30,6 +35,34 @@ def segment_of(source: Element, spelling: Spelling, annotations: Annotations) ->
     if "\n" not in text_of(pieces) or inherited(source, _SPACE) == "preserve":
         return pieces
     return [_INDENT.sub(" ", piece) if isinstance(piece, str) else piece for piece in pieces]
+
+
+def with_plurals(
+    source: Segment, languages: tuple[str, str], unique_ids: bool
+) -> tuple[Segment, Usage]:
+    """With the target's categories in an ICU message. XLIFF 2 gives each copied code its own id."""
+    segment, usage = for_target(source, Usage(), languages)
+    if segment is source or not _is_nested(segment):
+        return source, Usage()
+    return list(_with_own_ids(segment)) if unique_ids else segment, usage
+
+
+def _is_nested(segment: Segment) -> bool:
+    """An element may have begun in a branch that was copied or dropped, and ended in another."""
+    tags = (own.markup for own in segment if isinstance(own, Code))
+    steps = (len(re.findall("<[^/!?]", own)) - own.count("/>") - own.count("</") for own in tags)
+    depths = [0, *accumulate(steps)]
+    return min(depths) == depths[-1] == 0
+
+
+def _with_own_ids(segment: Segment) -> Iterator[str | Code]:
+    seen = Counter[str]()
+    for piece in segment:
+        if isinstance(piece, Code):
+            seen[markup := piece.markup] += 1
+            if seen[markup] > 1:
+                piece = replace(piece, markup=_ID.sub(rf"\g<0>-{seen[markup]}", markup))
+        yield piece
 
 
 def _protected(run: Segment) -> Segment:
