@@ -178,8 +178,9 @@ def carried_over(old: Path, new: Path) -> Iterator[None]:
     """
     spare = old.with_name(f"{old.name}.{NAME}")
     with locked(old) if old.is_dir() else nullcontext():
-        if (old / NAME).exists():
+        if old.is_dir():  # so any spare is out of date, and may hold what has been forgotten
             spare.unlink(missing_ok=True)
+        if (old / NAME).exists():
             link_or_copy(old / NAME, spare)
         if spare.exists():
             link_or_copy(spare, new / NAME)

@@ -134,6 +134,17 @@ def test_a_read_only_system_says_what_to_do_and_keeps_its_lessons(toy, monkeypat
     assert system.translate(["ein Hund"]) == ["a hound"] and (toy / NAME).read_bytes() == data
 
 
+def test_forgotten_lessons_do_not_return_from_a_killed_build(toy, tmp_path):
+    mtpipe.load(toy).learn([HOUND])
+    for name in ("killed", "new"):
+        (tmp_path / name).mkdir()
+    with pytest.raises(KeyboardInterrupt), carried_over(toy, tmp_path / "killed"):
+        raise KeyboardInterrupt
+    forget_all(toy)
+    with carried_over(toy, tmp_path / "new"):
+        assert taught_pairs(tmp_path / "new") == []
+
+
 def test_lessons_outlast_a_build_that_is_killed_while_it_swaps_the_folders(toy, tmp_path):
     mtpipe.load(toy).learn([HOUND])
     new = tmp_path / "new"
