@@ -63,7 +63,7 @@ def train(
 
 def _digest(model: Model) -> str:
     weights = torch.nn.utils.parameters_to_vector(model.network.parameters())
-    return hashlib.sha256(weights.detach().cpu().numpy()).hexdigest()
+    return hashlib.sha256(weights.detach().cpu().numpy().tobytes()).hexdigest()
 
 
 class Trainer(Loop):
