@@ -65,7 +65,9 @@ class Lexicon:
         """How often the corpus leaves the word out; 0 if that is no habit of it."""
         links = self._links.get(word, {})
         count, unlinked = sum(links.values()), links.get("", 0)
-        habit = count >= MIN_COUNT and unlinked > MIN_UNLINKED * count and is_word(word)
+        # Two standard deviations keep rare words such as "except" from qualifying by chance.
+        evident = unlinked > MIN_UNLINKED * count + math.sqrt(count)
+        habit = count >= MIN_COUNT and evident and is_word(word)
         return unlinked / (count + 1) if habit else 0.0
 
     def guesses(self, word: str) -> list[Guess]:
