@@ -205,7 +205,7 @@ ROWS = [
         note="started, asked once and stopped",
     ),
     Row(
-        "mt-learn taught raw",
+        "mt-learn ./taught raw",
         PAIRS,
         setup="rm -rf taught; cp -r $LARGEST/work/system taught",
     ),

@@ -24,7 +24,7 @@ def test_builds_twice_in_silence_and_leaves_signals_alone(tmp_path, capfd, caplo
         for _ in range(2):  # the first call gives its lock back
             folder = mtpipe.build("x", "y", [tmp_path / "a $1", "b"], **settings)
     assert mtpipe.load(folder).translate(["a b", "e"]) == ["c d", "f"]
-    assert caplog.text.count("mt-clean: ") == 1
+    assert caplog.text.count("mt-align-words: ") == 1
     assert capfd.readouterr() == ("", "") and signal.getsignal(signal.SIGINT) == handler
 
 
