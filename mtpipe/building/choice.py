@@ -31,7 +31,8 @@ from mtpipe.tuning.settings import TuneSettings
 
 DEV_WORDS = 15_000  # a network is slow, and these are enough to tune a few weights
 FOLDS = 5
-CHANCE = 0.1  # a gain counts if luck would give it less often than this
+CHANCE = 0.1  # a gain counts if luck would give it less often than this,
+LEAST_GAIN = 0.5  # and if it is this much BLEU: less may be only a closer fit to this set's length
 _TRIAL = Path("model/trial.tmp")
 
 
@@ -54,7 +55,7 @@ def choose(settings: Settings, phrases: Sequence[Path], threads: int) -> list[st
 
     def better(old: Choice, new: Choice) -> Choice:
         p_value = compare(scorer(old, new), Resampling())[1].p_value or 0
-        return new if bleu(new) > bleu(old) and p_value < CHANCE else old
+        return new if bleu(new) >= bleu(old) + LEAST_GAIN and p_value < CHANCE else old
 
     _write_weights(INITIAL)
     networks = [Choice(folder, False) for folder in (BASE, ADAPTED) if folder.is_dir()]
