@@ -10,7 +10,7 @@ from benchmarks.jobs.pretrained import prepare
 from benchmarks.jobs.pretrained_adapting import gettext
 from benchmarks.measure import Bench
 
-EVERY, TERMS = 12, 200  # one page in so many is translated
+TERMS = 200
 UNTRANSLATED = ("pre", "code", "kbd", "samp", "var", "tt", "sub", "sup", "script", "style")
 
 
@@ -21,7 +21,7 @@ def run(bench: Bench) -> None:
         "t5-guide", 'mkdir -p guide; tar xf "$DATA/docs-debian-guide/docs.tar.gz" -C guide'
     )
     pages = sorted((bench.work / "guide/en").glob("*.html"))
-    terms, pages = _glossary(bench.work / "gettext/shown", pages), pages[EVERY // 2 :: EVERY]
+    terms = _glossary(bench.work / "gettext/shown", pages)
     (bench.work / "terms.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in terms.items()))
     files = " ".join(map(str, pages))
     cost = bench.run(f"mt-translate t5/system {files} --glossary terms.tsv --force -o guide/out")

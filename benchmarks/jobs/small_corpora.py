@@ -1,12 +1,12 @@
-"""Small corpora: the five languages of AmericasNLP 2021 from Spanish, and four pairs of TICO-19."""
+"""Small corpora: the five languages of AmericasNLP 2021 from Spanish."""
 
 import json
+import re
 from statistics import mean
 
 from benchmarks.measure import Bench
 
 AMERICAS = ("aym", "bzd", "cni", "hch", "shp")
-TICO = {"en-sw": "sw", "en-ta": "ta", "hi-en": "hi", "ru-en": "ru"}
 VARIANTS = ("LEXICON=no", "", "METRIC=chrf")
 # Wixarika is tuned on 200 lines, as the figures of release 0.1.0 were.
 SHORT_DEV = """for l in es hch; do
@@ -17,12 +17,11 @@ SHORT_DEV = """for l in es hch; do
 def run(bench: Bench) -> None:
     bench.prepare("hch.dev", SHORT_DEV)
     _table(bench, {f"es-{language}": f"americasnlp/{language}" for language in AMERICAS})
-    _table(bench, {pair: f"tico19/{language}" for pair, language in TICO.items()})
 
 
 def _table(bench: Bench, folders: dict[str, str]) -> None:
     print("chrF / BLEU", *folders, "Mean", "Most CPU seconds", sep=" | ")
-    for variant in VARIANTS:
+    for variant in (own for own in VARIANTS if re.search(bench.only, own or "Default")):
         *scores, seconds = zip(*(_build(bench, *item, variant) for item in folders.items()))
         cells = (f"{a:.1f} / {b:.1f}" for a, b in zip(*scores))
         means = " / ".join(f"{mean(own):.2f}" for own in scores)
