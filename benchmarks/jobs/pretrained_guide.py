@@ -11,6 +11,7 @@ from benchmarks.jobs.pretrained_adapting import gettext
 from benchmarks.measure import Bench
 
 TERMS = 200
+TRANSLATED = ("alt", "title", "content", "lang", "xml:lang", "dir")  # attributes
 UNTRANSLATED = ("pre", "code", "kbd", "samp", "var", "tt", "sub", "sup", "script", "style")
 
 
@@ -58,4 +59,8 @@ def _words(page: Path) -> Counter[str]:
 def _structure(page: Path) -> Counter:
     """Each element with its attributes and its ancestors. Inline ones may change places."""
     elements = html.parse(page).iter(etree.Element)
-    return Counter((e.tag, *e.items(), *(a.tag for a in e.iterancestors())) for e in elements)
+    return Counter((e.tag, *_fixed(e), *(a.tag for a in e.iterancestors())) for e in elements)
+
+
+def _fixed(element: etree.Element) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in element.items() if name not in TRANSLATED]
