@@ -97,6 +97,10 @@ def read_exact(file: TextFile, data: bytes, declaration: re.Pattern[bytes] | Non
     return saved._replace(text=data.removeprefix(saved.mark).decode(saved.encoding), exact=True)
 
 
+def is_utf8(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data
+
+
 def _mark(data: bytes) -> bytes:
     return next(filter(data.startswith, _MARKS), b"")
 
@@ -108,7 +112,7 @@ def _declared(name: str, data: bytes) -> str:
             return "utf-8"
     except (LookupError, UnicodeError):
         return "utf-8"  # which may fail, and ask for --encoding
-    if not data.isascii() and data.decode(errors="ignore").encode() == data:
+    if not data.isascii() and is_utf8(data):
         return "utf-8"
     # What calls itself Latin-1 often holds Windows's quotation marks; browsers read it so too.
     name = codecs.lookup(name).name

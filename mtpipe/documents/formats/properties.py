@@ -6,7 +6,7 @@ from functools import partial
 
 import javaproperties
 
-from mtpipe.documents.declared import Saved, read_exact
+from mtpipe.documents.declared import Saved, is_utf8, read_exact
 from mtpipe.documents.resources.comments import is_marked
 from mtpipe.documents.resources.keyed import document_of, entries_of
 from mtpipe.documents.resources.records import Resource, Text
@@ -50,7 +50,7 @@ def open_document(
 
 def _read(file: TextFile, data: bytes) -> Saved:
     """As Java reads a bundle: in Latin-1, unless it is valid UTF-8."""
-    if file.encoding == "utf-8" and data.decode(errors="ignore").encode() != data:
+    if file.encoding == "utf-8" and not is_utf8(data):
         file = file._replace(encoding="latin-1")
     return read_exact(file, data)
 
