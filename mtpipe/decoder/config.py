@@ -30,6 +30,8 @@ class Kind(NamedTuple):
 
 TABLE, REORDERING, LM = "PhraseDictionaryMemory", "LexicalReordering", "KENLM"
 UNKNOWN, BACKOFF, LEXICON = "UnknownWordPenalty", "UnknownWordBackoff", "Lexicon"
+GLUE = "glue grammar"  # the last table of a hierarchical model
+CHART_SEARCHES = ("3", "5")  # values of [search-algorithm]
 TABLE_LIMIT = 20  # unless a table has a table-limit
 FACTORS = ("input-factor", "output-factor")
 _ALLOWED = {
@@ -91,6 +93,11 @@ class Config:
     def factored(self) -> bool:
         """Whether the tables' target words are `word|factor`."""
         return _is_factored(self.of_kind(TABLE)[0])
+
+    @property
+    def hierarchical(self) -> bool:
+        """Whether its rules may have gaps, and so need the chart search."""
+        return bool(self.of_kind(GLUE))
 
     @property
     def spare_column(self) -> int:
@@ -170,10 +177,19 @@ def _checked_features(ini: Ini, known: Mapping[str, Kind]) -> list[Feature]:
         if kind not in kinds:
             raise ini.error(f"there is no {kind} in [feature]; add one")
     _check_mapping(ini, kinds.count(TABLE))
+    if any(line.text in CHART_SEARCHES for line in ini.sections.get("search-algorithm", [])):
+        _set_glue_apart(ini, features)
     _check_factors(ini, features)
     if UNKNOWN not in kinds:
         features.append(Feature(UNKNOWN, f"{UNKNOWN}0", {}, None))  # words must be copied somehow
     return features
+
+
+def _set_glue_apart(ini: Ini, features: list[Feature]) -> None:
+    *rules, glue = (place for place, feature in enumerate(features) if feature.kind == TABLE)
+    if not rules:
+        raise ini.error("the chart search needs a glue grammar; add it as the last table")
+    features[glue] = features[glue]._replace(kind=GLUE)
 
 
 def _unsupported(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from mtpipe.decoder.config import Config
+from mtpipe.decoder.config import CHART_SEARCHES, Config
 from mtpipe.errors import UserError
 from mtpipe.files import StrPath
 from mtpipe.formats.moses_ini import Ini, Line, is_true
@@ -80,6 +80,11 @@ class Settings:
     distortion_limit: int = _flag(-1, _number(int, -1), "0 is monotone, -1 unlimited.", "dl")
     monotone_at_punctuation: bool = _flag(False, _SWITCH, "No reordering across it.", "mp")
     max_phrase_length: int = _flag(20, _number(int, 1), "In source words. Default: 20.")
+    max_chart_span: tuple[int, ...] = _flag(
+        (),
+        Values("N...", lambda *texts: tuple(map(_COUNT.parse, texts))),
+        "The most words that a hierarchical rule spans. Default: 20.",
+    )
     max_trans_opt_per_coverage: int = _flag(
         5000, _COUNT, "Options for each span; 0 for all. Default: 5000."
     )
@@ -92,7 +97,9 @@ class Settings:
         _number(float, 0.05, MAX_EFFORT),
         "Widen or narrow the search by this factor. Default: 1, or less with several LMs.",
     )
-    search_algorithm: str = _flag("", _choice("0", "1"), "Match Moses's plain or cube search.")
+    search_algorithm: str = _flag(
+        "", _choice("0", "1", *CHART_SEARCHES), "Match Moses's plain, cube or chart search."
+    )
     stack: int = _flag(0, _BEAM, "Match Moses's plain search with this stack size.", "s")
     cube_pruning_pop_limit: int = _flag(0, _BEAM, "Match cube pruning with this limit.", "cbp")
     beam_threshold: float = _flag(
@@ -120,7 +127,9 @@ class Settings:
 
     # Moses's scripts pass these.
     labeled_n_best_list: str = _flag("", _choice("true", "1"), "Has no effect.")
-    inputtype: str = _flag("", _choice("0"), "Has no effect: input is text.")
+    inputtype: str = _flag("", _choice("0", "3"), "Has no effect: input is text.")
+    non_terminals: str = _flag("", _choice("X"), "Has no effect.")
+    rule_limit: int = _flag(0, _COUNT, "Has no effect.")
     text_type: str = _flag("", _TEXT, "Has no effect.")
 
 
