@@ -6,6 +6,7 @@ A factored token is `word|tag`, split at its last bar: a word may hold bars, but
 import re
 from collections.abc import Iterable, Iterator
 
+from mtpipe.classes.tagger import ExternalTagger
 from mtpipe.files import TextFile, parallel_blocks
 from mtpipe.progress import log
 from mtpipe.text.escapes import escape
@@ -61,6 +62,15 @@ class _Tokens(dict[bytes, bytes]):
 
     def __missing__(self, word: bytes) -> bytes:
         return _factored(word, UNKNOWN) if self._factored else UNKNOWN
+
+
+def run_tagger(tagger: ExternalTagger, factored: bool, data: bytes) -> bytes:
+    """Lines with each word's tags, alone or after it."""
+    sentences, lines = [list(_words(line)) for line in _lines(data)], []
+    for words, own in zip(sentences, tagger(sentences)):
+        tags = map(b"|".join, own)
+        lines.append(b" ".join(map(_factored, words, tags) if factored else tags) + b"\n")
+    return b"".join(lines)
 
 
 def join_tags(words_file: TextFile, tags_file: TextFile, factored: bool) -> Iterator[bytes]:

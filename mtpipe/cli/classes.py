@@ -4,7 +4,7 @@ import click
 
 from mtpipe.classes.settings import CLASS_COUNTS, PASS_COUNTS, ClassSettings
 from mtpipe.cli.command import INPUT, encoding_option, group
-from mtpipe.cli.filtering import run_filter, text_files, texts_argument
+from mtpipe.cli.filtering import language_option, run_filter, text_files, texts_argument
 from mtpipe.files import TextFile, write_chunks
 from mtpipe.progress import log
 
@@ -62,6 +62,27 @@ def apply(classes: str, texts: tuple[str, ...], factored: bool, encoding: str) -
     from mtpipe.classes.tags import Tagger, read_tags
 
     run_filter(Tagger(read_tags(TextFile(classes)), factored), texts, encoding, threads=1)
+
+
+@main.command(example="mt-classes tag -l cs --factored 'python lemmas.py' dev.cs > factored.cs")
+@click.argument("command")
+@texts_argument
+@language_option
+@click.option("--factored", is_flag=True, help="Write word|tags, not the tags alone.")
+@encoding_option
+def tag(command: str, texts: tuple[str, ...], language: str, factored: bool, encoding: str) -> None:
+    """Run your own tagger or lemmatiser as a build does, and check what it writes.
+
+    The shell COMMAND reads lines of words, and writes for each word a tag, or several with bars
+    between them. $MTPIPE_LANGUAGE tells it the language. Without TEXT, reads stdin.
+    """
+    from mtpipe.classes.tagger import ExternalTagger
+    from mtpipe.classes.tags import run_tagger
+    from mtpipe.text.external import BATCH_BYTES
+
+    tagger = ExternalTagger(command, language)
+    blocks = (block for file in text_files(texts, encoding) for block in file.blocks(BATCH_BYTES))
+    write_chunks(run_tagger(tagger, factored, block.data) for block in blocks)
 
 
 @main.command(example="mt-classes join train.en train.pos > factored.en")

@@ -29,7 +29,14 @@ class Description(NamedTuple):
     n_best: int = 1  # that a hybrid reranks
     source_tokenizer: str = ""  # a shell command, in place of our tokeniser
     target_tokenizer: str = ""
+    source_tagger: str = ""  # a shell command that gives each source word its tags
     format: int = FORMAT
+
+    @property
+    def commands(self) -> list[str]:
+        """The user's own, which the system runs."""
+        named = self.source_tokenizer, self.target_tokenizer, self.source_tagger
+        return list(dict.fromkeys(filter(None, named)))
 
 
 class _Contents(NamedTuple):
@@ -53,10 +60,9 @@ def read_description(folder: Path) -> Description:
 def open_system(folder: Path, allow_tokenizer: bool) -> Description:
     """The description of a system that is about to be used, once it has proved whole and safe."""
     description, _, files = contents = _read(folder)
-    commands = filter(None, (description.source_tokenizer, description.target_tokenizer))
-    if (shown := "` and `".join(dict.fromkeys(commands))) and not allow_tokenizer:
+    if (shown := "` and `".join(description.commands)) and not allow_tokenizer:
         remedy = "if you trust that, give --allow-tokenizer (allow_tokenizer=True in Python)"
-        raise UserError(f"tokenises by running `{shown}`; {remedy}", folder)
+        raise UserError(f"prepares its input by running `{shown}`; {remedy}", folder)
     for name, record in files.items():
         integrity.check_file(folder / name, record)
     if description.format == 1 and (description.prepare, description.case) == ("standard", "true"):
@@ -109,8 +115,7 @@ def _is_sound(description: Description) -> bool:
         and description.recipe in RECIPES
         and description.subwords in range(10**6)
         and description.n_best in range(1, 10**4)
-        and is_legible(description.source_tokenizer)
-        and is_legible(description.target_tokenizer)
+        and all(map(is_legible, description.commands))
         and description.format >= 1
     )
 

@@ -30,7 +30,7 @@ def test_refusals(tmp_path, text, message):
         read_description(tmp_path)
 
 
-@pytest.mark.parametrize("side", ["source_tokenizer", "target_tokenizer"])
+@pytest.mark.parametrize("side", ["source_tokenizer", "target_tokenizer", "source_tagger"])
 def test_a_command_runs_only_if_the_user_allows_it(tmp_path, side):
     command = f"touch {tmp_path}/ran; cat"
     write_description(Description("de", "en", "standard", "keep", **{side: command}), tmp_path)

@@ -1,4 +1,4 @@
-# The target factor: a tag for each word, from the user's tagger or from induced classes.
+# Factors. Each target word has a tag, from the user's tagger or from induced classes.
 
 classes = $(if $(TAGGER),,$(if $(filter-out 0,$(CLASSES)),model/classes.tsv))
 tagger = $(if $(classes),$(call mt,classes apply) $(classes),$(TAGGER))
@@ -11,3 +11,10 @@ model/classes.tsv: $(clean) $(call stamp,classes,$(CLASSES))
 model/factored.txt: clean/train.$(TGT) $(clean) $(tagging)
 	$(start)
 	$(if $(classes),$(tagger) --factored $<,($(tagger)) < $< | $(call mt,classes join) $< -) $(save)
+
+# What SOURCE_TAGGER writes: a token for each source word, with bars between its tags.
+tags/train.$(SRC): clean/train.$(SRC) $(clean)
+tags/dev.$(SRC): prepared/dev.$(SRC)
+tags/train.$(SRC) tags/dev.$(SRC): $(call stamp,source-tagger,$(SOURCE_TAGGER))
+	$(start)
+	$(call mt,classes tag) -l $(SRC) -- $(call quote,$(SOURCE_TAGGER)) $(filter %/$(@F),$^) $(save)

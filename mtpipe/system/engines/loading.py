@@ -2,11 +2,18 @@
 
 from pathlib import Path
 
+from mtpipe.classes.tagger import ExternalTagger
 from mtpipe.extra import require
 from mtpipe.system.description import Description
 from mtpipe.system.engines.engine import Engine
 from mtpipe.system.spelling import decode
 from mtpipe.text.escapes import unescape
+
+
+def tagger_of(description: Description) -> ExternalTagger | None:
+    """What gives the words of an engine's sentences their tags, if the system has such a thing."""
+    command = description.source_tagger
+    return ExternalTagger(command, description.source) if command else None
 
 
 def load_engine(folder: Path, description: Description, threads: int) -> Engine:
