@@ -133,6 +133,7 @@ ROWS = [
     Row("mt-links bilingual long.{de,en,links} > out", REPEATED),
     Row("mt-classes learn -n 50 train.en > classes.tsv", LINES, peers.mkcls("train.en")),
     Row("mt-classes apply classes.tsv long.en > long.classes", REPEATED),
+    Row("mt-classes tag cat long.en > out", REPEATED),
     Row("mt-classes join long.en long.classes > out", REPEATED),
     Row("mt-characters split text.raw > text.characters", REPEATED),
     Row("mt-characters join text.characters > out", REPEATED),

@@ -60,7 +60,7 @@ def load(
     """Open a system folder, as in `load("work/de-en/system").translate(["Ein Hund."])`.
 
     Bad files raise mtpipe.errors.UserError. By default all the usable cores translate.
-    A system that was built with TOKENIZER runs that command, and needs `allow_tokenizer`.
+    A system built with TOKENIZER or SOURCE_TAGGER runs that command, and needs `allow_tokenizer`.
     `min_match` is as mt-translate's --min-match.
     """
     from pathlib import Path

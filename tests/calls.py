@@ -47,6 +47,7 @@ CALLS = {
     "mt-characters split de": FILTER,
     "mt-classes apply classes de --factored": FILTER,
     "mt-classes join de tags": BY_LINE | PARALLEL,
+    "mt-classes tag cat de --factored": FILTER,
     "mt-classes learn de -n 5": NONE,
     "mt-clean de en out.de out.en --duplicates --copies --dropped out": PARALLEL,
     "mt-compile moses.ini out": NONE,

@@ -40,6 +40,7 @@ def describe(settings: Settings) -> Description:
         n_best=int(settings["N_BEST"]) if recipe == "hybrid" else 1,
         source_tokenizer=settings["SRC_TOKENIZER"],
         target_tokenizer=settings["TGT_TOKENIZER"],
+        source_tagger=settings["SOURCE_TAGGER"],
     )
 
 

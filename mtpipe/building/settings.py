@@ -168,6 +168,11 @@ SETTINGS = {
         _whole(range(CLASS_COUNTS.stop)),
     ),
     "TAGGER": Setting("", "In place of classes: a filter that writes a tag for each target word."),
+    "SOURCE_TAGGER": Setting(
+        "",
+        "A filter that writes each source word's lemma, and perhaps more tags, as lemma|tag.",
+        COMMAND,
+    ),
     "FACTOR_LM_ORDER": Setting("7", "Longest n-gram of classes or tags.", ORDER),
     "BILINGUAL_LM_ORDER": Setting(
         "4", "Longest n-gram of linked words; 0 for none.", _whole(range(10))
@@ -275,6 +280,7 @@ def check(settings: Settings, goals: Sequence[str]) -> None:
                 f"{name}={value} is not valid; give {SETTINGS[name].values.description}"
             )
     _check_recipe(settings)
+    _check_source_tagger(settings)
     _check_pretrained(settings, goals)
     _check_sets(settings, goals)
     if settings["SRC"] == settings["TGT"]:
@@ -313,6 +319,15 @@ def _check_recipe(settings: Settings) -> None:
         )
     if settings["BACKTRANSLATE"] == "yes" and not settings["MONO"]:
         raise UserError("there is nothing to translate back; give target text as MONO")
+
+
+def _check_source_tagger(settings: Settings) -> None:
+    if not settings["SOURCE_TAGGER"] or (recipe := settings["RECIPE"]) in NEURAL_RECIPES:
+        return
+    if recipe != "default":
+        raise UserError(f"RECIPE={recipe} reads no source tags; leave out SOURCE_TAGGER or RECIPE")
+    if settings["SUBWORDS"] != "0":
+        raise UserError("pieces of words have no lemmas; leave out SOURCE_TAGGER or SUBWORDS")
 
 
 def _check_pretrained(settings: Settings, goals: Sequence[str]) -> None:

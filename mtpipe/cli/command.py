@@ -157,7 +157,7 @@ training_threads_option = _threads_option("Cores to use. Another number trains a
 allow_tokenizer_option: Decorator = click.option(
     "--allow-tokenizer",
     is_flag=True,
-    help="Let a system that was built with TOKENIZER run that shell command.",
+    help="Let a system that was built with TOKENIZER or SOURCE_TAGGER run that shell command.",
 )
 memory_option: Decorator = click.option(
     "--memory",

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")
 
-_EXTERNAL_BATCH_BYTES = 1 << 17  # a user's tokeniser is started for each batch
+_EXTERNAL_BATCH_BYTES = 1 << 17  # a user's tokeniser or tagger is started for each batch
 _MOST_CANDIDATES = 10_000
 
 
@@ -109,7 +109,7 @@ class Translator:
     @property
     def _batch_bytes(self) -> int:
         size = self.loaded().engine.batch_bytes
-        return max(size, _EXTERNAL_BATCH_BYTES) if self.description.source_tokenizer else size
+        return max(size, _EXTERNAL_BATCH_BYTES) if self.description.commands else size
 
     def loaded(self) -> "Translator":
         _ = self.drafter, self.engine

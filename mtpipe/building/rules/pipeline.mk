@@ -44,7 +44,7 @@ export MTPIPE_USAGE = stamps/usage/$(step)
 
 mt = $(PYTHON) -P -m mtpipe mt-$(1)$(if $(QUIET), --quiet)
 quote = '$(subst ','\'',$(1))'
-allow_tokenizer = $(if $(SRC_TOKENIZER)$(TGT_TOKENIZER),--allow-tokenizer)
+allow_tokenizer = $(if $(SRC_TOKENIZER)$(TGT_TOKENIZER)$(SOURCE_TAGGER),--allow-tokenizer)
 threads = $(if $(THREADS),--threads $(THREADS))
 memory = $(if $(MEMORY),--memory $(MEMORY))
 both = $(foreach name,$(1),$(name).$(SRC) $(name).$(TGT))
