@@ -47,13 +47,13 @@ class OptionCache:
 
     def __init__(self, model: Model, config: Config, settings: Settings) -> None:
         self._model, self._config = model, config
-        self._tables: list[tuple[Table, Origin]] = []
+        self.tables: list[tuple[Table, Origin]] = []
         for number, feature in enumerate(config.of_kind(TABLE)):
             own = whole_number(config.ini, feature, "table-limit", TABLE_LIMIT)
             limit = min(own or _NO_LIMIT, settings.max_trans_opt_per_coverage or _NO_LIMIT)
             origin = Origin(number, config.columns[feature.name].start, limit)
-            self._tables.append((model[feature.name], origin))
-        longest = max(1, *(table.longest for table, _ in self._tables))
+            self.tables.append((model[feature.name], origin))
+        longest = max(1, *(table.longest for table, _ in self.tables))
         self.longest = min(longest, settings.max_phrase_length, WINDOW)
         self.features = registry.load(config, model)
         self._capacity, self._hypotheses = FIRST_CAPACITY, 0
@@ -82,22 +82,26 @@ class OptionCache:
     def from_tables(self, lines: bytes) -> tuple[Ragged, Array]:
         """For each line, the lists of its spans by start and length - 1; each word's bounds."""
         text, words, starts = split_lines(lines)
-        lists, first_list = np.full((len(words), self.longest), NONE, np.int32), self._size("lists")
+        lists, first_list = np.full((len(words), self.longest), NONE, np.int32), self.size("lists")
         self._check_room("lists", lists.size)
         phrases = Phrases(text, words, find_lists(self.store, text, words, starts, lists))
         if len(phrases.spans):
-            found = [self._add(phrases, table.look_up(phrases), at) for table, at in self._tables]
-            owners, options = map(np.concatenate, zip(*found))
-            order = np.argsort(owners, kind="stable")
-            self._fill_lists(first_list + owners[order], options[order])
+            self.fill(phrases, first_list, self.tables)
         lists[self.store.lists["options"][lists] == 0] = NONE
         return Ragged(lists, starts), words
 
-    def _size(self, name: str) -> int:
+    def fill(self, phrases: Phrases, first_list: int, tables: list[tuple[Table, Origin]]) -> None:
+        """Fill the phrases' new lists, which follow one another, from these tables."""
+        found = [self._add(phrases, table.look_up(phrases), origin) for table, origin in tables]
+        owners, options = map(np.concatenate, zip(*found))
+        order = np.argsort(owners, kind="stable")
+        self._fill_lists(first_list + owners[order], options[order])
+
+    def size(self, name: str) -> int:
         return int(self.store.sizes[name][0])
 
     def _check_room(self, name: str, rows: int) -> None:
-        if self._size(name) + rows > len(getattr(self.store, name)):
+        if self.size(name) + rows > len(getattr(self.store, name)):
             raise Full
 
     def _fill_lists(self, lists: Array, options: Array) -> None:
@@ -106,7 +110,7 @@ class OptionCache:
 
     def _add(self, phrases: Phrases, pairs: Pairs, origin: Origin) -> tuple[Array, Array]:
         """Returns the source phrases and the numbers of the options that are to be listed."""
-        first = self._size("options")
+        first = self.size("options")
         if not (added := add_options(self.features, self.store, phrases, pairs, origin)):
             raise Full
         owners, rows, listed = added
@@ -146,7 +150,7 @@ class OptionCache:
     def copy(self, options: Array) -> Array:
         """New options, whose scores may be changed without a trace in the cache."""
         self._check_room("options", len(options))
-        copies = self._size("options") + np.arange(len(options))
+        copies = self.size("options") + np.arange(len(options))
         self.store.sizes["options"] += len(options)
         self.store.options[copies] = self.store.options[options]
         self.store.values[copies] = self.store.values[options]
@@ -164,7 +168,7 @@ class OptionCache:
 
     def add_lists(self, options: Sequence[int] | Array, sizes: Sequence[int]) -> list[int]:
         """Lists that take so many of the options in turn. An empty one is NONE."""
-        first = self._size("lists")
+        first = self.size("lists")
         self._check_room("lists", len(sizes))
         self.store.sizes["lists"] += len(sizes)
         numbers = np.arange(first, first + len(sizes))

@@ -31,7 +31,7 @@ class SpanOptions:
 
     def look_up(self, source: Source) -> Ragged:
         """A row for each line, with the option lists of its spans by start and length - 1."""
-        return self.retrying(lambda: self._look_up(source))
+        return self.retrying(lambda: self.find(source))
 
     def retrying(self, work: Callable[[], R]) -> R:
         """Do work that adds to the cache, from the start again if that becomes full."""
@@ -46,7 +46,8 @@ class SpanOptions:
                 self._cache.clear(enlarge=False)  # it may know phrases whose lists are not filled
                 raise
 
-    def _look_up(self, source: Source) -> Ragged:
+    def find(self, source: Source) -> Ragged:
+        """As `look_up`, for a caller that is `retrying` already."""
         (lists, starts), words = self._cache.from_tables(source.lines)
         self._cache.favour_none()
         if source.guide:
