@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, write_chunks
+from mtpipe.neural.factors import MAX_FACTORS, MAX_VALUES, Factors
 from mtpipe.neural.settings import MAX_LENGTH, Shape
 from mtpipe.neural.vocabulary import SPECIALS, Vocabulary
 from mtpipe.text.subwords import Subwords
 
-FORMAT = 1
+PLAIN_FORMAT, FORMAT = 1, 2  # a release that knows no factors must refuse a model that has them
 CARD, SUBWORDS, WEIGHTS = "model.json", "subwords.model", "weights.safetensors"
 EXPORTED = "model.bin"  # CTranslate2's weights, in place of ours
 SHORTLIST = "vmap.txt"
@@ -37,13 +38,14 @@ def write_card(card: Card, folder: Path) -> None:
     if vocabulary.subwords:
         write_chunks([vocabulary.subwords.model], folder / SUBWORDS)
     fields = {
-        "format": FORMAT,
+        "format": FORMAT if vocabulary.factors else PLAIN_FORMAT,
         "shape": card.shape._asdict(),
         "longest": card.longest,
         "ratio": card.ratio,
         "subwords": vocabulary.subwords and zlib.crc32(vocabulary.subwords.model),
         "outputs": vocabulary.outputs,
         "pieces": vocabulary.pieces,
+        "factors": vocabulary.factors.values,
     }
     write_chunks([json.dumps(fields, ensure_ascii=False, indent=1).encode()], folder / CARD)
 
@@ -59,13 +61,17 @@ def read_card(folder: Path) -> Card:
         subwords = None if fields["subwords"] is None else Subwords.load(folder / SUBWORDS)
         if subwords and zlib.crc32(subwords.model) != fields["subwords"]:
             raise UserError("is damaged, or another model's; copy it again", folder / SUBWORDS)
-        vocabulary = Vocabulary(list(map(str, fields["pieces"])), int(fields["outputs"]), subwords)
+        factors = Factors([list(map(str, values)) for values in fields.get("factors", [])])
+        pieces = list(map(str, fields["pieces"]))
+        vocabulary = Vocabulary(pieces, int(fields["outputs"]), subwords, factors)
         shape = Shape(**fields["shape"])
         card = Card(shape, vocabulary, int(fields["longest"]), float(fields["ratio"]))
         sized = 0 < card.longest <= MAX_LENGTH + 1 and 0 < card.ratio <= MAX_LENGTH
         if (
             sized
             and len(SPECIALS) < vocabulary.outputs <= len(vocabulary.pieces)
+            and len(factors) <= MAX_FACTORS
+            and all(len(values) <= MAX_VALUES for values in factors.values)
             and not shape.fault()
         ):
             return card

@@ -9,10 +9,11 @@ import numpy as np
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_lines
 from mtpipe.neural.card import Card
+from mtpipe.neural.factors import check_factors, surface
 from mtpipe.neural.settings import MAX_LENGTH, Recipe, Shape
 from mtpipe.neural.vocabulary import UNKNOWN, Vocabulary
 from mtpipe.progress import log
-from mtpipe.ragged import Array, Ragged, concatenate, from_rows
+from mtpipe.ragged import Array, Ragged, concatenate
 
 HELD_OUT, HELD_SHARE = 1000, 20  # at most so many lines, and one in so many
 CHUNK_LINES = 10_000
@@ -31,6 +32,10 @@ class Text(NamedTuple):
     def take(self, rows: list[int]) -> "Text":
         return Text(*([side[row] for row in rows] for side in self))
 
+    def without(self, source_factors: int, target_factors: int) -> "Text":
+        sides = zip(self, (source_factors, target_factors))
+        return Text(*([surface(line, count) for line in side] for side, count in sides))
+
 
 class Corpus(NamedTuple):
     sources: Ragged
@@ -42,10 +47,12 @@ class Corpus(NamedTuple):
         return np.flatnonzero(lengths <= pieces)
 
 
-def read_text(files: Sequence[TextFile]) -> Text:
+def read_text(files: Sequence[TextFile], factors: Sequence[int] = ()) -> Text:
     """From a source and a target file, or a language model's one. Pairs with an empty side go."""
     text = Text([], [])
-    for lines in parallel_lines(*files):
+    for number, lines in enumerate(parallel_lines(*files), 1):
+        for file, line, count in zip(files, lines, factors):
+            check_factors([line], count, file, number)
         if all(line.strip(" \t") for line in lines):
             text.sources.append(lines[0] if len(lines) > 1 else "")
             text.targets.append(lines[-1])
@@ -65,16 +72,20 @@ def hold_out(text: Text) -> tuple[Text, Text]:
 
 def encode(text: Text, vocabulary: Vocabulary) -> Corpus:
     sides = []
-    for lines, numbers in zip(text, (vocabulary.source, vocabulary.target)):
+    for lines, rows in zip(text, (vocabulary.sources, vocabulary.targets)):
         chunks = (lines[start : start + CHUNK_LINES] for start in range(0, len(lines), CHUNK_LINES))
-        sides.append(concatenate([from_rows(map(numbers, chunk)) for chunk in chunks]))
+        sides.append(concatenate([rows(chunk) for chunk in chunks]))
     return Corpus(*sides)
 
 
-def prepare(text: Text, shape: Shape, recipe: Recipe, card: Card | None) -> tuple[Card, Corpus]:
-    """The pairs that are short enough to train on, and the card, unless there is one."""
-    vocabulary = card.vocabulary if card else Vocabulary.learn(*text, recipe.subwords)
-    corpus = encode(text, vocabulary)
+def prepare(
+    text: Text, shape: Shape, recipe: Recipe, card: Card | None
+) -> tuple[Card, Text, Corpus]:
+    """The card, unless there is one, and the pairs that are short enough to train on."""
+    read = text.without(0, recipe.target_factors)
+    sizes = recipe.subwords, recipe.source_factors
+    vocabulary = card.vocabulary if card else Vocabulary.learn(*read, *sizes)
+    corpus = encode(read, vocabulary)
     kept = corpus.within(recipe.max_length)
     if not len(kept):
         raise UserError("every line is longer than --max-length; put one sentence on each line")
@@ -83,12 +94,13 @@ def prepare(text: Text, shape: Shape, recipe: Recipe, card: Card | None) -> tupl
     sources, targets = corpus = Corpus(corpus.sources.take(kept), corpus.targets.take(kept))
     longest = int(np.quantile(sources.lengths(), 0.999, method="higher"))
     ratio = round(len(targets.values) / len(sources.values), 3)
-    return card or Card(shape, vocabulary, longest, ratio), corpus
+    return card or Card(shape, vocabulary, longest, ratio), text.take(kept.tolist()), corpus
 
 
-def writable(text: Text, vocabulary: Vocabulary) -> Text:
+def writable(text: Text, vocabulary: Vocabulary, target_factors: int) -> Text:
     """The pairs whose targets a trained model can spell. Others would teach it to skip words."""
-    kept = [row for row, line in enumerate(text.targets) if UNKNOWN not in vocabulary.target(line)]
+    targets = text.without(0, target_factors).targets
+    kept = [row for row, line in enumerate(targets) if UNKNOWN not in vocabulary.target(line)]
     if not kept:
         raise UserError("the base model can write none of the target lines; is it their language?")
     if dropped := len(text.targets) - len(kept):

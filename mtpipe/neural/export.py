@@ -6,19 +6,20 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from ctranslate2.specs import TransformerSpec
+from ctranslate2.specs import EmbeddingsMerge, TransformerSpec
 
 from mtpipe.errors import UserError
 from mtpipe.files import join_lines
 from mtpipe.interrupts import unfinished
 from mtpipe.neural.card import CARD, EXPORTED, SHORTLIST, WEIGHTS, write_card
 from mtpipe.neural.corpus import Text
+from mtpipe.neural.exported import source_names
+from mtpipe.neural.hints import word_links
 from mtpipe.neural.model import Model
 from mtpipe.neural.runs import CHECKPOINTS
 from mtpipe.neural.transformer import Attention, FeedForward, Transformer, positions
 from mtpipe.neural.vocabulary import END, UNKNOWN, Vocabulary
 from mtpipe.progress import log
-from mtpipe.wordalign.aligner import WordAligner
 
 COMMON = 1500  # the commonest target pieces are always allowed
 TRANSLATIONS = 100  # and so many for each source piece
@@ -34,10 +35,12 @@ def export(model: Model, text: Text | None, folder: Path, weights: str, threads:
     if trained or (any(folder.glob("[!.]*")) and not (folder / CARD).exists()):
         raise UserError("holds other files than an export; export to a folder of its own", folder)
     vocabulary = model.card.vocabulary
+    text = text and text.without(len(vocabulary.factors), 0)
     if text and _unwritable(vocabulary, text.targets) > 2 * _unwritable(vocabulary, text.sources):
         log.warning("SOURCE looks more like the model's target language; are the texts swapped?")
     spec = _spec(model, model.network.cpu())
-    spec.register_source_vocabulary(vocabulary.pieces)
+    for names in source_names(vocabulary):
+        spec.register_source_vocabulary(names)
     spec.register_target_vocabulary(vocabulary.pieces[: vocabulary.outputs])
     spec.validate()
     spec.optimize(quantization=weights)
@@ -49,8 +52,8 @@ def export(model: Model, text: Text | None, folder: Path, weights: str, threads:
         if text:
             (aside / SHORTLIST).write_bytes(join_lines(shortlist(vocabulary, text, threads)))
         # The weights go first and come last, so that files of two exports never make a model.
-        for stale in (EXPORTED, SHORTLIST, "shared_vocabulary.json"):
-            (folder / stale).unlink(missing_ok=True)
+        for stale in (folder / EXPORTED, folder / SHORTLIST, *folder.glob("*_vocabulary.json")):
+            stale.unlink(missing_ok=True)
         (aside / CARD).replace(folder / CARD)  # which marks the folder as ours
         for path in sorted(aside.iterdir(), key=lambda path: path.name == EXPORTED):
             path.replace(folder / path.name)
@@ -60,23 +63,18 @@ def shortlist(vocabulary: Vocabulary, text: Text, threads: int) -> list[str]:
     """Lines of CTranslate2's vocabulary map: a source piece or none, a tab, and target pieces."""
     step = -(-len(text.targets) // ALIGNED_PAIRS)
     sides = ([" ".join(vocabulary.split(line)) for line in side[::step]] for side in text)
-    pairs = list(zip(*sides))
-    # The aligner would take a stray CR for a space, and count one piece too many.
-    safe = [(source.replace("\r", "\v"), target.replace("\r", "\v")) for source, target in pairs]
-    aligner = WordAligner.train(safe, segment=False, threads=threads)
+    pieces = Text(*sides)
     linked: dict[str, Counter[str]] = defaultdict(Counter)
-    for pair, alignment in zip(
-        pairs, aligner.align_all(safe, threshold=LINK_THRESHOLD, segment=False)
-    ):
+    for pair, links in zip(zip(*pieces), word_links(pieces, threads, LINK_THRESHOLD)):
         source, target = (side.split(" ") for side in pair)
-        for i, j in alignment.links:
+        for i, j in links:
             linked[source[i]][target[j]] += 1
     writable = vocabulary.pieces[: vocabulary.outputs]
     copied, lines = set(writable), ["\t" + " ".join(writable[:COMMON])]
-    for piece in vocabulary.pieces:
+    for piece, name in zip(vocabulary.pieces, source_names(vocabulary)[0]):
         found = [target for target, _ in linked[piece].most_common(TRANSLATIONS)]
         if allowed := [target for target in dict.fromkeys([piece, *found]) if target in copied]:
-            lines.append(f"{piece}\t{' '.join(allowed)}")
+            lines.append(f"{name}\t{' '.join(allowed)}")
     return lines
 
 
@@ -91,8 +89,11 @@ def _spec(model: Model, network: Transformer) -> Any:
         card.shape.heads,
         alignment_layer=network.aligning_layer,
         alignment_heads=card.shape.heads,
+        num_source_embeddings=1 + len(network.factors),
+        embeddings_merge=EmbeddingsMerge.ADD,
     )
-    spec.encoder.embeddings[0].weight = _array(network.embedding)
+    for embeddings, table in zip(spec.encoder.embeddings, [network.embedding, *network.factors]):
+        embeddings.weight = _array(table)
     spec.decoder.embeddings.weight = _array(network.output_weights)
     spec.decoder.projection.weight = _array(network.output_weights)
     spec.decoder.projection.bias = _array(-1e4 * (torch.arange(network.outputs) < END))

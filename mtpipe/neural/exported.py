@@ -9,17 +9,31 @@ import numpy as np
 
 from mtpipe.errors import UserError
 from mtpipe.neural.card import SHORTLIST, read_card
+from mtpipe.neural.factors import unpacked
 from mtpipe.neural.hypotheses import Hypothesis
 from mtpipe.neural.settings import Search
-from mtpipe.neural.vocabulary import END
+from mtpipe.neural.vocabulary import END, Vocabulary
 from mtpipe.ragged import Ragged
 
 BATCH = 16  # sentences whose scores stay in the cache
+_BETWEEN_FACTORS = "\N{HALFWIDTH FORMS LIGHT VERTICAL}"
+
+
+def source_names(vocabulary: Vocabulary) -> list[list[str]]:
+    """What CTranslate2 calls each piece, and then each value of each factor.
+
+    With factors the names are numerals, since text might hold the mark that it splits tokens at.
+    """
+    if not vocabulary.factors:
+        return [vocabulary.pieces]
+    sizes = len(vocabulary.pieces), *(1 + len(values) for values in vocabulary.factors.values)
+    return [list(map(str, range(size))) for size in sizes]
 
 
 class Exported:
     def __init__(self, folder: Path, threads: int) -> None:
         self.card, self._shortlisted = read_card(folder), (folder / SHORTLIST).exists()
+        self._names = source_names(self.card.vocabulary)
         if self._shortlisted and not (folder / SHORTLIST).read_bytes().endswith(b"\n"):
             raise UserError("is cut short; copy or export the model again", folder / SHORTLIST)
         try:
@@ -37,9 +51,8 @@ class Exported:
         return [self._hypotheses(result, search) for result in results]
 
     def _results(self, sources: list[list[int]], search: Search) -> list[Any]:
-        pieces = self.card.vocabulary.pieces
         return self._runtime.translate_batch(
-            [[pieces[number] for number in source] for source in sources],
+            [[self._token(number) for number in source] for source in sources],
             max_batch_size=1 if self._shortlisted else BATCH,
             beam_size=search.beam,
             num_hypotheses=search.n_best,
@@ -50,6 +63,12 @@ class Exported:
             return_scores=True,
             return_attention=search.attention,
         )
+
+    def _token(self, number: int) -> str:
+        if len(self._names) == 1:
+            return self._names[0][number]
+        numbers = unpacked(number, len(self._names) - 1)
+        return _BETWEEN_FACTORS.join(names[n] for names, n in zip(self._names, numbers))
 
     def _hypotheses(self, result: Any, search: Search) -> list[Hypothesis]:
         found = []

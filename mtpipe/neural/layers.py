@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from mtpipe.neural.factors import NONE, Factors, unpacked
 from mtpipe.neural.vocabulary import PAD
 
 NOISE = 1 << 21
@@ -39,6 +40,7 @@ class Network(nn.Module):
     def __init__(self, pieces: int, outputs: int, width: int, dropout: float) -> None:
         super().__init__()
         self.embedding = nn.Parameter(torch.randn(pieces, width) * width**-0.5)
+        self.factors = nn.ParameterList()  # a table for each, added to the embeddings of pieces
         self.outputs, self.width, self.rate = outputs, width, dropout
 
     def encode(self, source: Tensor) -> Memory:
@@ -58,9 +60,12 @@ class Network(nn.Module):
     def log_probabilities(self, hidden: Tensor) -> Tensor:
         return nn.functional.linear(hidden, self.output_weights).log_softmax(-1)
 
-    def embed(self, pieces: Tensor) -> Tensor:
-        rows = self.embedding.index_select(0, pieces.flatten())
-        return rows.view(*pieces.shape, -1) * self.width**0.5
+    def embed(self, numbers: Tensor) -> Tensor:
+        pieces, *factors = unpacked(numbers.flatten(), len(self.factors))
+        rows = self.embedding.index_select(0, pieces)
+        for values, table in zip(factors, self.factors):
+            rows = rows + nn.functional.embedding(values, table, padding_idx=NONE)
+        return rows.view(*numbers.shape, -1) * self.width**0.5
 
     def padding(self, source: Tensor) -> Tensor:
         zeros = self.embedding.new_zeros(source.shape)
@@ -74,6 +79,11 @@ class Network(nn.Module):
         mask = _mask(NOISE * (2 + count // NOISE), self.rate, values.dtype, values.device)
         start = int(torch.randint(NOISE, ()))
         return values * mask[start : start + count].view(values.shape)
+
+
+def factor_tables(factors: Factors, width: int) -> nn.ParameterList:
+    """Zeros, so that a network starts as it would without them."""
+    return nn.ParameterList(torch.zeros(1 + len(values), width) for values in factors.values)
 
 
 def softmax(scores: Tensor) -> Tensor:

@@ -34,3 +34,10 @@ def cross_entropy(hidden: Tensor, weights: Tensor, targets: Tensor, smoothing: f
     to_weights = to_columns.T.contiguous() - smoothing / len(weights) * hidden.sum(0)
     total = -torch.cat(chosen).float().clamp(min=1e-30).log().sum()
     return Loss(total, torch.cat(to_hidden) - smoothing * weights.mean(0), to_weights)
+
+
+def straying(attention: Tensor, spans: Tensor) -> Tensor:
+    """Guided alignment (Chen et al. 2016): the summed -log of each row's weight within its span."""
+    places = torch.arange(attention.shape[1], device=attention.device)
+    within = (places >= spans[0, :, None]) & (places < spans[1, :, None])
+    return -((attention.float() * within).sum(1) + 1e-6).log().sum()

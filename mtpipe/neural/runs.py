@@ -10,11 +10,14 @@ from typing import Any, NamedTuple
 
 from mtpipe.errors import UserError
 from mtpipe.neural.card import CARD, EXPORTED, SHORTLIST, SUBWORDS, WEIGHTS
+from mtpipe.neural.settings import Recipe, Shape
 from mtpipe.progress import log
 
 PROGRESS, CHECKPOINTS, RECORD, REPLACED = "progress.tsv", "checkpoints", "run.json", "replaced"
 FILES = (EXPORTED, SHORTLIST, WEIGHTS, CARD, SUBWORDS, PROGRESS)
 KEPT_RUNS = 3
+# A run that is older than a setting was trained as that setting's field does by default.
+_UNRECORDED = Shape()._asdict() | Recipe()._asdict()
 
 
 class Checkpoint(NamedTuple):
@@ -69,7 +72,8 @@ def open_run(folder: Path, settings: dict[str, Any], replace: bool) -> list[Chec
 def _read_record(folder: Path, settings: dict[str, Any]) -> Record | None:
     try:
         fields = json.loads((folder / CHECKPOINTS / RECORD).read_bytes())
-        changed = [key for key in settings if fields["settings"][key] != settings[key]]
+        recorded = _UNRECORDED | fields["settings"]
+        changed = [key for key in settings if recorded[key] != settings[key]]
         return Record(changed, [Checkpoint(*row) for row in fields["history"]])
     except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError):
         return None

@@ -48,6 +48,9 @@ class Recipe(NamedTuple):
     checkpoint_every: int = 400
     average: int = 10
     seed: int = 1
+    source_factors: int = 0  # that follow each word, as in Hunde|Hund|NN
+    target_factors: int = 0
+    guidance: float = 0.0  # the weight of the loss for attending elsewhere than the aligner links
 
 
 class Budget(NamedTuple):
@@ -79,6 +82,7 @@ ADAPTING = Recipe(
 ADAPTING_BUDGET = Budget(patience=4, minutes=30)
 # A network of ours that is trained on from where another run left it.
 CONTINUING = {"learning_rate": 0.001, "warm_up": 50, "checkpoint_every": 50, "patience": 4}
+VOCABULARY = ("subwords", "source_factors")  # the settings that shape it
 RECURRENT = {"layers": 1, "width": 256, "warm_up": 200}
 LANGUAGE_MODEL = {"architecture": "gru", "encoder": False, "label_smoothing": 0.0}
 # From so many target words on: more text is harder to learn by heart, and gains come more slowly.
@@ -95,7 +99,7 @@ def choose(
     given = {name: value for name, value in options.items() if value is not None}
     chosen: dict[str, Any] = (LANGUAGE_MODEL if language_model else {}) | given
     if base:
-        if fixed := [name for name in given if name in (*Shape._fields, "subwords")]:
+        if fixed := [name for name in given if name in (*Shape._fields, *VOCABULARY)]:
             raise UserError(f"--base has its own {fixed[0].replace('_', '-')}; leave that out")
         chosen = CONTINUING | {"minutes": ADAPTING_BUDGET.minutes} | chosen | base._asdict()
     if chosen.get("architecture", "transformer") != "transformer":
@@ -110,4 +114,8 @@ def choose(
     )
     if fault := Shape(**shape).fault():
         raise UserError(fault)
+    if language_model and recipe.get("source_factors"):
+        raise UserError("a language model has no source; give --target-factors")
+    if recipe.get("guidance") and (language_model or not Shape(**shape).attention):
+        raise UserError("only attention to a source can be guided; leave out --guidance")
     return Shape(**shape), Recipe(**recipe), Budget(**budget)

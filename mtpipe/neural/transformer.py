@@ -94,7 +94,7 @@ class Transformer(Network):
             )
             states = states + self.dropout(update)
             states = states + self.dropout(layer.feed_forward(states))
-            if number == self.aligning_layer and not self.training:
+            if number == self.aligning_layer:
                 attention = weights.mean(1).view(*target.shape, -1)
         return Decoded(self.decoder_norm(states), attention, present)
 

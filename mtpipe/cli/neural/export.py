@@ -36,5 +36,6 @@ def export(
     from mtpipe.neural.model import load_model
 
     loaded = load_model(model)
-    text = read_text([TextFile(path, encoding) for path in texts]) if texts else None
+    factors = [len(loaded.card.vocabulary.factors)]
+    text = read_text([TextFile(path, encoding) for path in texts], factors) if texts else None
     export(loaded, text, folder, weights, threads)

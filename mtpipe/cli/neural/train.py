@@ -13,6 +13,7 @@ from mtpipe.cli.command import (
 from mtpipe.cli.neural.options import COUNT, SEED, folder_option
 from mtpipe.extra import require
 from mtpipe.files import TextFile
+from mtpipe.neural.factors import MAX_FACTORS
 from mtpipe.neural.settings import (
     ARCHITECTURES,
     MAX_LENGTH,
@@ -24,6 +25,7 @@ from mtpipe.neural.settings import (
 )
 from mtpipe.progress import log
 
+FACTORS = click.IntRange(0, MAX_FACTORS)
 SHARE = click.FloatRange(0, 1, max_open=True)
 
 
@@ -66,6 +68,9 @@ def _setting(name: str, kind: Any, help: str, metavar: str = "N") -> Decorator:
     "--reverse", flag_value=True, default=None, help="Without attention, read the source backwards."
 )
 @_setting("subwords", click.IntRange(0, 1_000_000), "Most BPE pieces; 0 keeps words whole.")
+@_setting("source_factors", FACTORS, "Factors of each source word to read, as in dogs|dog|NNS.")
+@_setting("target_factors", FACTORS, "Factors of each target word to predict as a second task.")
+@_setting("guidance", click.FloatRange(0, 100), "How hard attention is led to word links.", "X")
 @_setting("max_length", click.IntRange(1, MAX_LENGTH), "Leave out lines of more pieces.")
 @_setting("batch_tokens", COUNT, "Pieces in a batch, padding included.")
 @_setting(
@@ -116,10 +121,13 @@ def train(
     from mtpipe.neural.model import load_model
     from mtpipe.neural.training import train
 
-    text = read_text([TextFile(path, encoding) for path in texts])
-    words = sum(line.count(" ") + 1 for line in text.targets)
     start = load_model(base, len(texts) == 1) if base else None
+    source_factors = len(start.card.vocabulary.factors) if start else given["source_factors"]
+    factors = [source_factors or 0, given["target_factors"] or 0][-len(texts) :]
+    text = read_text([TextFile(path, encoding) for path in texts], factors)
+    words = sum(line.count(" ") + 1 for line in text.targets)
     fixed = start.card.shape if start else None
     shape, recipe, budget = choose(given, len(texts) == 1, words, fixed)
-    sets = (text, read_text([TextFile(path, encoding) for path in dev])) if dev else hold_out(text)
+    dev_files = [TextFile(path, encoding) for path in dev]
+    sets = (text, read_text(dev_files, factors)) if dev else hold_out(text)
     log.info("kept %s", train(*sets, folder, shape, recipe, budget, replace, threads, start))
