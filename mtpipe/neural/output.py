@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mtpipe.files import TextFile, join_lines
 from mtpipe.formats.n_best import LineWriter
+from mtpipe.neural.factors import check_factors
 from mtpipe.neural.settings import FEATURE, Search
 from mtpipe.neural.translation import Translation, Translator
 from mtpipe.progress import progress
@@ -15,7 +16,9 @@ _LINES = LineWriter({FEATURE: 1, "Pieces0": 1})
 def translate_file(
     translator: Translator, file: TextFile, search: Search, as_list: bool, threads: int
 ) -> Iterator[bytes]:
+    factors = len(translator.card.vocabulary.factors)
     for block in progress(file.blocks(BLOCK_BYTES), "translating", "blocks"):
+        check_factors(block.lines(), factors, file, block.first_line)
         found = translator.translate(block.lines(), search, threads)
         if as_list:
             numbered = enumerate(found, block.first_line - 1)

@@ -9,10 +9,11 @@ import numpy as np
 
 from mtpipe.files import TextFile, join_lines, parallel_blocks
 from mtpipe.formats.n_best import Entry, read_lists
+from mtpipe.neural.factors import check_factors
 from mtpipe.neural.model import Model
 from mtpipe.neural.scoring import score
 from mtpipe.progress import log
-from mtpipe.ragged import Array, from_rows
+from mtpipe.ragged import Array
 
 MAX_PIECES = 4000  # the encoder's memory grows with the square of this
 LISTS = 100  # scored at a time
@@ -32,8 +33,8 @@ def score_pairs(
     """Rows of natural log probability, and pieces. A language model's sources are empty."""
     places = {line: place for place, line in enumerate(dict.fromkeys(sources))}
     owners = np.array([places[line] for line in sources], np.int64)
-    distinct = from_rows(map(model.card.vocabulary.source, places))
-    numbers = from_rows(map(model.card.vocabulary.target, targets))
+    distinct = model.card.vocabulary.sources(places)
+    numbers = model.card.vocabulary.targets(targets)
     too_long = np.maximum(distinct.lengths()[owners], numbers.lengths()) > MAX_PIECES
     if too_long.any():
         raise TooLong(int(too_long.argmax()))
@@ -45,6 +46,7 @@ def score_files(model: Model, files: list[TextFile], threads: int) -> Iterator[b
     for blocks in parallel_blocks(*files):
         targets = blocks[-1].lines()
         sources = blocks[0].lines() if model.card.shape.encoder else [""] * len(targets)
+        check_factors(sources, len(model.card.vocabulary.factors), files[0], blocks[0].first_line)
         lines = range(blocks[0].first_line, blocks[0].first_line + len(targets))
         scores = _located(model, sources, targets, threads, files[-1], lines)
         totals += scores.sum(0)
@@ -85,6 +87,8 @@ def _with_sources(
 
 def score_table(model: Model, table: TextFile, threads: int) -> Iterator[bytes]:
     """The table with p(target phrase | source phrase) as its last score (Cho et al. 2014)."""
+    if model.card.vocabulary.factors:
+        raise table.error("cannot be scored with source factors; train a model without them")
     for block in table.blocks():
         rows = {
             n: line.split("|||") for n, line in enumerate(block.lines(), block.first_line) if line

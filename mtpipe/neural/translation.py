@@ -13,7 +13,7 @@ from mtpipe.neural.hypotheses import Hypothesis
 from mtpipe.neural.settings import Search
 from mtpipe.neural.vocabulary import END
 from mtpipe.parallel import ordered_map
-from mtpipe.ragged import Array, Ragged, from_rows
+from mtpipe.ragged import Array, Ragged
 from mtpipe.text.subwords import word_numbers
 
 BATCH_TOKENS = 6000  # source pieces times the beam
@@ -65,7 +65,7 @@ class Translator(NamedTuple):
     ) -> list[list[Translation]]:
         """For each line, its translations, best first."""
         vocabulary = self.card.vocabulary
-        pieces = [vocabulary.split(line) for line in lines]
+        pieces = [vocabulary.split_source(line) for line in lines]
         spans = [segments(line, self.card.longest) for line in pieces]
         sources = [line[span] for line, parts in zip(pieces, spans) for span in parts]
         found, translations = iter(self._in_parts(sources, search, threads)), []
@@ -102,7 +102,7 @@ class Translator(NamedTuple):
     def _search_all(
         self, pieces: list[list[str]], search: Search, threads: int
     ) -> list[list[Hypothesis]]:
-        sources = from_rows([*self.card.vocabulary.numbers(own), END] for own in pieces)
+        sources = self.card.vocabulary.source_rows(pieces)
         batches = by_length(sources.lengths(), BATCH_TOKENS // search.beam)
         results = ordered_map(
             lambda rows: self.search(sources.take(rows), search), batches, threads
