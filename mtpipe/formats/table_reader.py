@@ -23,7 +23,7 @@ from mtpipe.vocabulary import LF, SPACE, as_array, is_blank
 LOG_FLOOR = -100.0
 MAX_PHRASE_WORDS = 255  # links are stored as bytes
 
-_COLUMNS, _SCORES, _LINKS, _LENGTH = -1, -2, -3, -4
+BAD_COLUMNS, BAD_SCORES, BAD_LINKS, BAD_LENGTH = -1, -2, -3, -4
 
 
 class Rows(NamedTuple):
@@ -55,18 +55,25 @@ def read_rows(file: TextFile, block: Block, score_count: int) -> Rows:
     )
     count, line = _read_rows(as_array(block.data), rows)
     if count < 0:
-        cause = {
-            _COLUMNS: "expected source ||| target ||| scores; is the table truncated or binary?",
-            _SCORES: f"expected {score_count} probabilities; check num-features in moses.ini",
-            _LINKS: "the fourth column must hold i-j links within the phrases",
-            _LENGTH: f"a phrase has over {MAX_PHRASE_WORDS} words; remove it",
-        }
-        raise file.error(cause[count], block.first_line + line)
-    with np.errstate(divide="ignore"):
-        scores = np.maximum(np.log(rows.scores[:count]), LOG_FLOOR)
+        raise file.error(causes(score_count)[count], block.first_line + line)
+    scores = logs(rows.scores[:count])
     starts = rows.entries.starts[: count + 1]
     entries = Ragged(rows.entries.values[: starts[-1]], starts)
     return Rows(rows.sources[:count], rows.targets[:count], scores, entries, rows.longest)
+
+
+def causes(score_count: int) -> dict[int, str]:
+    return {
+        BAD_COLUMNS: "expected source ||| target ||| scores; is the table truncated or binary?",
+        BAD_SCORES: f"expected {score_count} probabilities; check num-features in moses.ini",
+        BAD_LINKS: "the fourth column must hold i-j links within the phrases",
+        BAD_LENGTH: f"a phrase has over {MAX_PHRASE_WORDS} words; remove it",
+    }
+
+
+def logs(probabilities: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return np.maximum(np.log(probabilities), LOG_FLOOR)
 
 
 @compiled
@@ -91,24 +98,24 @@ def _read_rows(text: Array, rows: Rows) -> tuple[int, int]:
 def _read_row(text: Array, at: int, rows: Rows, row: int) -> int:
     rows.sources[row], source_words, at = read_phrase(text, at)
     if text[at] == LF:
-        return _COLUMNS
+        return BAD_COLUMNS
     target = next_column(text, at)
     rows.targets[row], target_words, at = read_phrase(text, target)
     if text[at] == LF:
-        return _COLUMNS
+        return BAD_COLUMNS
     if max(source_words, target_words) > MAX_PHRASE_WORDS:
-        return _LENGTH
+        return BAD_LENGTH
     rows.longest[0] = max(rows.longest[0], source_words)
     out = rows.entries.values
     size = _copy_words(text[target:at], out, rows.entries.starts[row])
-    at = _read_scores(text, next_column(text, at), rows.scores[row])
+    at = read_scores(text, next_column(text, at), rows.scores[row])
     if at == BAD:
-        return _SCORES
+        return BAD_SCORES
     at = at if text[at] == LF else next_column(text, at)
     while not ends_column(text, at):
-        i, j, at = _read_link(text, at)
+        i, j, at = read_link(text, at)
         if at == BAD or i >= source_words or j >= target_words:
-            return _LINKS
+            return BAD_LINKS
         size = write_byte(out, write_byte(out, size, i), j)
     rows.entries.starts[row + 1] = size
     return at
@@ -150,7 +157,7 @@ def _copy_words(phrase: Array, out: Array, size: int) -> int:
 
 
 @kernel
-def _read_scores(text: Array, at: int, scores: Array) -> int:
+def read_scores(text: Array, at: int, scores: Array) -> int:
     for i in range(len(scores)):
         scores[i], at = read_float(text, at)
         if at == BAD or not 0 <= scores[i] < np.inf or word_end(text, at) != at:
@@ -160,7 +167,7 @@ def _read_scores(text: Array, at: int, scores: Array) -> int:
 
 
 @kernel
-def _read_link(text: Array, at: int) -> tuple[int, int, int]:
+def read_link(text: Array, at: int) -> tuple[int, int, int]:
     source, at = read_int(text, at)
     if at == BAD or text[at] != MINUS:
         return 0, 0, BAD

@@ -4,10 +4,12 @@ Rows stay in the order of the text. A run is a stretch of rows with one source p
 grouped into buckets by their phrase's key. A table need not be sorted: a phrase may have many runs.
 """
 
-from typing import NamedTuple
+import io
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from mtpipe.formats.arrays import Spool
 from mtpipe.formats.fields import write_byte
 from mtpipe.formats.table_reader import LOG_FLOOR
 from mtpipe.jit import compiled, kernel
@@ -29,6 +31,33 @@ class Columns(NamedTuple):
 
 class DamagedTable(Exception):
     """A large table's checksum is of samples, so look-up checks the offsets that it uses."""
+
+
+def in_memory(column: Array | Spool) -> Array:
+    if not isinstance(column, Spool):
+        return column
+    data = cast(io.BytesIO, column.file).getbuffer()
+    return np.frombuffer(data, column.dtype).reshape(column.shape)
+
+
+def in_buckets(runs: Array) -> tuple[Array, Array]:
+    """Where each bucket starts, and the runs by bucket. They need only a field `source`."""
+    buckets = np.zeros((1 << (len(runs) // 4).bit_length()) + 1, np.uint32)
+    grouped = np.empty_like(runs)
+    _counting_sort(runs, buckets, grouped)
+    return buckets, grouped
+
+
+@compiled
+def _counting_sort(runs: Array, buckets: Array, grouped: Array) -> None:
+    mask = np.uint64(len(buckets) - 2)
+    for run in runs:
+        buckets[run.source & mask] += 1
+    for bucket in range(1, len(buckets)):
+        buckets[bucket] += buckets[bucket - 1]
+    for i in range(len(runs) - 1, -1, -1):
+        buckets[runs[i].source & mask] -= 1
+        grouped[buckets[runs[i].source & mask]] = runs[i]
 
 
 @kernel

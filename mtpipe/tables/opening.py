@@ -1,4 +1,4 @@
-"""Opening and compiling a table of any kind: text, stored or compact."""
+"""Opening and compiling a table of any kind: phrases (text, stored or compact) or rules."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from mtpipe.formats import arrays
 from mtpipe.phrases.reordering import REORDERING_SCORES
 from mtpipe.phrases.scoring import PHRASE_SCORES
 from mtpipe.ragged import Array
-from mtpipe.tables import stored
+from mtpipe.tables import rules, stored
 from mtpipe.tables.compact import table as compact
 from mtpipe.tables.table import ReorderingTable, Table, TableFile
 
@@ -26,6 +26,8 @@ class _ComesWithPairs(NamedTuple):
 
 
 def load(file: TableFile, threads: int) -> Table | ReorderingTable:
+    if rules.holds_rules(file.path):
+        return rules.load(file, threads)
     if not arrays.is_saved(file.path, compact.KIND):
         return stored.load(file, threads)
     score_count = PHRASE_SCORES if file.has_entries else REORDERING_SCORES
@@ -48,8 +50,10 @@ def target_tokens(table: Table) -> list[bytes]:
 
 def save(file: TableFile, path: Path, threads: int) -> None:
     """Write the table in a form that is memory-mapped."""
-    if arrays.is_saved(file.path, compact.KIND):
+    if any(arrays.is_saved(file.path, kind) for kind in (compact.KIND, rules.KIND)):
         load(file, threads)
         link_or_copy(file.path, path)
+    elif rules.holds_rules(file.path):
+        rules.save(file, path, threads)
     else:
         stored.save(file, path, threads)

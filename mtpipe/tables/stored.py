@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -16,11 +16,19 @@ from mtpipe.files import TextFile
 from mtpipe.formats import arrays
 from mtpipe.formats.arrays import Spool
 from mtpipe.formats.table_reader import read_entry, read_rows
-from mtpipe.jit import compiled
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
 from mtpipe.ragged import Array, Ragged, frozen
-from mtpipe.tables.columns import RUN, Columns, DamagedTable, copy_pairs, copy_scores, no_columns
+from mtpipe.tables.columns import (
+    RUN,
+    Columns,
+    DamagedTable,
+    copy_pairs,
+    copy_scores,
+    in_buckets,
+    in_memory,
+    no_columns,
+)
 from mtpipe.tables.table import Pairs, Phrases, TableFile
 
 KIND, VERSION = "phrase-table", 1
@@ -63,7 +71,7 @@ def load(file: TableFile, threads: int) -> StoredTable:
         if settings == {"text": text}:
             return _checked(columns, file._replace(path=sibling))
     read = _read(file, io.BytesIO, threads)
-    return _table({name: frozen(_in_memory(column)) for name, column in read.items()}, file.path)
+    return _table({name: frozen(in_memory(column)) for name, column in read.items()}, file.path)
 
 
 def save(file: TableFile, path: Path, threads: int) -> None:
@@ -154,15 +162,8 @@ def _read(
         if file.has_entries:
             entry_starts.append(rows.entries.starts[1:] + entries.nbytes)
             entries.append(rows.entries.values)
-    columns = (*_index(runs), targets, scores, entries, entry_starts, longest)
+    columns = (*in_buckets(in_memory(runs)), targets, scores, entries, entry_starts, longest)
     return dict(zip((*Columns._fields, "longest"), columns))
-
-
-def _in_memory(column: Array | Spool) -> Array:
-    if not isinstance(column, Spool):
-        return column
-    data = cast(io.BytesIO, column.file).getbuffer()
-    return np.frombuffer(data, column.dtype).reshape(column.shape)
 
 
 def _runs(sources: Array, first_row: int) -> Array:
@@ -171,23 +172,3 @@ def _runs(sources: Array, first_row: int) -> Array:
     runs["source"], runs["first"] = sources[starts], starts + first_row
     runs["count"] = np.diff(starts, append=len(sources))
     return runs
-
-
-def _index(spool: Spool) -> tuple[Array, Array]:
-    runs = _in_memory(spool)
-    buckets = np.zeros((1 << (len(runs) // 4).bit_length()) + 1, np.uint32)
-    grouped = np.empty_like(runs)
-    _counting_sort(runs, buckets, grouped)
-    return buckets, grouped
-
-
-@compiled
-def _counting_sort(runs: Array, buckets: Array, grouped: Array) -> None:
-    mask = np.uint64(len(buckets) - 2)
-    for run in runs:
-        buckets[run.source & mask] += 1
-    for bucket in range(1, len(buckets)):
-        buckets[bucket] += buckets[bucket - 1]
-    for i in range(len(runs) - 1, -1, -1):
-        buckets[runs[i].source & mask] -= 1
-        grouped[buckets[runs[i].source & mask]] = runs[i]
