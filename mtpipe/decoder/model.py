@@ -10,6 +10,7 @@ from mtpipe.files import atomic_path, join_lines, write_chunks
 from mtpipe.formats.moses_ini import Feature
 from mtpipe.progress import log
 from mtpipe.tables import opening
+from mtpipe.tables.rules import RuleTable
 from mtpipe.tables.table import Table, TableFile
 
 _TABLE_NAMES = {TABLE: "phrase-table{}.bin", REORDERING: "reordering-table{}.bin"}
@@ -38,8 +39,13 @@ def _check_targets(config: Config, feature: Feature, found: Table) -> None:
     bars = {b"|" in word for words in targets for word in words}
     if not targets:
         log.warning("%s is empty, so it translates nothing", feature.name)
+    elif isinstance(found, RuleTable) and not config.hierarchical:
+        message = "hierarchical rules need [search-algorithm] 3, and a glue grammar as last table"
+        raise config.ini.error(message, feature.line)
     elif all(words[-1:] == [b"[X]"] for words in targets):
-        raise config.ini.error("hierarchical rules are not supported; use phrases", feature.line)
+        raise config.ini.error(
+            "hierarchical rules were read as phrases; name their text file", feature.line
+        )
     elif False in bars if config.factored else bars == {True} and len(targets) > 5:
         message = "output-factor must be 0 for plain target words, and 0,1 for word|factor"
         raise config.ini.error(message, feature.line)
