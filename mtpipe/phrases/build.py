@@ -5,7 +5,7 @@ pairs are sorted by source phrase, which gives c(f) and the order of the lines.
 """
 
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from io import BytesIO
 from pathlib import Path
@@ -22,8 +22,10 @@ from mtpipe.phrases.concordance import Concordance, concordance
 from mtpipe.phrases.corpus import Batch, Corpus, by_frequency
 from mtpipe.phrases.counting import PAIR, count_pairs
 from mtpipe.phrases.extraction import OCCURRENCE, batch_alignment, extract
+from mtpipe.phrases.gaps import rule_ranges
 from mtpipe.phrases.lexicon import set_weights
 from mtpipe.phrases.ordering import Ranges
+from mtpipe.phrases.patterns import with_labels
 from mtpipe.phrases.pruning import best_rows
 from mtpipe.phrases.reordering import REORDERING_SCORES
 from mtpipe.phrases.scoring import Rows, score_pairs
@@ -38,9 +40,9 @@ from mtpipe.spill import Partitions
 T = TypeVar("T")
 R = TypeVar("R")
 Take = Callable[[int], Array]  # the records of a range
+Encode = Callable[[Corpus, Rows, Array], R]  # the array has the reordering scores
 
 _PYTHON_BYTES = 200 << 20  # with Numba and the vocabularies
-_BYTES_PER_TOKEN = 4000  # what a thread needs, and has waiting, for each word in a range
 _NO_TARGETS = np.zeros(0, np.uint64)
 
 
@@ -61,10 +63,13 @@ class Index(NamedTuple):
 
 def index_corpus(corpus: Corpus, settings: PhraseSettings) -> Index:
     settings.check()
-    if settings.compact:
-        corpus = Corpus(by_frequency(corpus.source), by_frequency(corpus.target), corpus.batches)
+    if settings.hierarchical or settings.compact:
+        renumbered = with_labels if settings.hierarchical else by_frequency
+        corpus = Corpus(renumbered(corpus.source), renumbered(corpus.target), corpus.batches)
     set_weights(corpus)
     corpus = frozen(corpus)
+    if settings.hierarchical:
+        return Index(corpus, *rule_ranges(corpus, settings), [])
     sides = (
         [corpus.source, corpus.target]
         if settings.significance
@@ -89,14 +94,17 @@ def add_counts(parts: Sequence[Counts]) -> Counts:
 class Builder:
     """The three passes, which end in Moses's text. Each can be run on any part of its input."""
 
+    occurrence, pair = OCCURRENCE, PAIR  # the records that are dealt into ranges
+    bytes_per_token = 4000  # what a thread needs, and has waiting, for each word in a range
+
     def __init__(self, index: Index, settings: PhraseSettings) -> None:
         corpus, self.sources, self.targets, concordances = index
         self.corpus, self.settings = corpus, settings
         self.reordering_scores = 0 if settings.reordering == "none" else REORDERING_SCORES
-        self._names = TEXT_TABLES if self.reordering_scores else TEXT_TABLES[:1]
+        self.names: Sequence[str] = TEXT_TABLES if self.reordering_scores else TEXT_TABLES[:1]
         memory = default_budget() if settings.memory is None else settings.memory
         # Threads get up to half of the memory, but two always run if they are asked for.
-        per_thread = _BYTES_PER_TOKEN * len(corpus.target.tokens) // len(self.targets)
+        per_thread = self.bytes_per_token * len(corpus.target.tokens) // len(self.targets)
         self.threads = min(settings.threads, max(2, memory // 2 // per_thread))
         nbytes = _PYTHON_BYTES + corpus.nbytes + self.threads * per_thread
         nbytes += sum(c.positions.nbytes + c.sentences.nbytes for c in concordances)
@@ -110,8 +118,8 @@ class Builder:
 
     def build(self, folder: Path) -> Summary:
         folder.mkdir(parents=True, exist_ok=True)
-        with Partitions(len(self.sources), PAIR, self.room * 2 // 3) as pairs:
-            with Partitions(len(self.targets), OCCURRENCE, self.room // 3) as occurrences:
+        with Partitions(len(self.sources), self.pair, self.room * 2 // 3) as pairs:
+            with Partitions(len(self.targets), self.occurrence, self.room // 3) as occurrences:
                 self.extract(self.corpus.batches, occurrences)
                 counts = self.count(occurrences.take, range(len(occurrences)), pairs)
             written = self.write(pairs.take, range(len(pairs)), counts, folder)
@@ -121,32 +129,34 @@ class Builder:
         """Deal the occurrences by target phrase. Their order within a range does not matter."""
 
         def extract_batch(batch: Batch) -> None:
-            alignment = batch_alignment(self.corpus, batch)
-            for found in extract(alignment, self.settings.max_length):
-                if self.reordering_scores:
-                    reordering.orient_all(alignment, found, self.settings.reordering == "hier")
-                found["source"] += batch.source.start
-                found["target"] += batch.target.start
-                if batch.weight > 1:
-                    found["weight"] = batch.weight
-                occurrences.scatter(
-                    found, self.targets.find(found["target"], found["target_length"])
-                )
+            for found, ranges in self.occurrences_in(batch):
+                occurrences.scatter(found, ranges)
 
         for _ in self._map(extract_batch, batches, "extracting"):
             pass
+
+    def occurrences_in(self, batch: Batch) -> Iterator[tuple[Array, Array]]:
+        """Some at a time, with the range of each one's target phrase."""
+        alignment = batch_alignment(self.corpus, batch)
+        for found in extract(alignment, self.settings.max_length):
+            if self.reordering_scores:
+                reordering.orient_all(alignment, found, self.settings.reordering == "hier")
+            found["source"] += batch.source.start
+            found["target"] += batch.target.start
+            if batch.weight > 1:
+                found["weight"] = batch.weight
+            yield found, self.targets.find(found["target"], found["target_length"])
 
     def count(self, occurrences: Take, numbers: range, pairs: Partitions) -> Counts:
         """Deal the pairs by source phrase, in order of target."""
 
         def count_range(number: int) -> tuple[Array, Array, Counts]:
-            found = count_pairs(self.corpus, occurrences(number))
+            found = self.counted(occurrences(number))
             if self.significance:
                 self.significance.count_targets(found)
             having = smoothing.counts_of_counts(found["count"])
             found, targets = self.select(found)
-            ranges = self.sources.find(found["source"], found["source_length"])
-            return found, ranges, Counts(having, targets)
+            return found, self.source_ranges(found), Counts(having, targets)
 
         parts = []
         for found, ranges, counts in self._map(count_range, numbers, "counting"):
@@ -154,20 +164,32 @@ class Builder:
             parts.append(counts)
         return add_counts(parts)
 
+    def counted(self, occurrences: Array) -> Array:
+        return count_pairs(self.corpus, occurrences)
+
+    def source_ranges(self, pairs: Array) -> Array:
+        return self.sources.find(pairs["source"], pairs["source_length"])
+
     def select(self, pairs: Array) -> tuple[Array, Array]:
         """The counted pairs that go on to be scored, and `Counts.targets` for them all."""
         return pairs, _NO_TARGETS
 
     def score(
-        self, pairs: Take, numbers: range, method: Smoothing, encode: Callable[[Rows, Array], R]
+        self, pairs: Take, numbers: range, method: Smoothing, encode: Encode[R]
     ) -> Iterable[R]:
         """Score and prune each range, and encode its rows and their reordering scores."""
 
         def score_range(number: int) -> R:
-            rows = self.prune(score_pairs(self.corpus, pairs(number), method))
-            return encode(rows, reordering.probabilities(rows.pairs, self.reordering_scores))
+            corpus, rows = self.scored(pairs(number), method)
+            rows = self.prune(rows)
+            orientations = reordering.probabilities(rows.pairs, self.reordering_scores)
+            return encode(corpus, rows, orientations)
 
         return self._map(score_range, numbers, "writing")
+
+    def scored(self, pairs: Array, smoothing: Smoothing) -> tuple[Corpus, Rows]:
+        """The rows of a range, and the corpus in which their places lie."""
+        return self.corpus, score_pairs(self.corpus, pairs, smoothing)
 
     def prune(self, rows: Rows) -> Rows:
         if self.settings.top:
@@ -183,7 +205,7 @@ class Builder:
         """Returns the number of pairs that were written."""
         lines = 0
         with ExitStack() as stack:
-            paths = [stack.enter_context(atomic_path(folder / name)) for name in self._names]
+            paths = [stack.enter_context(atomic_path(folder / name)) for name in self.names]
             files = [stack.enter_context(open(path, "wb")) for path in paths]
             for size, members in self.score(pairs, numbers, self.estimate(counts), self._compress):
                 lines += size
@@ -197,17 +219,17 @@ class Builder:
 
     def join(self, parts: list[Path], counts: Counts, folder: Path) -> None:
         """Gzip files are joined end to end."""
-        for name in self._names:
+        for name in self.names:
             with atomic_path(folder / name) as path, open(path, "wb") as whole:
                 for part in parts:
                     with open(part / name, "rb") as file:
                         shutil.copyfileobj(file, whole, 1 << 20)
 
-    def _compress(self, rows: Rows, orientations: Array) -> tuple[int, list[bytes]]:
+    def _compress(self, corpus: Corpus, rows: Rows, orientations: Array) -> tuple[int, list[bytes]]:
         """The number of lines, and a gzip member for each table."""
         members = BytesIO(), BytesIO()
         with GzipWriter(members[0]) as phrases, GzipWriter(members[1]) as orders:
-            for phrase_lines, order_lines in table_lines(self.corpus, rows, orientations):
+            for phrase_lines, order_lines in table_lines(corpus, rows, orientations):
                 phrases.write(phrase_lines)
                 orders.write(order_lines)
         return len(rows.pairs), [member.getvalue() for member in members]

@@ -124,16 +124,22 @@ def _lightened(batches: list[Batch]) -> list[Batch]:
 
 def by_frequency(side: Side) -> Side:
     """Number the words anew, in place: the barrier is 0, and common words come next."""
-    parts = [side.tokens["word"][at : at + _STEP] for at in range(0, len(side.tokens), _STEP)]
     counts = np.zeros(side.spellings.rows, np.int64)
-    for part in parts:
+    for part in _word_parts(side.tokens):
         np.add.at(counts, part, 1)
     counts[side.barrier] = len(side.tokens) + 1
     order = np.argsort(-counts, kind="stable")
-    numbers = np.argsort(order).astype(np.int32)
-    for part in parts:
-        part[:] = numbers[part]
+    renumber(side.tokens, np.argsort(order))
     return side._replace(spellings=side.spellings.take(order), barrier=0)
+
+
+def renumber(tokens: Array, numbers: Array) -> None:
+    for part in _word_parts(tokens):
+        part[:] = numbers[part]
+
+
+def _word_parts(tokens: Array) -> list[Array]:
+    return [tokens["word"][at : at + _STEP] for at in range(0, len(tokens), _STEP)]
 
 
 def _contents(store: IO[bytes], dtype: DTypeLike) -> Array:
@@ -188,11 +194,8 @@ class _SideReader:
         # Moses would split a line even in the middle of such a word.
         numbers[[_SEPARATOR in word for word in words]] = barrier
         self._store.write(bytes(TOKEN.itemsize))  # the last barrier
-        tokens, barriers = _contents(self._store, TOKEN), 0
-        for start in range(0, len(tokens), _STEP):
-            part = tokens["word"][start : start + _STEP]
-            part[:] = numbers[part]
-            barriers += int(np.count_nonzero(part == barrier))
+        renumber(tokens := _contents(self._store, TOKEN), numbers)
+        barriers = sum(int(np.count_nonzero(part == barrier)) for part in _word_parts(tokens))
         starts = offsets(np.concatenate(self._lengths) + 1)
         if barred := barriers - len(starts):
             log.warning(

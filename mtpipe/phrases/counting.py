@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.hashing import EMPTY, SEED, find_or_add, find_slot, mix, new_index
+from mtpipe.hashing import EMPTY, SEED, find_or_add, find_slot, mix
 from mtpipe.jit import compiled, kernel, lowest_bit, prefetch
 from mtpipe.phrases.corpus import Corpus, links_within
 from mtpipe.phrases.ordering import AHEAD, sort_phrases
@@ -44,17 +44,19 @@ class Tally(NamedTuple):
     """The pairs that have been counted, and room to work in."""
 
     pairs: Array
-    votes: Array  # for each pair, the count of its most frequent links so far
-    slots: Array  # an index, within a group: from a pair to its row, and its links to their count
+    votes: Array  # for each pair, the weight of its most frequent links so far
+    slots: Array  # an index, within a group: from a pair to its row, and its links to their weight
 
 
-def count_pairs(corpus: Corpus, occurrences: Array) -> Array:
-    """The pairs in order of target phrase. Each target phrase must come with all occurrences."""
+def count_pairs(corpus: Corpus, occurrences: Array, pair: np.dtype = PAIR) -> Array:
+    """The pairs in order of target phrase. Each target phrase must come with all occurrences.
+
+    `pair` may have other types than `PAIR` for its weights, such as fractions.
+    """
     order, groups = sort_phrases(corpus.target, occurrences["target"], occurrences["target_length"])
     largest = int(np.diff(groups).max(initial=0))
-    tally = Tally(
-        np.zeros(len(order), PAIR), np.zeros(len(order), np.int32), new_index(2 * largest)
-    )
+    slots = np.empty(6 * largest + 4, (np.record, [("key", "u8"), ("value", pair["weight"])]))
+    tally = Tally(np.zeros(len(order), pair), np.zeros(len(order), pair["weight"]), slots)
     tokens = Tokens(corpus.source.tokens, corpus.target.tokens)
     return tally.pairs[: _count_by_target(tokens, occurrences.take(order), groups, tally)]
 
@@ -82,17 +84,17 @@ def count_group(
 
     Their pairs go in the blank rows from `size` on. Returns the new size.
     """
-    index = tally.slots[: _clear_index(tally.slots, 2 * count)]
+    index = tally.slots[: clear_index(tally.slots, 2 * count)]
     for i, found in enumerate(occurrences[:count]):
         prefetch(tokens.source, occurrences[min(i + AHEAD, len(occurrences) - 1)].source)
         if same_target:
             keys = _keys(tokens.source, found.source, found.source_length, found.target)
         else:
             keys = _keys(tokens.target, found.target, found.target_length, found.source)
-        row = find_or_add(index, keys[0], size)
+        row = int(find_or_add(index, keys[0], size))
         size += row == size
         _add_occurrence(tally.pairs[row], found)
-        votes = _vote(index, keys[1])
+        votes = _vote(index, keys[1], found.weight)
         if votes > tally.votes[row]:
             _take_links(tally.pairs[row], found)
             tally.votes[row] = votes
@@ -102,7 +104,7 @@ def count_group(
 
 
 @kernel
-def _clear_index(room: Array, capacity: int) -> int:
+def clear_index(room: Array, capacity: int) -> int:
     """Most groups are small, and an index that is no larger than they need stays in the cache."""
     slots = 4
     while slots <= capacity * 3 // 2:
@@ -132,11 +134,11 @@ def _add_occurrence(pair: np.record, found: np.record) -> None:
 
 
 @kernel
-def _vote(index: Array, links_key: np.uint64) -> int:
-    """Count one more occurrence of a pair with these links, and return how many there are."""
+def _vote(index: Array, links_key: np.uint64, weight: float) -> float:
+    """Count one more occurrence of a pair with these links, and return the weight of them all."""
     slot = index[find_slot(index, links_key)]
     slot.key = links_key
-    slot.value += 1
+    slot.value += weight
     return slot.value
 
 

@@ -28,19 +28,27 @@ class Ranges:
         # Growing both the number and the size of ranges keeps spilled pieces large.
         count = int(tokens**0.5 / 10) + 1
         starts = np.linspace(0, tokens - 2, count * _SAMPLES_PER_RANGE).astype(np.int64)
-        keys, weights = np.unique(self._keys(starts, np.array(2)), return_counts=True)
-        return keys[cut(weights, _SAMPLES_PER_RANGE)[1:-1]]
+        return first_keys(self._keys(starts, np.array(2)), count)
 
     def __len__(self) -> int:
         return len(self.firsts) + 1
 
     def find(self, starts: Array, lengths: Array) -> Array:
-        return np.searchsorted(self.firsts, self._keys(starts, lengths), "right")
+        return self.locate(self._keys(starts, lengths))
+
+    def locate(self, keys: Array) -> Array:
+        return np.searchsorted(self.firsts, keys, "right")
 
     def _keys(self, starts: Array, lengths: Array) -> Array:
         words, starts = self._side.tokens["word"], starts.astype(np.int64)
         second = np.where(lengths > 1, words[1:][starts], self._side.barrier)
         return words[starts].astype(np.int64) << 32 | second
+
+
+def first_keys(sample: Array, count: int) -> Array:
+    """The keys at which to cut a sample into about `count` equal ranges."""
+    keys, weights = np.unique(sample, return_counts=True)
+    return keys[cut(weights, len(sample) // count)[1:-1]]
 
 
 def sort_phrases(side: Side, starts: Array, lengths: Array) -> tuple[Array, Array]:

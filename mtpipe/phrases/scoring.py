@@ -39,7 +39,7 @@ def score_pairs(corpus: Corpus, pairs: Array, smoothing: Smoothing) -> Rows:
 def _score_by_source(
     tokens: Tokens, pairs: Array, groups: Array, smoothing: Smoothing, scores: Array
 ) -> Array:
-    counts = np.empty(len(groups) - 1, np.int64)
+    counts = np.empty(len(groups) - 1)
     for i, (first, end) in enumerate(zip(groups[:-1], groups[1:])):
         counts[i] = score_group(tokens, pairs[first:], end - first, smoothing, scores[first:])
     return counts

@@ -8,9 +8,11 @@ from mtpipe.errors import UserError
 SMOOTHINGS = ("none", "good-turing", "kneser-ney")
 REORDERINGS = ("wbe", "hier", "none")
 LENGTHS = range(1, 33)
+SPANS = range(1, 17)
 TOPS = range(1, 10**9 + 1)
 THRESHOLD = r"a[+-]e|\d+(\.\d+)?"
 TEXT_TABLES, COMPACT_TABLE = ("phrase-table.gz", "reordering-table.gz"), "phrase-table.bin"
+RULE_TABLE, GLUE_GRAMMAR = "rule-table.gz", "glue-grammar"
 COMPACT_TOP = 20  # translations that a compact table stores for a frequent phrase, if `top` is None
 
 
@@ -23,6 +25,12 @@ class PhraseSettings(NamedTuple):
     memory: int | None = None  # bytes, or the default; neither this nor threads change the tables
     threads: int = 1
     compact: bool = False  # one binary table for our decoder, in place of Moses's two texts
+    hierarchical: bool = False  # rules with gaps, for which the settings below are Moses's
+    max_span: int = 10
+    max_symbols: int = 5
+    min_gap: int = 2
+    min_count: int = 1
+    gaps_only: bool = False
 
     def check(self) -> None:
         """Compiled code relies on these limits."""
@@ -32,6 +40,9 @@ class PhraseSettings(NamedTuple):
             "reordering": self.reordering in REORDERINGS,
             "top": self.top is None or self.top in TOPS,
             "significance": self.significance is None or re.fullmatch(THRESHOLD, self.significance),
+            "max_span": self.max_span in SPANS,
+            "max_symbols": self.max_symbols in SPANS,
+            "min_gap": self.min_gap in SPANS,
         }
         for name in valid:
             if not valid[name]:

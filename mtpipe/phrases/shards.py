@@ -19,8 +19,6 @@ from mtpipe.formats.mixture import Part
 from mtpipe.phrases.build import Builder, Counts, Index, add_counts, index_corpus
 from mtpipe.phrases.concordance import Concordance
 from mtpipe.phrases.corpus import Batch, Corpus, Side, read_corpus
-from mtpipe.phrases.counting import PAIR
-from mtpipe.phrases.extraction import OCCURRENCE
 from mtpipe.phrases.ordering import Ranges
 from mtpipe.phrases.settings import PhraseSettings
 from mtpipe.ragged import Array, Ragged, offsets
@@ -51,12 +49,12 @@ def run(job: Job, output: Path, settings: PhraseSettings, kind: type[Builder] = 
     if job.step == "extract":
         batches = builder.corpus.batches
         share = job.share([len(batch.links) for batch in batches])
-        with Partitions(len(builder.targets), OCCURRENCE, builder.room) as occurrences:
+        with Partitions(len(builder.targets), builder.occurrence, builder.room) as occurrences:
             builder.extract(batches[share.start : share.stop], occurrences)
             _save_records(occurrences, output)
     elif job.step == "count":
         extracted = _Results(job, "extract")
-        with Partitions(len(builder.sources), PAIR, builder.room) as pairs:
+        with Partitions(len(builder.sources), builder.pair, builder.room) as pairs:
             counts = builder.count(extracted.take, extracted.ours, pairs)
             _save_records(pairs, output, **counts._asdict())
     else:

@@ -115,9 +115,16 @@ def _write_links(out: Array, at: int, target: Side, pair: np.record) -> int:
 
 
 @kernel
-def _write_counts(out: Array, at: int, pair: np.record, source_count: int) -> int:
+def _write_counts(out: Array, at: int, pair: np.record, source_count: float) -> int:
     """The counts, and then the empty columns for sparse features and properties."""
-    at = write_byte(out, write_int(out, at, pair.target_count), SPACE)
-    at = write_byte(out, write_int(out, at, source_count), SPACE)
-    at = write_int(out, at, pair.weight)
+    at = write_byte(out, _write_count(out, at, pair.target_count), SPACE)
+    at = write_byte(out, _write_count(out, at, source_count), SPACE)
+    at = _write_count(out, at, pair.weight)
     return write_byte(out, write_bars(out, write_bars(out, at) - 1) - 1, LF)
+
+
+@kernel
+def _write_count(out: Array, at: int, count: float) -> int:
+    if count == int(count):
+        return write_int(out, at, int(count))
+    return write_float(out, at, count, _DIGITS)

@@ -16,7 +16,7 @@ def test_unsmoothed_scores_are_those_of_repeating_a_corpus(tmp_path):
     repeated, _ = build(CORPUS[:20] * 5 + CORPUS[20:], tmp_path)
     assert [row[:2] for row in weighted] == [row[:2] for row in repeated]
     same_links = [(a[2], b[2]) for a, b in zip(weighted, repeated) if a[3] == b[3]]
-    assert len(same_links) > 0.9 * len(weighted)
+    assert len(same_links) == len(weighted)
     np.testing.assert_allclose(*np.array(same_links)[:, :, [0, 2, 3]].swapaxes(0, 1), 2e-5)
     np.testing.assert_allclose([sum(row[2]) for row in orders], 2, 1e-5)
 

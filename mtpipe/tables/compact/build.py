@@ -10,6 +10,7 @@ from mtpipe.formats import arrays
 from mtpipe.jit import compiled
 from mtpipe.parallel import ordered_map
 from mtpipe.phrases.build import Builder, Counts, Index, Take
+from mtpipe.phrases.corpus import Corpus
 from mtpipe.phrases.pruning import best_rows
 from mtpipe.phrases.scoring import PHRASE_SCORES, Rows
 from mtpipe.phrases.settings import COMPACT_TABLE, COMPACT_TOP, PhraseSettings
@@ -82,13 +83,13 @@ class CompactBuilder(Builder):
         self._stored = sum(size for size, _ in ranges)
         return _joined(part for _, part in ranges)
 
-    def _pack_range(self, rows: Rows, orientations: Array) -> tuple[int, Part]:
+    def _pack_range(self, corpus: Corpus, rows: Rows, orientations: Array) -> tuple[int, Part]:
         scores = np.hstack((rows.scores, orientations))
-        numbers, row_starts = pack_rows(self.corpus.target.tokens, rows.pairs, scores)
+        numbers, row_starts = pack_rows(corpus.target.tokens, rows.pairs, scores)
         data, number_starts = encode(numbers)
         firsts = np.flatnonzero(np.diff(rows.sources, prepend=-1))
         phrases = np.empty(len(firsts), PHRASE)
-        phrases["key"] = _keys(self.corpus.source.tokens, self._sources.hashes, rows.pairs[firsts])
+        phrases["key"] = _keys(corpus.source.tokens, self._sources.hashes, rows.pairs[firsts])
         phrases["start"] = number_starts[row_starts[firsts]]
         phrases["numbers"] = np.diff(row_starts[firsts], append=len(numbers))
         return len(rows.pairs), (phrases, data)
