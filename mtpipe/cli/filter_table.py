@@ -21,7 +21,7 @@ from mtpipe.progress import log
 )
 @encoding_option
 def main(table: str, text: str, output: str, encoding: str) -> None:
-    """Keep the lines of a phrase or reordering table whose source phrase occurs in TEXT.
+    """Keep the lines of a phrase, reordering or rule table whose source side occurs in TEXT.
 
     TEXT is tokenised as the decoder will get it. The lines that are kept do not change, so TEXT
     translates as it does with the whole table.

@@ -1,4 +1,7 @@
 import gzip
+import re
+from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -55,3 +58,21 @@ def test_bad_tables_leave_nothing(tmp_path):
     for table, message in ("text", "text:2: expected"), ("cut.gz", "cut.gz: cannot"), ("-", "one"):
         assert message in failure("mt-filter-table", table, "-o", "out", stdin="a\n", cwd=tmp_path)
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_rule_needs_its_words_in_order_in_one_line_and_a_word_in_each_gap(tmp_path):
+    symbols = ["a", "b", "c", "[X][X]", "[X][NP]"]
+    sides = [side for n in range(1, 6) for side in product(symbols, repeat=n) if {*side} & {*"abc"}]
+    (tmp_path / "table").write_text("".join(f"{' '.join(s)} [X] ||| x [X] ||| 1\n" for s in sides))
+    text = random_corpus(2, sentences=6, longest=7, words="abcd")
+    lines = TableFilter(files.TextFile(write_corpus(text, tmp_path)[0]))
+    kept = b"".join(lines.filter(files.TextFile(tmp_path / "table", None))).decode()
+    joined = "\n".join("".join(source) for source, _, _ in text)
+    expected = [s for s in sides if re.search("".join(".+" if w[1:] else w for w in s), joined)]
+    assert [tuple(line.split(" [X] ")[0].split()) for line in kept.splitlines()] == expected
+    assert 100 < len(expected) < len(sides) - 100
+
+
+def test_glue_rules_are_kept(tmp_path):
+    glue = Path(__file__).with_name("moses") / "glue-grammar"
+    assert run("mt-filter-table", glue, stdin="a\n").stdout == glue.read_text()
