@@ -23,7 +23,10 @@ def own_architecture(base: Path, settings: Settings) -> str:
             raise UserError("translates from {} into {}; set SRC and TGT so".format(*theirs), base)
         if settings["TRAIN"] and (name := _other_preparation(theirs._asdict(), ours._asdict())):
             raise UserError(f"its text was prepared with another {name}; set the same", base)
-    return read_card(next(iter(networks.values()))).shape.architecture
+    card = read_card(next(iter(networks.values())))
+    if card.vocabulary.factors:
+        raise UserError("reads source factors; adapt it with mt-neural train --base", base)
+    return card.shape.architecture
 
 
 def _other_preparation(theirs: dict[str, object], ours: dict[str, object]) -> str | None:

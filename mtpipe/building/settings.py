@@ -167,7 +167,11 @@ SETTINGS = {
         "Target word classes for the factor LM; 0 for none.",
         _whole(range(CLASS_COUNTS.stop)),
     ),
-    "TAGGER": Setting("", "In place of classes: a filter that writes a tag for each target word."),
+    "TAGGER": Setting(
+        "",
+        "In place of classes: a filter that writes a tag for each target word. "
+        "A network learns to predict them too.",
+    ),
     "SOURCE_TAGGER": Setting(
         "",
         "A filter that writes each source word's lemma, and perhaps more tags, as lemma|tag.",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtpipe.classes.tagger import ExternalTagger
 from mtpipe.decoder.translations import Translations
 from mtpipe.files import TextFile
 from mtpipe.formats.rerank_weights import TOTAL, read_weights
@@ -13,9 +14,10 @@ from mtpipe.neural.model import load_model
 from mtpipe.neural.rescoring import MAX_PIECES, TooLong, score_pairs
 from mtpipe.neural.scoring import attention
 from mtpipe.neural.settings import FEATURE
-from mtpipe.ragged import Array, from_rows
+from mtpipe.ragged import Array
 from mtpipe.system.engines.engine import Sentence, Translation
 from mtpipe.system.engines.explanation import Attention, Shown
+from mtpipe.system.engines.factoring import Factoring
 from mtpipe.system.engines.feature_explanations import RUNNERS_UP
 from mtpipe.system.engines.phrase import PhraseEngine, translation_of
 from mtpipe.system.engines.phrase_explanations import PhraseExplainer
@@ -24,6 +26,7 @@ from mtpipe.system.engines.phrase_explanations import PhraseExplainer
 class Ranking(NamedTuple):
     found: Translations
     scores: Array  # (translation, feature), weighted
+    source: str  # as the network read it
 
     def order(self) -> Array:
         return np.argsort(-self.scores.sum(axis=1), kind="stable")
@@ -33,10 +36,18 @@ class Ranking(NamedTuple):
 
 
 class HybridEngine:
-    def __init__(self, folder: Path, candidates: int, threads: int, shown: Shown) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        candidates: int,
+        threads: int,
+        shown: Shown,
+        tagger: ExternalTagger | None,
+    ) -> None:
         self.phrases, self._candidates = PhraseEngine(folder, threads, shown), candidates
         self.batch_bytes, self.callers = self.phrases.batch_bytes // 4, self.phrases.callers
         self._model, self._shown = load_model(folder / "neural"), shown
+        self._factored = Factoring(self._model.card.vocabulary, tagger)
         self._weights = self._read_weights(TextFile(folder / "rerank.weights"))
         self._explainer = PhraseExplainer(self.phrases.decoder.config, shown, ["Neural model"])
 
@@ -70,36 +81,34 @@ class HybridEngine:
         best = ranking.translation(rows[0])
         texts = [ranking.found.texts[row] for row in rows]
         explanation = self._explainer.explanation(sentence, best, texts, ranking.scores[rows])
-        attended = self._attention(b" ".join(sentence.words), texts[0])
+        attended = self._attention(ranking.source, texts[0])
         return best._replace(explanation=explanation._replace(attention=attended))
 
-    def _attention(self, source: bytes, target: bytes) -> Attention | None:
-        model, lines = self._model, (source.decode(), target.decode(errors="replace"))
+    def _attention(self, source: str, target: bytes) -> Attention | None:
+        model, written = self._model, target.decode(errors="replace")
         vocabulary = model.card.vocabulary
-        pieces = [[*vocabulary.split(line), "</s>"] for line in lines]
+        pieces = [*vocabulary.split_source(source), "</s>"], [*vocabulary.split(written), "</s>"]
         if not model.card.shape.attention or max(map(len, pieces)) > MAX_PIECES:
             return None
-        numbers = from_rows([vocabulary.source(lines[0])]), from_rows([vocabulary.target(lines[1])])
-        [weights] = attention(model, *numbers)
+        [weights] = attention(model, vocabulary.sources([source]), vocabulary.targets([written]))
         sources, targets = ([self._shown(piece.encode()) for piece in side] for side in pieces)
         return Attention.rounded(sources, targets, weights)
 
     def _rank(self, sentences: Sequence[Sentence], least: int) -> list[Ranking]:
         lists = self.phrases.search(sentences, max(least, self._candidates))
+        lines = [b" ".join(tokens).decode() for tokens in self._factored(sentences)]
         return [
-            Ranking(found, np.column_stack([found.values, neural]) @ self._weights)
-            for found, neural in zip(lists, self._scores(sentences, lists))
+            Ranking(found, np.column_stack([found.values, neural]) @ self._weights, line)
+            for found, neural, line in zip(lists, self._scores(lines, lists), lines)
         ]
 
-    def _scores(self, sentences: Sequence[Sentence], lists: list[Translations]) -> list[Array]:
-        sources = [
-            b" ".join(s.words).decode() for s, own in zip(sentences, lists) for _ in own.texts
-        ]
+    def _scores(self, lines: list[str], lists: list[Translations]) -> list[Array]:
+        sources = [line for line, own in zip(lines, lists) for _ in own.texts]
         targets = [text.decode(errors="replace") for own in lists for text in own.texts]
         try:
             scores = score_pairs(self._model, sources, targets, threads=1)[:, 0]
         except TooLong:  # such a line is ranked by the decoder's features alone
             if len(lists) == 1:
                 return [np.zeros(len(targets))]
-            return [self._scores([s], [own])[0] for s, own in zip(sentences, lists)]
+            return [self._scores([line], [own])[0] for line, own in zip(lines, lists)]
         return np.split(scores, np.cumsum([len(own.texts) for own in lists])[:-1])

@@ -35,12 +35,12 @@ def load_engine(folder: Path, description: Description, threads: int) -> Engine:
     if description.recipe == "neural":
         from mtpipe.system.engines.neural import NeuralEngine
 
-        return NeuralEngine(folder, threads, shown)
+        return NeuralEngine(folder, threads, shown, tagger_of(description))
     if description.recipe == "hybrid":
         require("torch", "safetensors")
         from mtpipe.system.engines.hybrid import HybridEngine
 
-        return HybridEngine(folder, description.n_best, threads, shown)
+        return HybridEngine(folder, description.n_best, threads, shown, tagger_of(description))
     from mtpipe.system.engines.phrase import PhraseEngine
 
     engine = PhraseEngine(folder, threads, shown)

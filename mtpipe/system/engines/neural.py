@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from mtpipe.classes.tagger import ExternalTagger
 from mtpipe.neural import translation as neural
 from mtpipe.neural.loading import load_translator
 from mtpipe.neural.output import BLOCK_BYTES
@@ -10,6 +11,7 @@ from mtpipe.neural.settings import Search
 from mtpipe.neural.vocabulary import UNKNOWN
 from mtpipe.system.engines.engine import Sentence, Translation, distinct
 from mtpipe.system.engines.explanation import Attention, Explanation, Shown
+from mtpipe.system.engines.factoring import Factoring
 from mtpipe.system.sentences.items import Item, linked_tokens, settled
 from mtpipe.system.spelling import decode, encode
 from mtpipe.text.filters import Memo
@@ -20,13 +22,18 @@ _SEARCH = Search()
 class NeuralEngine:
     batch_bytes, callers = BLOCK_BYTES, 1
 
-    def __init__(self, folder: Path, threads: int, shown: Shown) -> None:
+    def __init__(
+        self, folder: Path, threads: int, shown: Shown, tagger: ExternalTagger | None
+    ) -> None:
         self._shown = shown
         exported = folder / "exported"
         model = exported if exported.is_dir() else folder / "neural"
         self._translator, self._threads = load_translator(model, threads), threads
         vocabulary = self._translator.card.vocabulary
-        self._unknown = Memo[bytes, bool](lambda word: UNKNOWN in vocabulary.source(word.decode()))
+        self._factored = Factoring(vocabulary, tagger)
+        self._unknown = Memo[bytes, bool](
+            lambda word: UNKNOWN in vocabulary.numbers(vocabulary.split(word.decode()))
+        )
 
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
         return [best for [best] in self.n_best(sentences, 1)]
@@ -57,7 +64,8 @@ class NeuralEngine:
         """With attention only where it is needed, since it takes time."""
         wanted = [s.linked or any(map(self._unknown.__getitem__, s.words)) for s in sentences]
         places = [self._readable(sentence.words) for sentence in sentences]
-        lines = [b" ".join(s.words[i] for i in own).decode() for s, own in zip(sentences, places)]
+        tokens = self._factored(sentences)
+        lines = [b" ".join(row[i] for i in own).decode() for row, own in zip(tokens, places)]
         found = {}
         for attention in set(wanted):
             chosen = [line for line, w in zip(lines, wanted) if w == attention]
