@@ -1,7 +1,7 @@
 """Text to translate with the markup inside it, as every document format hands it over."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import groupby
@@ -47,6 +47,8 @@ class Document(NamedTuple):
     usages: Sequence[Usage] = ()  # one for each segment, or none
     # In place of `render`, for a format that notes which translations came from a memory.
     render_marked: Callable[[list[Segment], Matches], bytes] | None = None
+    # By a segment's number, the text before it in its document, if not the previous segment.
+    before: Mapping[int, Segment] = {}
 
 
 def text_of(segment: Iterable[str | Code]) -> str:

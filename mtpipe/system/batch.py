@@ -12,7 +12,7 @@ from mtpipe.documents.folders import is_resource
 from mtpipe.documents.locale_paths import language_of
 from mtpipe.documents.prose.anchors import anchors_between
 from mtpipe.documents.registry import FORMATS, Holds, open_document, unknown_format
-from mtpipe.documents.segments import Document
+from mtpipe.documents.segments import Document, Segment, text_of
 from mtpipe.documents.settings import FillSettings, NoTexts
 from mtpipe.documents.units import Usage
 from mtpipe.errors import UserError
@@ -21,7 +21,8 @@ from mtpipe.progress import log, progress
 from mtpipe.system.drafts import Request
 from mtpipe.system.inputs import DATA, Finder, Input
 from mtpipe.system.journal import Entry, Journal, digest
-from mtpipe.system.translator import Result, Translator
+from mtpipe.system.translating import Result
+from mtpipe.system.translator import Translator
 
 
 class Job(NamedTuple):
@@ -204,8 +205,13 @@ class Batch:
 def requests_of(document: Document, format: str | None, options: FillSettings) -> Iterator[Request]:
     kind = FORMATS[format or "text"]
     sentences = kind.holds is not Holds.LINES or options.paragraphs is not None
-    pairs = zip(document.segments, document.usages or repeat(Usage()))
-    return (Request(segment, sentences, kind.columns, usage) for segment, usage in pairs)
+    usages = document.usages or repeat(Usage())
+    previous: Segment = []
+    for number, (segment, usage) in enumerate(zip(document.segments, usages)):
+        previous = document.before.get(number, previous)
+        yield Request(segment, sentences, kind.columns, usage, previous)
+        if not sentences or text_of(segment).strip():  # in prose, a blank line ends no document
+            previous = segment
 
 
 def filled(document: Document, results: Sequence[Result]) -> bytes:

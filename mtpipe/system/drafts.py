@@ -26,6 +26,7 @@ from mtpipe.text.segmenter import segment as spaced
 
 _WORDED = re.compile(f'{LETTER.pattern}|["“”„«»「」]')  # a quotation may have begun before a break
 _OVER_EXACT_PARTS = 95  # percent; such a match of the whole beats exact ones of some sentences
+_NO_MEMORY = Memory()
 _PIECE = re.compile(rf"{ITEM}|\s+|[^\s{ITEM}]+")
 
 
@@ -34,6 +35,7 @@ class Request(NamedTuple):
     sentences: bool = False  # whether it may hold several
     columns: bool = False  # whether runs of spaces are layout
     usage: Usage = Usage()
+    previous: Segment | None = None  # in its document
 
 
 class Cut(NamedTuple):
@@ -81,23 +83,31 @@ class Drafter:
         return drafts
 
     def _draft(self, request: Request, repair: bool) -> Draft:
-        segment, sentences, columns, usage = request
+        segment, sentences, columns, usage, _ = request
         if self._memory and all(isinstance(piece, str) for piece in segment):
             if given := self._memory.same(usage.original or text_of(segment), usage, columns):
                 return Draft([given.target], [], [], given)
-        parts = self._parts(segment, columns)
+        parts = self.parts(segment, columns)
         cuts = [self._cuts(part, sentences) for part in parts if isinstance(part, Passage)]
         draft = Draft(parts, cuts, [])
         if repair and self._memory and self._recaller:
             return _with_repairs(draft, request, self._recaller)
         return draft
 
-    def _parts(self, segment: Segment, columns: bool) -> list[Part]:
+    def parts(self, segment: Segment, columns: bool) -> list[Part]:
         def find(text: str) -> list[Span]:
             spans = [*self._glossary.find(text), *self._layer.find(text, columns)]
             return spans and leftmost_longest(spans)
 
         return parts_of(_framed(segment), find, self._layer.raw)
+
+    def sources(self, passage: Passage, sentences: bool) -> list[Source]:
+        """The sentences that the engine would be given, if there were no memory."""
+        cuts = Drafter(self._layer, self._glossary, _NO_MEMORY)._cuts(passage, sentences)
+        return [cut.source for cut in cuts if cut.translated]
+
+    def read(self, sources: Sequence[Source]) -> list[Prepared]:
+        return self._layer.read(sources)
 
     def _cuts(self, passage: Passage, sentences: bool) -> list[Cut]:
         text = passage.text

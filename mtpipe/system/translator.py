@@ -1,19 +1,19 @@
 """Translating with a system folder."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from mtpipe.documents.matches import EXACT, LOWEST_MATCH, MIN_MATCH, Match
-from mtpipe.documents.segments import LETTER, Segment, text_of
+from mtpipe.documents.matches import EXACT, LOWEST_MATCH, MIN_MATCH
+from mtpipe.documents.segments import text_of
 from mtpipe.errors import BadLine, UserError, strings
 from mtpipe.files import Block, TextFile, join_lines
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
 from mtpipe.system.assisting import assisted_drafter
+from mtpipe.system.context import consecutive
 from mtpipe.system.description import open_system
 from mtpipe.system.drafts import Drafter, Request
 from mtpipe.system.engines.engine import Engine, Sentence, Translation
@@ -24,6 +24,8 @@ from mtpipe.system.learning.lessons import MAX_CHARACTERS, Lessons, check_writab
 from mtpipe.system.memory.reading import read_entries, read_pairs
 from mtpipe.system.memory.store import Memory
 from mtpipe.system.sentences.layers import RawTextLayer, TextLayer
+from mtpipe.system.translating import Candidate, candidates_of, results_of
+from mtpipe.system.translating import Result as Result
 
 if TYPE_CHECKING:
     from mtpipe.system.completing import Completer
@@ -33,19 +35,6 @@ R = TypeVar("R")
 
 _EXTERNAL_BATCH_BYTES = 1 << 17  # a user's tokeniser or tagger is started for each batch
 _MOST_CANDIDATES = 10_000
-
-
-class Candidate(NamedTuple):
-    text: str
-    score: float  # the model's; higher is better
-
-
-class Result(NamedTuple):
-    segment: Segment
-    unknown: list[str]
-    sentences: list[tuple[Sentence, Translation]]  # what the engine was given, and gave
-    match: Match | None = None  # from a memory
-    words: Mapping[str, int] = {}  # the source's, by where they came from; only with a memory
 
 
 class Translator:
@@ -156,14 +145,14 @@ class Translator:
 
     def translate(self, texts: Iterable[str], split: bool = False) -> list[str]:
         """A translation for each text. With `split`, a text may be a paragraph."""
-        requests = [Request([text], split) for text in strings(texts, "texts")]
+        requests = list(consecutive(strings(texts, "texts"), split))
         return [text_of(result.segment) for result in self._map(self._translate_batch, requests)]
 
     def n_best(self, texts: Iterable[str], n: int = 10) -> list[list[Candidate]]:
         """For each text, up to n different translations, best first."""
         if not 1 <= n <= _MOST_CANDIDATES:
             raise UserError(f"n is {n}; it must be from 1 to {_MOST_CANDIDATES:,}")
-        requests = [Request([text]) for text in strings(texts, "texts")]
+        requests = list(consecutive(strings(texts, "texts")))
         return self._map(partial(self._n_best_batch, n=n), requests)
 
     def complete(self, text: str, prefix: str) -> str:
@@ -212,20 +201,28 @@ class Translator:
     def line_results(self, file: TextFile, explain: int = 0) -> Iterator[list[tuple[str, Result]]]:
         """Blocks of lines with their results. At least the first `explain` are explained."""
 
-        def translate(block: Block) -> list[tuple[str, Result]]:
-            lines = block.lines()
-            if self.description.prepare == "none":
-                lines = [line.strip(" \t") for line in lines]
+        size = self._batch_bytes
+
+        def blocks() -> Iterator[tuple[Block, list[str], str]]:
+            """Each with its lines, and the line before them."""
+            lines = [""]
+            for block in file.blocks(size):
+                previous, lines = lines[-1], block.lines()
+                if self.description.prepare == "none":
+                    lines = [line.strip(" \t") for line in lines]
+                yield block, lines, previous
+
+        def translate(work: tuple[Block, list[str], str]) -> list[tuple[str, Result]]:
+            block, lines, previous = work
             try:
-                requests = [Request([line]) for line in lines]
+                requests = list(consecutive(lines, first=previous))
                 results = self._translate_batch(requests, block.first_line <= explain)
                 return list(zip(block.lines(), results))
             except BadLine as error:
                 filled = [n for n, line in enumerate(lines, block.first_line) if line]
                 raise file.error(str(error), filled[min(error.index, len(filled) - 1)]) from None
 
-        blocks = file.blocks(self._batch_bytes)
-        batches = ordered_map(translate, blocks, self.engine.callers)
+        batches = ordered_map(translate, blocks(), self.engine.callers)
         yield from progress(batches, "translating", "blocks")
 
     def _translate_sentences(self, sentences: Sequence[Sentence]) -> list[Translation]:
@@ -233,43 +230,10 @@ class Translator:
 
     def _translate_batch(self, requests: Sequence[Request], explain: bool = False) -> list[Result]:
         self._lessons.refresh()
-        drafts = self.drafter.prepare(requests)
-        sentences = [prepared.sentence for draft in drafts for prepared in draft.prepared]
-        translate = self.engine.explain if explain and sentences else self._translate_sentences
-        results, waiting = [], iter(translate(sentences))
-        for draft in drafts:
-            own = list(islice(waiting, len(draft.prepared)))
-            pairs = list(zip(draft.prepared, own))
-            words = (prepared.forms[i] for prepared, found in pairs for i in found.unknown)
-            given = [(prepared.sentence, found) for prepared, found in pairs]
-            segment, match, counts, repaired = self.drafter.outcome(draft, own)
-            unknown = list(filter(LETTER.search, [*words, *repaired]))
-            results.append(Result(segment, unknown, given, match, counts))
-        return results
+        return results_of(requests, self.drafter, self.engine, explain)
 
     def _n_best_batch(self, requests: Sequence[Request], n: int) -> list[list[Candidate]]:
-        lists = []
-        for draft in self.drafter.prepare(requests, repair=False):
-            sentences = [prepared.sentence for prepared in draft.prepared]
-            scores: dict[str, float] = {}
-            for own in _best_combinations(self.engine.n_best(sentences, n) if sentences else [], n):
-                scores.setdefault(text_of(self.drafter.restore(draft, own)), _score(own))
-            lists.append([Candidate(*pair) for pair in scores.items()])
-        return lists
-
-
-def _best_combinations(lists: list[list[Translation]], n: int) -> list[list[Translation]]:
-    """The n best ways to take one translation from each list."""
-    best: list[list[Translation]] = [[]]
-    for choices in lists:
-        # The i-th with the j-th has i * j combinations at least as good.
-        longer = [[*own, one] for i, own in enumerate(best, 1) for one in choices[: n // i]]
-        best = sorted(longer, key=_score, reverse=True)[:n]
-    return best
-
-
-def _score(translations: list[Translation]) -> float:
-    return sum([translation.score for translation in translations], 0.0)
+        return candidates_of(requests, self.drafter, self.engine, n)
 
 
 def in_batches(requests: Iterable[Request], size: int) -> Iterator[list[Request]]:

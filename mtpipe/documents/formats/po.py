@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from mtpipe.documents.catalogues.directives import FormatString
@@ -69,7 +70,17 @@ def open_document(
         for gap in gaps
         for text, usage in gap.wanted.values()
     ]
-    return Document([own for own, _ in wanted], render, [usage for _, usage in wanted], render)
+    usages, before = [usage for _, usage in wanted], dict(enumerate(_texts_before(entries, gaps)))
+    return Document([own for own, _ in wanted], render, usages, render, before)
+
+
+def _texts_before(entries: list[Entry], gaps: list[Gap]) -> Iterator[Segment]:
+    """For each empty form, the entry before its own, whether that is translated or not."""
+    before = {id(entry): previous for previous, entry in pairwise(entries)}
+    for gap in gaps:
+        own = before.get(id(gap.entry))
+        text = FormatString(own.flags).plain(own.ids[-1]) if own else ""
+        yield from ([text] for _ in gap.wanted)
 
 
 def _has_gaps(entry: Entry) -> bool:

@@ -150,6 +150,7 @@ class Gap(NamedTuple):
     row: int
     column: int
     text: str
+    above: str  # the source in the row before
 
 
 def open_document(
@@ -186,7 +187,7 @@ def open_document(
         target = max(len(row.cells) for row in rows)
         if header:
             _put(records[rows.index(header)], target, into, dialect, format)
-    gaps = []
+    gaps, above = [], dict[int, str]()
     for number, row in enumerate(rows):
         if row.is_heading(header):
             continue
@@ -195,9 +196,11 @@ def open_document(
             log.warning("%s:%d: left as it is, since it has too many cells", file, line)
             continue
         padded = cells + [""] * (width + 1)
+        texts = {i: padded[i] * _is_text(padded[i]) for i, _ in chosen if cells}
         if target is None or not "".join(padded[target : target + 1]).strip():
-            texts = {i: padded[i] * _is_text(padded[i]) for i, _ in chosen if cells}
-            gaps += [Gap(number, i if target is None else target, texts[i]) for i in texts]
+            places = {i: i if target is None else target for i in texts}
+            gaps += [Gap(number, places[i], texts[i], above.get(i, "")) for i in texts]
+        above = texts
     gaps = [gap for gap in gaps if into or gap.text.strip()]
 
     def render(segments: list[Segment]) -> bytes:
@@ -206,7 +209,8 @@ def open_document(
                 _put(records[gap.row], gap.column, text_of(segment), dialect, format)
         return saved.encode("".join(dialect.delimiter.join(cells) + "\n" for cells in records))
 
-    return Document([[gap.text] for gap in gaps], render)
+    before: dict[int, Segment] = {number: [gap.above] for number, gap in enumerate(gaps)}
+    return Document([[gap.text] for gap in gaps], render, before=before)
 
 
 def _is_text(cell: str) -> bool:

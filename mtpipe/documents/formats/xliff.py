@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from mtpipe.documents.declared import Saved, read_exact
@@ -110,7 +111,20 @@ def open_document(
         for gaps in found
         for own in gaps.segments
     ]
-    return Document([own for own, _ in wanted], render, [usage for _, usage in wanted], render)
+    usages, before = [usage for _, usage in wanted], dict(_texts_before(spelling.root, found))
+    return Document([own for own, _ in wanted], render, usages, render, before)
+
+
+def _texts_before(root: Element, found: list[Gaps]) -> Iterator[tuple[int, Segment]]:
+    """For the segments that start a <file>, or follow a sentence that needs no translation."""
+    wanted = (sentence.source for gaps in found for sentence in gaps.sentences)
+    numbers = {source: number for number, source in enumerate(wanted)}
+    for file in root.iter("{*}file"):
+        holders = (own for unit in file.iter("{*}trans-unit", "{*}unit") for own in _holders(unit))
+        sources = (own.source for holder in holders for own in _sentences(holder, False))
+        for previous, source in pairwise(chain([None], sources)):
+            if source in numbers and previous not in numbers:
+                yield numbers[source], [segment_text(previous)]
 
 
 def _rightly_named(saved: Saved) -> Saved:

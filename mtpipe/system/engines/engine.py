@@ -42,6 +42,7 @@ class Sentence(NamedTuple):
     zones: Sequence[Span] = ()  # once one is entered, it is finished before anything else
     raw: Raw | None = None
     prefix: Prefix | None = None  # for `translate` of phrases alone: how the translation starts
+    context: Sequence[bytes] = ()  # the previous sentence's words, if the engine `has_context`
 
 
 class Translation(NamedTuple):
