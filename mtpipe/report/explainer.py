@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mtpipe.documents.matches import MIN_MATCH
 from mtpipe.documents.segments import text_of
 from mtpipe.files import TextFile
-from mtpipe.system.drafts import Request
+from mtpipe.system.context import consecutive
 from mtpipe.system.engines.explanation import Explanation
 from mtpipe.system.translator import Result, Translator
 
@@ -37,8 +37,8 @@ class Explainer:
             system, threads, glossaries, memories, allow_tokenizer, min_match
         )
 
-    def explain(self, lines: Sequence[str]) -> Iterator[ExplainedLine]:
-        requests = (Request([line]) for line in lines)
+    def explain(self, lines: Sequence[str], previous: str = "") -> Iterator[ExplainedLine]:
+        requests = consecutive(lines, first=previous)
         return map(ExplainedLine.of, lines, self._translator.results(requests, explain=True))
 
 

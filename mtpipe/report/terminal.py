@@ -28,8 +28,10 @@ def explain_files(
     min_match: int = MIN_MATCH,
 ) -> Iterator[bytes]:
     explainer = Explainer(system, threads, glossaries, memories, allow_tokenizer, min_match)
+    previous = ""
     for block in (block for file in files for block in file.blocks()):
-        for line in explainer.explain(block.lines()):
+        for line in explainer.explain(block.lines(), previous if block.first_line > 1 else ""):
+            previous = line.source
             yield join_lines(_CONTROL.sub("�", text) for text in describe(line))
 
 

@@ -21,7 +21,7 @@ from mtpipe.serving.settings import (
 from mtpipe.serving.turns import SharedSystem
 from mtpipe.serving.uploads import SUFFIXES, Upload
 from mtpipe.system.batch import filled, requests_of
-from mtpipe.system.drafts import Request
+from mtpipe.system.context import consecutive
 
 Answer = dict[str, Any]
 
@@ -58,7 +58,7 @@ class Api:
             check_size("with alternatives, q", sum(map(len, texts)), MAX_SEARCHED_CHARACTERS)
         if format == "text":
             system, detected = await self._system(fields, lambda _: texts)
-            results = await system.results(Request([text], sentences=True) for text in texts)
+            results = await system.results(consecutive(texts, sentences=True))
             translations = [text_of(result.segment) for result in results]
         elif format == "html":
             # The byte-order mark overrules any encoding that the page declares.
