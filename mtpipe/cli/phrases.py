@@ -22,7 +22,7 @@ from mtpipe.progress import log
 
 DEFAULTS = PhraseSettings()
 SPAN = click.IntRange(SPANS[0], SPANS[-1])
-FOR_PHRASES = ("max_length", "reordering", "significance", "compact")
+FOR_PHRASES = ("max_length", "reordering", "significance")
 FOR_RULES = ("max_span", "max_symbols", "min_gap", "min_count", "gaps_only")
 
 
@@ -90,7 +90,8 @@ def _check_kind(hierarchical: bool) -> None:
     "--compact",
     is_flag=True,
     help="Write one small binary, phrase-table.bin, which serves mt-decode as both tables. "
-    "It holds the text itself, and extracts the pairs of rare phrases when they are needed.",
+    "It holds the text itself, and extracts the pairs of rare phrases when they are needed. "
+    "With --hierarchical, write the rules compiled and rounded, as rule-table.bin.",
 )
 @click.option(
     "--hierarchical",
@@ -160,13 +161,12 @@ def main(
     _check_kind(options["hierarchical"])
     from mtpipe.formats.mixture import read_mixture
     from mtpipe.phrases import shards
-    from mtpipe.phrases.build import Builder, index_corpus
+    from mtpipe.phrases.build import index_corpus
     from mtpipe.phrases.corpus import read_corpus
-    from mtpipe.phrases.rules import RuleBuilder
-    from mtpipe.tables.compact.build import CompactBuilder
+    from mtpipe.tables.builders import builder_for
 
     settings = PhraseSettings(**options)
-    kind = RuleBuilder if settings.hierarchical else CompactBuilder if settings.compact else Builder
+    kind = builder_for(settings)
     if job:
         return shards.run(shards.Job(*job), output, settings, kind)
     files = TextFile(source, encoding), TextFile(target, encoding), TextFile(links, None)
@@ -177,7 +177,7 @@ def main(
     pairs, written, spilled = kind(index_corpus(corpus, settings), settings).build(output)
     unit = "rules" if settings.hierarchical else "phrase pairs"
     summary = f"{pairs:,} {unit} from {corpus.sentences:,} sentence pairs"
-    if settings.compact:
+    if settings.compact and not settings.hierarchical:
         summary += f"; {written:,} are stored"
     elif written < pairs:
         summary += f"; {written:,} left after pruning"

@@ -17,7 +17,7 @@ from mtpipe.phrases.settings import GLUE_GRAMMAR, RULE_TABLE, PhraseSettings
 from mtpipe.phrases.smoothing import Smoothing
 from mtpipe.ragged import Array, frozen
 
-GLUE_RULES = b"""\
+_GLUE_RULES = b"""\
 <s> [X] ||| <s> [S] ||| 1 ||| 0-0 ||| 0 ||| |||
 [X][S] </s> [X] ||| [X][S] </s> [S] ||| 1 ||| 0-0 1-1 ||| 0 ||| |||
 [X][S] [X][X] [X] ||| [X][S] [X][X] [S] ||| 2.718 ||| 0-0 1-1 ||| 0 ||| |||
@@ -37,6 +37,11 @@ def _with_fields(record: np.dtype, **types: str) -> np.dtype:
 
 _SPELT_OCCURRENCE = _with_fields(OCCURRENCE, weight="f4")
 _SPELT_PAIR = _with_fields(PAIR, weight="f8", target_count="f8", gaps="?")
+
+
+def write_glue(folder: Path) -> None:
+    """Before the table, so that a table that is there has its glue."""
+    write_chunks([_GLUE_RULES], folder / GLUE_GRAMMAR)
 
 
 class RuleBuilder(Builder):
@@ -106,10 +111,9 @@ class RuleBuilder(Builder):
         return Corpus(source, target, []), spelt
 
     def write(self, pairs: Take, numbers: range, counts: Counts, folder: Path) -> int:
-        written = super().write(pairs, numbers, counts, folder)
-        write_chunks([GLUE_RULES], folder / GLUE_GRAMMAR)
-        return written
+        write_glue(folder)
+        return super().write(pairs, numbers, counts, folder)
 
     def join(self, parts: list[Path], counts: Counts, folder: Path) -> None:
+        write_glue(folder)
         super().join(parts, counts, folder)
-        write_chunks([GLUE_RULES], folder / GLUE_GRAMMAR)

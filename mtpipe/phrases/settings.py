@@ -12,7 +12,7 @@ SPANS = range(1, 17)
 TOPS = range(1, 10**9 + 1)
 THRESHOLD = r"a[+-]e|\d+(\.\d+)?"
 TEXT_TABLES, COMPACT_TABLE = ("phrase-table.gz", "reordering-table.gz"), "phrase-table.bin"
-RULE_TABLE, GLUE_GRAMMAR = "rule-table.gz", "glue-grammar"
+RULE_TABLE, COMPACT_RULES, GLUE_GRAMMAR = "rule-table.gz", "rule-table.bin", "glue-grammar"
 COMPACT_TOP = 20  # translations that a compact table stores for a frequent phrase, if `top` is None
 
 

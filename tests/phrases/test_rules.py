@@ -15,6 +15,8 @@ from mtpipe.phrases.build import index_corpus
 from mtpipe.phrases.corpus import read_corpus
 from mtpipe.phrases.rules import RuleBuilder
 from mtpipe.phrases.settings import PhraseSettings
+from mtpipe.tables import rules as tables
+from mtpipe.tables.table import SPAN, Phrases, TableFile
 from tests.phrases.reference import blocks, flip, lexicon, random_corpus, read_table, write_corpus
 from tests.support import failure, run
 
@@ -184,3 +186,19 @@ def test_words_like_labels_are_left_out_with_a_warning(tmp_path):
 def test_bad_options(options, message, tmp_path):
     texts = (MOSES / name for name in ("source", "target", "links"))
     assert message in failure("mt-phrases", *texts, "-o", tmp_path, *options.split())
+
+
+def test_a_compact_table_is_the_text_compiled(tmp_path):
+    texts = [MOSES / name for name in ("source", "target", "links")]
+    for options in [], ["--compact"]:
+        run("mt-phrases", *texts, "-o", tmp_path, "--hierarchical", *options)
+    file = TableFile(tmp_path / "rule-table.gz", 4, has_entries=True)
+    tables.save(file, tmp_path / "compiled", 1, rounded=True)
+    ours, expected = (
+        tables.load(file._replace(path=tmp_path / name), 1)
+        for name in ("rule-table.bin", "compiled")
+    )
+    spans = np.zeros(len(expected.contents.runs), SPAN)
+    spans["key"] = expected.contents.runs["source"]
+    for found, wanted in zip(*(t.look_up(Phrases(None, None, spans)) for t in (ours, expected))):
+        assert len(wanted) > 1000 and np.array_equal(found, wanted)

@@ -6,10 +6,9 @@ from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_blocks
 from mtpipe.formats.mixture import Part
 from mtpipe.phrases import corpus, shards
-from mtpipe.phrases.build import Builder, index_corpus
-from mtpipe.phrases.rules import RuleBuilder
+from mtpipe.phrases.build import index_corpus
 from mtpipe.phrases.settings import PhraseSettings
-from mtpipe.tables.compact.build import CompactBuilder
+from mtpipe.tables.builders import builder_for
 from tests.phrases.reference import random_corpus, write_corpus
 
 
@@ -23,13 +22,13 @@ from tests.phrases.reference import random_corpus, write_corpus
         (3, PhraseSettings(reordering="hier", compact=True)),
         (2, PhraseSettings(significance="2", compact=True)),
         (3, PhraseSettings(hierarchical=True, max_span=4)),
+        (2, PhraseSettings(hierarchical=True, max_span=4, compact=True)),
     ],
 )
 def test_joined_tables_are_those_of_one_process(tmp_path, monkeypatch, jobs, settings):
     monkeypatch.setattr(corpus, "parallel_blocks", partial(parallel_blocks, size=8000))
     files = [*map(TextFile, write_corpus(random_corpus(jobs, sentences=3000), tmp_path))]
-    kind = CompactBuilder if settings.compact else Builder
-    kind = RuleBuilder if settings.hierarchical else kind
+    kind = builder_for(settings)
     mixture = [Part(500, 7), Part(2500)] if jobs == 3 else []
     index = corpus.read_corpus(*files, mixture=mixture)
     assert kind(index_corpus(index, settings), settings).build(tmp_path / "whole").written > 50
