@@ -19,6 +19,13 @@ from mtpipe.neural.settings import (
 @click.argument("model", type=MODEL)
 @click.argument("text", type=INPUT, default="-")
 @click.option(
+    "--with",
+    "others",
+    type=MODEL,
+    multiple=True,
+    help="Add a trained model with the same pieces, to make an ensemble. May be repeated.",
+)
+@click.option(
     "--beam", type=click.IntRange(1, 1000), default=Search().beam, help="Hypotheses to keep."
 )
 @click.option(
@@ -34,6 +41,7 @@ from mtpipe.neural.settings import (
 def translate(
     model: Path,
     text: str,
+    others: tuple[Path, ...],
     beam: int,
     length_penalty: float,
     n_best: int | None,
@@ -50,7 +58,7 @@ def translate(
 
     if links and n_best:
         raise click.UsageError("--links and --n-best exclude each other")
-    translator = load_translator(model, threads)
+    translator = load_translator(model, threads, others)
     if links and not translator.card.shape.attention:
         raise click.UsageError("--links needs a model with attention")
     search = Search(max(beam, n_best or 1), n_best or 1, length_penalty, links)
