@@ -122,7 +122,7 @@ SETTINGS = {
     ),
     "ARCHITECTURE": Setting(
         Shape().architecture,
-        "Of a neural model: transformer, gru or lstm.",
+        "Of a neural model: transformer, convolutional, gru or lstm.",
         _one_of(*ARCHITECTURES),
     ),
     "SHORTLIST": Setting(

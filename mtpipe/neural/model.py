@@ -13,9 +13,17 @@ from torch import Tensor
 from mtpipe.errors import UserError
 from mtpipe.files import write_chunks
 from mtpipe.neural.card import EXPORTED, WEIGHTS, Card, read_card
+from mtpipe.neural.convolutional import Convolutional
 from mtpipe.neural.layers import Network, factor_tables
 from mtpipe.neural.recurrent import Recurrent
 from mtpipe.neural.transformer import Transformer
+
+NETWORKS = {
+    "transformer": Transformer,
+    "convolutional": Convolutional,
+    "gru": Recurrent,
+    "lstm": Recurrent,
+}
 
 
 class Model(NamedTuple):
@@ -29,7 +37,7 @@ class Model(NamedTuple):
 
 def new_model(card: Card, dropout: float = 0.0) -> Model:
     """On a GPU if there is one; an empty CUDA_VISIBLE_DEVICES keeps it off."""
-    kind = Transformer if card.shape.architecture == "transformer" else Recurrent
+    kind = NETWORKS[card.shape.architecture]
     network = kind(card.shape, len(card.vocabulary.pieces), card.vocabulary.outputs, dropout)
     network.factors = factor_tables(card.vocabulary.factors, network.width)
     return Model(card, network.to("cuda" if torch.cuda.is_available() else "cpu").eval())

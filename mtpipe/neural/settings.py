@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from mtpipe.errors import UserError
 
-ARCHITECTURES = ("transformer", "gru", "lstm")
+ARCHITECTURES = ("transformer", "convolutional", "gru", "lstm")
+CELLS = ("gru", "lstm")  # the recurrent ones
 FEATURE = "Neural0"  # the name of a network's score in n-best lists and weights
 MAX_LENGTH = 2000  # pieces in a line to train on
 LARGEST = {"layers": 100, "width": 16384, "heads": 256, "feed_forward": 65536}
@@ -24,12 +25,16 @@ class Shape(NamedTuple):
         for name, most in LARGEST.items():
             if getattr(self, name) not in range(1, most + 1):
                 return f"--{name.replace('_', '-')} must be from 1 to {most}"
-        if self.architecture == "transformer":
-            if not (self.attention and self.encoder) or self.reverse:
-                return "a Transformer always attends to a source; try --architecture gru"
-            if self.width % (2 * self.heads):
-                return "--width must be an even multiple of --heads"
-        elif self.reverse and self.attention:
+        if self.architecture not in ARCHITECTURES:
+            return f"--architecture must be one of {', '.join(ARCHITECTURES)}"
+        plain = self.attention and self.encoder and not self.reverse
+        if not plain and self.architecture not in CELLS:
+            return f"a {self.architecture} model always attends to a source; try --architecture gru"
+        if self.architecture == "transformer" and self.width % (2 * self.heads):
+            return "--width must be an even multiple of --heads"
+        if self.architecture == "convolutional" and self.width % 2:
+            return "--width must be even"
+        if self.reverse and self.attention:
             return "attention reads the input both ways; add --no-attention to --reverse"
         return None
 
@@ -102,7 +107,7 @@ def choose(
         if fixed := [name for name in given if name in (*Shape._fields, *VOCABULARY)]:
             raise UserError(f"--base has its own {fixed[0].replace('_', '-')}; leave that out")
         chosen = CONTINUING | {"minutes": ADAPTING_BUDGET.minutes} | chosen | base._asdict()
-    if chosen.get("architecture", "transformer") != "transformer":
+    if chosen.get("architecture") in CELLS:
         chosen = RECURRENT | chosen
     chosen = LARGER.get(max((n for n in LARGER if n <= words), default=0), {}) | chosen
     # A wider network needs smaller steps.

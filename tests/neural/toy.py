@@ -14,6 +14,7 @@ from mtpipe.neural.vocabulary import SPECIALS, Vocabulary  # noqa: E402
 
 SHAPES = {
     "transformer": Shape(layers=2, width=16, heads=2, feed_forward=24),
+    "convolutional": Shape("convolutional", 4, 12),
     "gru": Shape("gru", 2, 12),
     "lstm": Shape("lstm", 2, 12),
     "gru-plain": Shape("gru", 1, 12, attention=False),
