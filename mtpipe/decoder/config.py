@@ -30,6 +30,8 @@ class Kind(NamedTuple):
 
 TABLE, REORDERING, LM = "PhraseDictionaryMemory", "LexicalReordering", "KENLM"
 UNKNOWN, BACKOFF, LEXICON = "UnknownWordPenalty", "UnknownWordBackoff", "Lexicon"
+INPUT, CONSTRAINT = "InputFeature", "ConstrainedDecoding"
+_UNTUNED = (UNKNOWN, CONSTRAINT)  # these weigh 1, and stay so, unless moses.ini says otherwise
 GLUE = "glue grammar"  # the last table of a hierarchical model
 CHART_SEARCHES = ("3", "5")  # values of [search-algorithm]
 TABLE_LIMIT = 20  # unless a table has a table-limit
@@ -64,7 +66,7 @@ class Config:
             first, size = size, size + _score_count(ini, feature, known[feature.kind])
             columns[feature.name] = range(first, size)
         config = cls(ini, features, columns, [0.0] * size)
-        defaults = {feature.name: [1.0] for feature in config.of_kind(UNKNOWN)}
+        defaults = {feature.name: [1.0] for feature in features if feature.kind in _UNTUNED}
         weights = defaults | ini.weights(ini.sections.get("weight", []))
         for feature in features:
             if feature.name not in weights:
@@ -129,7 +131,8 @@ class Config:
         return 0.0 if column == self.spare_column else self.weights[column]
 
     def tunable(self) -> list[Feature]:
-        return [f for f in self.features if switch(self.ini, f, "tuneable", f.kind != UNKNOWN)]
+        ini = self.ini
+        return [f for f in self.features if switch(ini, f, "tuneable", f.kind not in _UNTUNED)]
 
     def tunable_columns(self) -> list[int]:
         return [column for feature in self.tunable() for column in self.columns[feature.name]]

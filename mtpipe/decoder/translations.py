@@ -1,5 +1,6 @@
 """Finished translations: their phrases, text and feature values."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ class Translations(NamedTuple):
     values: Array  # (translation, column), unweighted
     phrases: list[list[Phrase]]  # only if asked for
     links: list[WordLinks]  # likewise
+    inputs: Sequence[bytes] = ()  # with the phrases: the words of each one's path in a lattice
 
 
 @compiled

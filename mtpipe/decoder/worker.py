@@ -1,12 +1,13 @@
 """One thread's decoder: its options and searches, and the steps from lines to translations."""
 
 import itertools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from mtpipe.decoder.config import Config
-from mtpipe.decoder.graph import ARC, Search
+from mtpipe.decoder.graph import ARC, Graph, Search
 from mtpipe.decoder.guide import Prefix
 from mtpipe.decoder.links import word_links
 from mtpipe.decoder.model import Model
@@ -47,13 +48,24 @@ class Worker:
     def decode(self, source: Source, wanted: Wanted) -> Decoded:
         lists = self._spans.look_up(source)
         paths, sizes = self._paths(lists, source.markup, wanted)
+        found = self._describe(paths, sizes, wanted)
+        return Decoded(found, lists, paths, offsets(sizes)[:-1].tolist())
+
+    def translate(self, source: Source, wanted: Wanted) -> list[Translations]:
+        return self.decode(source, wanted).translations
+
+    def graphs(self, source: Source, wanted: Wanted) -> Iterator[tuple[Graph, int]]:
+        """Each line's graph, which holds until the next is asked for, and its last node."""
+        lists, search = self._spans.look_up(source), self._search_for(wanted)
+        return (search.graph(lists.row(line), own) for line, own in enumerate(source.markup))
+
+    def _describe(self, paths: Ragged, sizes: list[int], wanted: Wanted) -> list[Translations]:
         text, values, scores = describe(self.cache.features, self.cache.store, *paths)
         texts, totals, values = text.tobytes().split(b"\n"), scores.tolist(), values[:, :-1]
         phrases = self.phrases(paths) if wanted.phrases else []
         links = word_links(self.cache.store, paths) if wanted.links else []
         rows = [slice(*bounds) for bounds in itertools.pairwise(offsets(sizes).tolist())]
-        found = [Translations(texts[r], totals[r], values[r], phrases[r], links[r]) for r in rows]
-        return Decoded(found, lists, paths, [own.start for own in rows])
+        return [Translations(texts[r], totals[r], values[r], phrases[r], links[r]) for r in rows]
 
     def complete(self, source: Source, prefix: Prefix) -> Completed:
         """The best translation of one line that starts with the prefix."""
