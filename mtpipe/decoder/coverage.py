@@ -18,9 +18,16 @@ def bits_below(position: int) -> np.uint64:
 
 @kernel
 def cover(gap: int, covered: np.uint64, start: int, end: int) -> tuple[int, np.uint64]:
+    """A span of a lattice may be longer than the window, if it starts at the gap."""
     covered |= bits_below(end - start) << np.uint64(start - gap)
     filled = lowest_bit(~covered)
-    return gap + filled, covered >> np.uint64(filled)
+    return gap + filled + max(end - start - WINDOW, 0), covered >> np.uint64(filled)
+
+
+@kernel
+def is_free(gap: int, covered: np.uint64, start: int, end: int) -> bool:
+    """Whether none of the span is covered. It must start within the window."""
+    return not (covered >> np.uint64(start - gap)) & bits_below(end - start)
 
 
 @kernel

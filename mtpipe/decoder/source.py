@@ -1,12 +1,13 @@
 """Input lines as the search sees them: without their markup, and within its limits."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mtpipe.decoder.guide import Guide
 from mtpipe.decoder.settings import Settings
 from mtpipe.errors import BadLine, UserError
 from mtpipe.formats import xml_input
+from mtpipe.formats.lattices import Lattice
 from mtpipe.formats.xml_input import Markup
 
 MAX_WORDS = 100_000
@@ -18,6 +19,8 @@ class Source(NamedTuple):
     lines: bytes
     markup: list[Markup]
     guide: Guide | None = None  # only for a single line
+    lattices: Sequence[Lattice] = ()  # in place of the lines
+    references: Sequence[Sequence[bytes]] = ()  # for each lattice, if its translation is forced
 
 
 def read_source(lines: bytes, settings: Settings, given: Mapping[int, Markup] = {}) -> Source:

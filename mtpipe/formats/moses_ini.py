@@ -40,8 +40,11 @@ class Ini:
         whole = b"".join(block.data for block in file.split([file.whole(_MAX_BYTES)]))
         if b"\0" in whole:
             raise file.error("holds a NUL byte; is it a moses.ini in UTF-8?")
-        ini = cls(file, whole.decode(errors="surrogateescape").split("\n")[:-1], {})
-        section = None
+        return cls.of(file, whole.decode(errors="surrogateescape").split("\n")[:-1])
+
+    @classmethod
+    def of(cls, file: TextFile, lines: list[str]) -> "Ini":
+        ini, section = cls(file, lines, {}), None
         for number, line in enumerate(ini.lines, 1):
             text = line.partition("#")[0].strip()
             if header := re.fullmatch(r"\[(.*)\]", text):
@@ -53,6 +56,10 @@ class Ini:
             elif text and section is not None:
                 section.append(Line(number, text))
         return ini
+
+    def extended(self, sections: Mapping[str, Iterable[str]]) -> "Ini":
+        """With more lines at its end. A section may stand in several parts, as in Moses."""
+        return self.of(self.file, [*self.lines, "", *section_lines(sections)])
 
     def error(self, message: str, line: int | None = None) -> UserError:
         return self.file.error(message, line)
@@ -94,9 +101,18 @@ class Ini:
 
     def locate(self, feature: Feature) -> Path:
         """The feature's file: beside the ini, or in the working directory; `.gz` may be implied."""
+        return self._locate(feature, self._path(feature))
+
+    def locate_all(self, feature: Feature) -> list[Path]:
+        """For a path= that names several, between commas."""
+        return [self._locate(feature, name) for name in self._path(feature).split(",")]
+
+    def _path(self, feature: Feature) -> str:
         if "path" not in feature.settings:
             raise self.error(f"{feature.name} has no path=; name its file", feature.line)
-        name = feature.settings["path"]
+        return feature.settings["path"]
+
+    def _locate(self, feature: Feature, name: str) -> Path:
         for folder in (Path(self.file.path).parent, Path()):
             for path in (folder / name, folder / f"{name}.gz"):
                 if path.exists() and not path.is_dir():

@@ -1,23 +1,55 @@
-"""Distortion: minus the distance between each phrase and the end of the one before."""
+"""Distortion: minus the distance between each phrase and the end of the one before.
 
-from typing import NamedTuple
+In a lattice, that is the number of arcs on the shortest path between them (Dyer et al. 2008).
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mtpipe.decoder.config import Config, Kind
+from mtpipe.decoder.coverage import ONE
 from mtpipe.decoder.features.hooks import Files, Hooks
-from mtpipe.jit import kernel, popcount
+from mtpipe.jit import kernel, lowest_bit, popcount
 from mtpipe.ragged import Array
+
+_IN_TEXT = np.empty((0, 0), np.int32)
 
 
 class Distortion(NamedTuple):
     column: int
     weight: float
+    distances: Array  # as in `lattice.words.Words`, while a lattice is searched
 
 
 def _load(config: Config, files: Files) -> Distortion:
     column = config.column("Distortion")
-    return Distortion(column, config.weight(column))
+    return Distortion(column, config.weight(column), _IN_TEXT)
+
+
+def with_distances(features: tuple[Any, ...], distances: Array = _IN_TEXT) -> tuple[Any, ...]:
+    return tuple(
+        state._replace(distances=distances) if isinstance(state, Distortion) else state
+        for state in features
+    )
+
+
+@kernel
+def distance(distances: Array, one: int, other: int) -> int:
+    apart = abs(one - other)
+    return distances[min(one, other), apart] if len(distances) else apart
+
+
+@kernel
+def _length_covered(distances: Array, gap: int, covered: np.uint64) -> int:
+    if not len(distances):
+        return popcount(covered)
+    length, bounds = 0, covered ^ (covered << ONE)  # where each covered stretch starts and ends
+    while bounds:
+        start, bounds = lowest_bit(bounds), bounds & (bounds - ONE)
+        end, bounds = lowest_bit(bounds), bounds & (bounds - ONE)
+        length += distances[gap + start, end - start]
+    return length
 
 
 @kernel
@@ -26,8 +58,10 @@ def _score_edge(distortion: Distortion, old: np.record, options: Array, edge: np
 
     Charging them early lets hypotheses compete fairly (Moore and Quirk 2007).
     """
-    edge.score -= distortion.weight * abs(old.end - edge.start)
-    edge.lookahead -= distortion.weight * (abs(edge.end - edge.gap) + popcount(edge.covered))
+    _, weight, distances = distortion
+    ahead = _length_covered(distances, edge.gap, edge.covered)
+    edge.score -= weight * distance(distances, old.end, edge.start)
+    edge.lookahead -= weight * (distance(distances, edge.end, edge.gap) + ahead)
 
 
 @kernel
@@ -36,7 +70,7 @@ def _add_values(
 ) -> None:
     end = 0
     for phrase in phrases:
-        values[distortion.column] -= abs(end - phrase.start)
+        values[distortion.column] -= distance(distortion.distances, end, phrase.start)
         end = phrase.end
 
 

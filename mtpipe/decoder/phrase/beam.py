@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from mtpipe.decoder.config import LM, Config
+from mtpipe.decoder.coverage import WINDOW
 from mtpipe.decoder.phrase.bucket_queue import BUCKETS
 from mtpipe.decoder.settings import MAX_EFFORT, Settings
 
@@ -34,6 +35,10 @@ def choose_beam(settings: Settings, config: Config, n_best: int) -> Beam:
         stack_width,
         BUCKETS / min(1.5 * pop_width, _LONGEST_QUEUE * scale),
     )
+
+
+def jump_limit(settings: Settings) -> int:
+    return WINDOW if settings.distortion_limit < 0 else min(settings.distortion_limit, WINDOW)
 
 
 def _effort(settings: Settings, config: Config) -> float:

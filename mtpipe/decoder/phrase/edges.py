@@ -86,7 +86,8 @@ def list_edges(
                     continue
                 edge = edges[np.uint64(count)]
                 edge.previous, edge.start, edge.end = previous, start, start + length
-                _score_edge(sentence, store, features, old, edge)
+                options = sentence.lists[np.uint64(start), np.uint64(length - 1)]
+                score_edge(sentence.future, store, features, old, options, edge)
                 priority = edge.priority + store.ranked[edge.next].score
                 best = max(best, priority)
                 count += priority >= best - beam.pop_width
@@ -94,17 +95,23 @@ def list_edges(
 
 
 @kernel
-def _score_edge(
-    sentence: Sentence, store: OptionStore, features: Features, old: np.record, edge: np.record
+def score_edge(
+    future: Array,
+    store: OptionStore,
+    features: Features,
+    old: np.record,
+    option_list: int,
+    edge: np.record,
 ) -> None:
+    """Fill in an edge that has its hypothesis and its span."""
     start, end = edge.start, edge.end
     edge.gap, edge.covered = cover(old.gap, old.covered, start, end)
     edge.score, edge.lookahead, edge.ranking = old.score, 0, 0
     registry.score_edge(features, old, store.options, edge)
-    options = store.lists[np.uint64(sentence.lists[np.uint64(start), np.uint64(end - start - 1)])]
+    options = store.lists[np.uint64(option_list)]
     edge.next = options.first + np.int64(edge.ranking) * options.options
     edge.stop = edge.next + options.options
-    edge.future = future_cost.future_after(sentence.future, old, start, end)
+    edge.future = future_cost.future_after(future, old, start, end)
     edge.priority = edge.score + edge.future
-    if edge.gap < len(sentence.lists):
+    if edge.gap < len(future) - 1:
         edge.priority += edge.lookahead

@@ -32,8 +32,7 @@ class Workspace(NamedTuple):
     stacks: Stacks
 
 
-def new_workspace(beam: Beam, limit: int, words: int, longest: int, with_graph: bool) -> Workspace:
-    edges = beam.stack_size * (limit + 1) * longest
+def new_workspace(beam: Beam, edges: int, words: int, with_graph: bool) -> Workspace:
     return Workspace(
         np.empty(edges, EDGE),
         new_queue(max(edges, beam.pop_limit)),
@@ -80,31 +79,27 @@ def _fill_stacks(
     sentence: Sentence, store: OptionStore, features: Features, beam: Beam, work: Workspace
 ) -> None:
     index_spans(sentence, store)
-    _begin(sentence, features, work.stacks)
+    begin(sentence.future, features, work.stacks)
     for covered in range(1, len(sentence.lists) + 1):
         last = covered == len(sentence.lists)
         edges, top = list_edges(sentence, store, features, beam, work.stacks, work.edges, covered)
-        count, best = _score_candidates(store, features, beam, work, edges, top, last)
-        _queue_candidates(beam, work, count, best)
-        first = work.stacks.starts[covered]
-        work.stacks.starts[covered + 1] = end = _prune(store, features, beam, work, first, last)
-        for number in range(first, end):
-            _keep(store, features, work, number)
+        count, best = score_candidates(store, features, beam, work, edges, top, last)
+        keep_best(store, features, beam, work, count, best, covered, last)
 
 
 @kernel
-def _begin(sentence: Sentence, features: Features, stacks: Stacks) -> None:
+def begin(future: Array, features: Features, stacks: Stacks) -> None:
     empty, nodes = stacks.hypotheses[0], stacks.graph.nodes
     empty.score = empty.start = empty.end = empty.gap = empty.covered = 0
     empty.previous = empty.option = NONE
-    empty.future = empty.priority = sentence.future[0, future_cost.TO_END]
+    empty.future = empty.priority = future[0, future_cost.TO_END]
     registry.begin(features, empty)
     stacks.starts[0], stacks.starts[1] = 0, 1
     nodes[0].score = nodes[0].first_arc = nodes[1].first_arc = 0
 
 
 @kernel
-def _score_candidates(
+def score_candidates(
     store: OptionStore,
     features: Features,
     beam: Beam,
@@ -167,6 +162,25 @@ def _offer(
     edge = work.edges[np.uint64(number)]
     shortfall = top - edge.priority - store.ranked[edge.next].score
     bucket_queue.push(work.queue, number, shortfall * beam.buckets_per_point, bucket)
+
+
+@kernel
+def keep_best(
+    store: OptionStore,
+    features: Features,
+    beam: Beam,
+    work: Workspace,
+    count: int,
+    best: float,
+    covered: int,
+    last: bool,
+) -> None:
+    """Make the stack for so many covered words from the scored candidates."""
+    _queue_candidates(beam, work, count, best)
+    first = work.stacks.starts[covered]
+    work.stacks.starts[covered + 1] = end = _prune(store, features, beam, work, first, last)
+    for number in range(first, end):
+        _keep(store, features, work, number)
 
 
 @kernel

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtpipe.decoder.config import Config
-from mtpipe.decoder.coverage import WINDOW
 from mtpipe.decoder.graph import Graph
 from mtpipe.decoder.option_cache import OptionCache
-from mtpipe.decoder.phrase.beam import choose_beam
+from mtpipe.decoder.phrase.beam import choose_beam, jump_limit
 from mtpipe.decoder.phrase.constraints import constrain
 from mtpipe.decoder.phrase.search import new_workspace, search
 from mtpipe.decoder.settings import Settings
@@ -23,8 +22,7 @@ class PhraseSearch:
     ) -> None:
         self._cache, self._with_graph = cache, wanted.size > 1
         self._beam = choose_beam(settings, config, wanted.size if wanted.widen else 1)
-        limit = settings.distortion_limit
-        self._limit = WINDOW if limit < 0 else min(limit, WINDOW)
+        self._limit = jump_limit(settings)
         self._words = self._longest = -1
 
     def best_paths(self, lines: Ragged, markup: Sequence[Markup]) -> Ragged:
@@ -41,5 +39,6 @@ class PhraseSearch:
         if words > self._words or longest > self._longest:
             self._words = words = max(self._words, words + words // 4, 100)
             self._longest = longest = max(self._longest, longest)
-            self._work = new_workspace(self._beam, self._limit, words, longest, self._with_graph)
+            edges = self._beam.stack_size * (self._limit + 1) * longest
+            self._work = new_workspace(self._beam, edges, words, self._with_graph)
             self._cache.reserve(len(self._work.stacks.hypotheses))
