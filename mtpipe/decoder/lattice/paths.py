@@ -1,0 +1,67 @@
+"""Stretches of a lattice, as rows of arrays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.jit import compiled
+from mtpipe.ragged import Array, offsets
+
+
+class Paths(NamedTuple):
+    starts: Array
+    ends: Array
+    values: Array  # (path, value): the input feature's, summed over the arcs
+    scores: Array  # those, weighted
+    likeliest: Array  # it is part of the lattice's best path, which is never pruned
+    phrases: Array  # its words, as a place in a list of texts
+
+    def take(self, rows: Array) -> "Paths":
+        return Paths(*(column[rows] for column in self))
+
+    def followed_by(self, other: "Paths") -> "Paths":
+        """Row by row. The phrases stay as they are."""
+        values, scores = self.values + other.values, self.scores + other.scores
+        likeliest = self.likeliest & other.likeliest
+        return Paths(self.starts, other.ends, values, scores, likeliest, self.phrases)
+
+    def ranked(self, to_goal: Array) -> "Paths":
+        """By start, and then best first. Of those that are alike but for their scores, the best."""
+        order = np.lexsort((-self.scores - to_goal[self.ends], ~self.likeliest, self.starts))
+        keys = (self.phrases * len(to_goal) + self.starts) * len(to_goal) + self.ends
+        return self.take(order[np.sort(np.unique(keys[order], return_index=True)[1])])
+
+
+def joined(parts: Sequence[Paths]) -> Paths:
+    return Paths(*map(np.concatenate, zip(*parts)))
+
+
+def best_scores(starts: Array, ends: Array, scores: Array, goal: int) -> tuple[Array, Array]:
+    """For each node, the best sum of scores from node 0 to it, and from it to the goal."""
+    order = np.argsort(starts, kind="stable")
+    return _sweep(starts[order], ends[order], scores[order], goal)
+
+
+@compiled
+def _sweep(starts: Array, ends: Array, scores: Array, goal: int) -> tuple[Array, Array]:
+    before, after = np.full(goal + 1, -np.inf), np.full(goal + 1, -np.inf)
+    before[0] = after[goal] = 0
+    for arc in range(len(starts)):
+        before[ends[arc]] = max(before[ends[arc]], before[starts[arc]] + scores[arc])
+    for arc in range(len(starts) - 1, -1, -1):
+        after[starts[arc]] = max(after[starts[arc]], scores[arc] + after[ends[arc]])
+    return before, after
+
+
+def fan_out(firsts: Array, counts: Array) -> tuple[Array, Array]:
+    """Pairs (i, j), for `counts[i]` values of j from `firsts[i]` on."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) + (firsts - offsets(counts)[:-1])[owners]
+
+
+def ranks(groups: Array) -> Array:
+    """For each row, how many earlier rows are in the same group."""
+    order, found = np.argsort(groups, kind="stable"), np.empty(len(groups), np.int64)
+    found[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return found
