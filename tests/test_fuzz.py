@@ -24,6 +24,7 @@ PATIENCE = 300  # seconds; only ending the process stops a loop in compiled code
 
 DECODE = "mt-decode -i de -t -mark-unknown -print-alignment-info -n-best-list out 3 -f"
 MARKED = "mt-decode -f moses.ini -i marked -placeholder-factor 1 -xml-input"
+LATTICES = "mt-decode -f moses.ini -t -recover-input-path -osg out -inputtype"
 # The file to damage, and a call that reads it.
 CASES = [
     ("lm.arpa", "mt-lm score lm.arpa en"),
@@ -42,6 +43,9 @@ CASES = [
     ("moses.ini", f"{DECODE} moses.ini"),
     ("marked", f"{MARKED} exclusive"),
     ("marked", f"{MARKED} constraint -mp -t"),
+    ("plf", f"{LATTICES} 2 -i plf"),
+    ("networks", f"{LATTICES} 1 -i networks"),
+    ("en", "mt-decode -f moses.ini -i de -t -constraint en"),
     ("system.json", "mt-translate . < de"),
     ("de", "mt-translate . < de"),
     ("aligner", "mt-align-words de en --model aligner --format probabilities"),
@@ -78,6 +82,9 @@ SAMPLES = {
     "marked": 'ein <n translation="a dog||dog" prob="0.7||0.3"> Hund </n> <wall/> , die Größe\n'
     '<zone> die <wall/> <ne translation="x" entity="7"> Größe </ne> </zone> .\n'
     'die Größe <n span="0-1" translation="the \\"size"/> <zone span="1-2"/> .\n',
+    "plf": "((('die',0.7,1),('*EPS*',0.3,2),),(('Größe',1.0,2),('Grö',0.5,1),),(('\\'s',1,1),),)\n"
+    "((('ein',1,1),),(('Hund',1e-3,1),('Haus',0,1),),)\n",
+    "networks": "die 0.7 *EPS* 0.3\nGröße 1 Grüße 0.5\n\nein 1.0\n*EPS* 0.9 Hund 1e-3\n",
     "mixture": "3\t20\tmanuals\n10\t1\n",
     "joined": "ein Hund ||| a dog\nein Haus ||| a house\n\n",
     "beads": "[0]:[0]\n[1, 2]:[1]:0.3\n[]:[2]\n",

@@ -49,7 +49,7 @@ class MosesCommand(Command):
 )
 @encoding_option
 def main(flags: tuple[str, ...], encoding: str) -> None:
-    """Translate tokenised text with a phrase-based model.
+    """Translate tokenised text or lattices with the model of a moses.ini.
 
     Takes Moses's flags as Moses spells them, and refuses those that it does not support.
     """
@@ -73,5 +73,9 @@ def main(flags: tuple[str, ...], encoding: str) -> None:
     from mtpipe.system.description import check_models
 
     check_models(Path(config.ini.file.path))
-    decoder = Decoder(load_model(config, settings.threads), config, settings)
-    log.info("translated %d lines", decode_file(decoder, TextFile(settings.input_file, encoding)))
+    decoder = Decoder(load_model(config, settings.threads), config, settings, encoding)
+    lines, empty = decode_file(decoder, TextFile(settings.input_file, encoding))
+    if settings.constraint:
+        log.info("reached the references of %d of %d lines", lines - empty, lines)
+    else:
+        log.info("translated %d lines", lines)

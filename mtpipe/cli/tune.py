@@ -83,13 +83,15 @@ def main(
     if not ini:
         found = tune_lists(TextFile(rerank or "-", encoding), files, settings, threads)
         return write_chunks([join_lines(weight_lines(found))])
-    dev = read_dev_set(files[0], files[1:])
     try:
         flags = parse_arguments(shlex.split(decoder_flags))
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--decoder-flags") from None
     decoder = Decoder.load(ini, **({"threads": threads, "effort": EFFORT} | flags))
-    tuner = Tuner(decoder, dev, settings)
+    if decoder.settings.constraint:
+        raise click.UsageError("forced decoding leaves nothing to tune; do without it")
+    lattices = decoder.inputs.sentences(files[0]) if decoder.settings.needs_lattices else None
+    tuner = Tuner(decoder, read_dev_set(files[0], files[1:], lattices), settings)
     tuned = tuner.tune()
     if curve:
         write_chunks([join_lines(curve_lines(tuner.rounds, tuned, settings.metric))], curve)

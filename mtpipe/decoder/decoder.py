@@ -8,10 +8,13 @@ from typing import Any
 from mtpipe.decoder.config import Config
 from mtpipe.decoder.explanation import Explained, explain
 from mtpipe.decoder.guide import Prefix
+from mtpipe.decoder.inputs import Inputs
+from mtpipe.decoder.lattice.worker import LatticeWorker
 from mtpipe.decoder.model import Model, load_model
 from mtpipe.decoder.output import Output, Writer
+from mtpipe.decoder.search_graph import graph_text
 from mtpipe.decoder.settings import Settings, read_ini
-from mtpipe.decoder.source import Source, read_source
+from mtpipe.decoder.source import Source
 from mtpipe.decoder.translations import Translations, Wanted
 from mtpipe.decoder.worker import Completed, Worker
 from mtpipe.files import StrPath
@@ -20,8 +23,12 @@ BLOCK_BYTES = 16384  # small enough to share out, and long enough for caches to 
 
 
 class Decoder:
-    def __init__(self, model: Model, config: Config, settings: Settings) -> None:
+    def __init__(
+        self, model: Model, config: Config, settings: Settings, encoding: str = "utf-8"
+    ) -> None:
+        """The encoding is that of the references, if translations are forced."""
         self.model, self.config, self.settings = model, config, settings
+        self.inputs = Inputs(config, settings, encoding)
         self._writer = Writer(config, settings)
         self._idle: list[Worker] = []
 
@@ -41,14 +48,19 @@ class Decoder:
 
     def decode(self, lines: bytes, first_index: int = 0) -> Output:
         """All the output that the settings ask for; n-best lists count from `first_index`."""
-        source = read_source(lines, self.settings)
-        translations = self.translations(source, self._writer.wanted)
-        return self._writer.write(translations, source.markup, first_index)
+        source, wanted = self.inputs.read(lines, first_index), self._writer.wanted
+        output = self._writer.write(self.translations(source, wanted), source.markup, first_index)
+        if not (self.settings.output_search_graph and source.markup):
+            return output
+        with self._worker() as worker:
+            graphs = worker.graphs(source, Wanted(max(wanted.size, 2), widen=wanted.size > 1))
+            first = first_index + self.settings.start_translation_id
+            return output._replace(graph=graph_text(worker.cache, graphs, first))
 
     def translations(self, lines: bytes | Source, wanted: Wanted) -> list[Translations]:
         source = self._source(lines)
         with self._worker() as worker:
-            return worker.decode(source, wanted).translations if source.markup else []
+            return worker.translate(source, wanted) if source.markup else []
 
     def explain(self, lines: bytes | Source, runners_up: int) -> list[Explained]:
         """The best translations, just as `translations` finds them, with what lost to them."""
@@ -61,7 +73,7 @@ class Decoder:
             return worker.complete(source, prefix)
 
     def _source(self, lines: bytes | Source) -> Source:
-        return lines if isinstance(lines, Source) else read_source(lines, self.settings)
+        return lines if isinstance(lines, Source) else self.inputs.read(lines)
 
     @contextmanager
     def _worker(self) -> Iterator[Worker]:
@@ -69,7 +81,8 @@ class Decoder:
         try:
             worker = self._idle.pop()
         except IndexError:
-            worker = Worker(self.model, self.config, self.settings)
+            kind = LatticeWorker if self.settings.needs_lattices else Worker
+            worker = kind(self.model, self.config, self.settings)
         try:
             yield worker
         finally:

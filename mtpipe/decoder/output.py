@@ -16,6 +16,7 @@ class Output(NamedTuple):
     best: bytes
     n_best: bytes
     links: bytes
+    graph: bytes = b""
 
 
 class Writer:
@@ -33,13 +34,18 @@ class Writer:
         best, links = [], []
         n_best: list[bytes] = []
         for number, (translations, marked) in enumerate(zip(sentences, markup), first):
-            texts = translations.texts
+            if not (texts := translations.texts):  # the reference cannot be reached
+                best.append(b"\n")
+                links.append(b"\n" * bool(settings.alignment_output_file))
+                continue
             if self._decorated:
                 texts = [self._text(phrases, marked) for phrases in translations.phrases]
             chosen = 0
             if settings.minimum_bayes_risk:
                 chosen = least_risk(translations, settings.mbr_size, settings.mbr_scale)
             line = texts[chosen]
+            if settings.recover_input_path:
+                line = b"%s ||| %s" % (translations.inputs[chosen], line)
             if settings.output_hypo_score:
                 line = b"%g %s" % (translations.scores[chosen], line)
             if settings.print_alignment_info:
@@ -60,6 +66,8 @@ class Writer:
                 more.append(_segmentation(found.phrases[rank]))
             if self._settings.print_alignment_info_in_n_best:
                 more.append(_links(found.phrases[rank]))
+            if self._settings.recover_input_path:
+                more.append(found.inputs[rank])
             yield self._lines.line(number, text + b" ", values, score, *more)  # spaced as by Moses
 
     def _text(self, phrases: list[Phrase], markup: Markup) -> bytes:
@@ -84,7 +92,9 @@ def _wanted(settings: Settings, decorated: bool) -> Wanted:
         size, distinct = max(size, settings.mbr_size), True
     links = settings.print_alignment_info or settings.alignment_output_file
     columns = settings.include_segmentation_in_n_best or settings.print_alignment_info_in_n_best
-    return Wanted(size, distinct, bool(decorated or links or columns))
+    return Wanted(
+        size, distinct, bool(decorated or links or columns or settings.recover_input_path)
+    )
 
 
 def _placed(phrases: list[Phrase]) -> Iterator[tuple[Phrase, int]]:

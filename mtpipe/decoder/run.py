@@ -1,50 +1,45 @@
 """Decoding a whole input, with its results going to stdout and files."""
 
-from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from typing import TypeVar
 
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
-from mtpipe.errors import BadLine
+from mtpipe.decoder.inputs import sentence_blocks
+from mtpipe.decoder.output import Output
+from mtpipe.errors import BadLine, UserError
 from mtpipe.files import Block, TextFile, output
 from mtpipe.parallel import ordered_map
 from mtpipe.progress import progress
 
-T = TypeVar("T")
 
+def decode_file(decoder: Decoder, file: TextFile) -> tuple[int, int]:
+    """Returns the number of sentences, and of those whose line of output is empty."""
 
-def map_blocks(
-    function: Callable[[Block], T], file: TextFile, blocks: Iterable[Block], threads: int
-) -> Iterator[T]:
-    """Decode a file's blocks in order, naming the line of any that is refused."""
-
-    def located(block: Block) -> T:
+    def decode(numbered: tuple[Block, int]) -> Output:
+        block, first = numbered
         try:
-            return function(block)
+            return decoder.decode(block.data, first)
         except BadLine as error:
             raise file.error(str(error), block.first_line + error.index) from None
 
-    return ordered_map(located, blocks, threads)
-
-
-def decode_file(decoder: Decoder, file: TextFile) -> int:
-    """Returns the number of lines."""
-    settings, lines = decoder.settings, 0
-    n_best = settings.n_best_list.file if settings.n_best_list else ""
-    paths = ("" if n_best == "-" else "-", n_best, settings.alignment_output_file)
+    settings, lines, empty = decoder.settings, 0, 0
+    n_best, graph = (
+        settings.n_best_list.file if settings.n_best_list else "",
+        settings.output_search_graph,
+    )
+    paths = ("" if "-" in (n_best, graph) else "-", n_best, settings.alignment_output_file, graph)
+    size = BLOCK_BYTES // 8 if n_best or graph else BLOCK_BYTES  # those take much memory
     with ExitStack() as files:
         streams = [files.enter_context(output(path)) if path else None for path in paths]
-        results = map_blocks(
-            lambda block: decoder.decode(block.data, block.first_line - 1),
-            file,
-            file.blocks(BLOCK_BYTES // 8 if n_best else BLOCK_BYTES),  # lists take much memory
-            settings.threads,
-        )
+        results = ordered_map(decode, sentence_blocks(file, settings, size), settings.threads)
         for result in progress(results, "decoding", "blocks"):
             lines += result.best.count(b"\n")
+            empty += result.best.split(b"\n").count(b"") - 1
             for path, stream, data in zip(paths, streams, result):
                 if stream:
                     stream.write(data)
                     if path == "-":
                         stream.flush()
-    return lines
+        if (wanted := max(decoder.inputs.references, default=-1) + 1) > lines:
+            counts = f"{file} has {lines}, and {' or '.join(settings.constraint)} has {wanted}"
+            raise UserError(f"unequal numbers of sentences: {counts}; the files must be parallel")
+    return lines, empty

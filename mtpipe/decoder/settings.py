@@ -3,18 +3,28 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
-from mtpipe.decoder.config import CHART_SEARCHES, Config
+from mtpipe.decoder.config import CHART_SEARCHES, CONSTRAINT, INPUT, Config
 from mtpipe.errors import UserError
 from mtpipe.files import StrPath
-from mtpipe.formats.moses_ini import Ini, Line, is_true
+from mtpipe.formats.moses_ini import Ini, Line, is_true, weight_lines
+from mtpipe.formats.old_ini import modernised
 from mtpipe.parallel import usable_cores
 
 MODEL_SECTIONS = ("feature", "weight", "mapping", "input-factors", "output-factors", "description")
 XML_MODES = ("pass-through", "ignore", "inclusive", "exclusive", "constraint")
 MAX_EFFORT = 250
+NETWORKS, LATTICES = "1", "2"  # as -inputtype
+INPUT_WEIGHT = 1.0  # in units of `Config.scale`, for a model that was not tuned on lattices
+_TEXT_ONLY = ("a hierarchical model", "-xml-input", "-monotone-at-punctuation")
+_CLASHES = {
+    "lattice input": _TEXT_ONLY,
+    "forced decoding": _TEXT_ONLY,
+    "-output-search-graph": ("a hierarchical model",),
+    "-recover-input-path": ("text as input",),
+}
 
 
 class Values(NamedTuple):
@@ -70,6 +80,14 @@ def _flag(default: Any, values: Values, help: str, *aliases: str) -> Any:
 class Settings:
     config: str = _flag("", _FILE, "The model's moses.ini. Required.", "f")
     input_file: str = _flag("-", _FILE, "Read this, not stdin.", "i")
+    inputtype: str = _flag(
+        "0",
+        _choice("0", NETWORKS, LATTICES, "3"),
+        "1 for confusion networks, 2 for lattices in PLF. Default: 0, for text, as is 3.",
+    )
+    constraint: tuple[str, ...] = _flag(
+        (), Values("FILE...", lambda *paths: paths), "Force the translations in these files."
+    )
     threads: int = _flag(1, Values("N|all", _threads), "Default: the usable cores.", "th")
     verbose: int = _flag(1, _COUNT, "0 is the same as --quiet.", "v")
     show_weights: bool = _flag(False, _SWITCH, "Print the weights and stop.")
@@ -113,6 +131,8 @@ class Settings:
     print_alignment_info: bool = _flag(False, _SWITCH, "Follow each line with ||| and its links.")
     alignment_output_file: str = _flag("", _FILE, "Write the word links here.")
     output_hypo_score: bool = _flag(False, _SWITCH, "Start each line with its score.")
+    recover_input_path: bool = _flag(False, _SWITCH, "Start with the lattice's words and |||.")
+    output_search_graph: str = _flag("", _FILE, "Write the search's hypotheses here.", "osg")
     mark_unknown: bool = _flag(False, _SWITCH, "Mark unknown words.", "mu")
     unknown_word_prefix: str = _flag("UNK", _TEXT, "Before a marked word. Default: UNK.")
     unknown_word_suffix: str = _flag("", _TEXT, "After a marked word.")
@@ -127,10 +147,14 @@ class Settings:
 
     # Moses's scripts pass these.
     labeled_n_best_list: str = _flag("", _choice("true", "1"), "Has no effect.")
-    inputtype: str = _flag("", _choice("0", "3"), "Has no effect: input is text.")
     non_terminals: str = _flag("", _choice("X"), "Has no effect.")
     rule_limit: int = _flag(0, _COUNT, "Has no effect.")
     text_type: str = _flag("", _TEXT, "Has no effect.")
+
+    @property
+    def needs_lattices(self) -> bool:
+        """To be forced, text is read as a lattice with one path."""
+        return self.inputtype in (NETWORKS, LATTICES) or bool(self.constraint)
 
 
 FLAGS = {flag.name.replace("_", "-"): flag for flag in fields(Settings)}
@@ -153,7 +177,7 @@ def parse_arguments(arguments: Sequence[str]) -> dict[str, Any]:
 def read_ini(path: StrPath, overrides: Mapping[str, Any]) -> tuple[Config, Settings]:
     from mtpipe.decoder.features.registry import KINDS  # here, so that --help needs no Numba
 
-    ini = Ini.read(path)
+    ini = modernised(Ini.read(path))
     found: dict[str, Any] = {"threads": usable_cores()}
     for name, lines in ini.sections.items():
         if lines and name not in MODEL_SECTIONS:
@@ -165,8 +189,33 @@ def read_ini(path: StrPath, overrides: Mapping[str, Any]) -> tuple[Config, Setti
                 raise ini.error(str(error), lines[0].number) from None
             found[key] = value
     config, settings = Config.of(ini, KINDS), Settings(**(found | dict(overrides)))
+    if settings.inputtype in (NETWORKS, LATTICES) and not config.of_kind(INPUT):
+        weights = weight_lines({f"{INPUT}0": [INPUT_WEIGHT * config.scale]})
+        config = Config.of(ini.extended({"feature": [INPUT], "weight": weights}), KINDS)
+    for feature in [] if settings.constraint else config.of_kind(CONSTRAINT):
+        settings = replace(settings, constraint=tuple(map(str, ini.locate_all(feature))))
     config.overwrite_weights([Line(None, settings.weight_overwrite)])
+    _check_together(config, settings)
     return config, settings
+
+
+def _check_together(config: Config, settings: Settings) -> None:
+    asked = {
+        "lattice input": settings.inputtype in (NETWORKS, LATTICES),
+        "forced decoding": settings.constraint,
+        "-output-search-graph": settings.output_search_graph,
+        "-recover-input-path": settings.recover_input_path,
+        "-xml-input": settings.xml_input != "pass-through",
+        "-monotone-at-punctuation": settings.monotone_at_punctuation,
+        "a hierarchical model": config.hierarchical,
+        "text as input": settings.inputtype not in (NETWORKS, LATTICES),
+    }
+    for one, others in _CLASHES.items():
+        for other in others:
+            if asked[one] and asked[other]:
+                raise UserError(f"{one} is not supported with {other}; do without one of them")
+    if [settings.input_file, *settings.constraint].count("-") > 1:
+        raise UserError("only one input can be - (stdin); give the others as files")
 
 
 def _parse(name: str, texts: list[str], spelling: str) -> tuple[str, Any]:

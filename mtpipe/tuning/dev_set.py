@@ -34,8 +34,17 @@ class DevSet(NamedTuple):
         return chain.from_iterable(ordered_map(lists, batches, decoder.settings.threads))
 
 
-def read_dev_set(source: TextFile, references: list[TextFile]) -> DevSet:
-    rows = [[line.encode() for line in row] for row in parallel_lines(source, *references)]
+def read_dev_set(
+    source: TextFile, references: list[TextFile], lattices: list[bytes] | None = None
+) -> DevSet:
+    """If the source holds lattices, they are given too, since one may take several lines."""
+    texts = [source, *references] if lattices is None else references
+    rows = [[line.encode() for line in row] for row in parallel_lines(*texts)]
+    if lattices is not None:
+        if len(lattices) != len(rows):
+            counts = f"has {len(lattices)} lattices, and {references[0]} has {len(rows)} lines"
+            raise source.error(f"{counts}; the files must be parallel")
+        rows = [[lattice, *row] for lattice, row in zip(lattices, rows)]
     for column, file in enumerate([source, *references[:1]]):
         if not any(row[column].strip() for row in rows):
             raise file.error("is empty; tuning needs a dev set of a hundred sentences or more")

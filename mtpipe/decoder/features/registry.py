@@ -7,6 +7,7 @@ from mtpipe.decoder.config import Config
 from mtpipe.decoder.features import (
     backoff,
     distortion,
+    inputs,
     junctions,
     language_model,
     lexicon,
@@ -19,6 +20,7 @@ from mtpipe.jit import kernel
 
 FEATURES = (
     phrase_table.HOOKS,
+    inputs.HOOKS,
     penalties.HOOKS,
     backoff.HOOKS,
     lexicon.HOOKS,
