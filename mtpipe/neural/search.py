@@ -9,7 +9,7 @@ from torch import Tensor
 
 from mtpipe.neural.batches import padded
 from mtpipe.neural.hypotheses import Hypothesis, ranked
-from mtpipe.neural.model import Model
+from mtpipe.neural.model import Model, enough_memory
 from mtpipe.neural.scoring import attention
 from mtpipe.neural.settings import Search
 from mtpipe.neural.translation import Translator
@@ -18,6 +18,7 @@ from mtpipe.ragged import Ragged, from_rows
 
 
 def translator(model: Model) -> Translator:
+    @enough_memory("lower --beam or --threads, or keep off it with CUDA_VISIBLE_DEVICES=")
     def search_batch(sources: Ragged, search: Search) -> list[list[Hypothesis]]:
         found = beam_search(model, sources, search)
         if search.attention and model.card.shape.attention:

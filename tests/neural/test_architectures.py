@@ -110,3 +110,25 @@ def test_each_piece_counts_once_on_average(monkeypatch):
         totals.index_add_(0, *loss._sample(50, wanted))
     assert totals[wanted].tolist() == [2000] * 3
     assert (totals / 2000).tolist() == pytest.approx([1] * 50, abs=0.15)
+
+
+@every_shape
+@pytest.mark.parametrize(("device", "dtype"), [("cpu", torch.bfloat16), ("meta", torch.float32)])
+def test_training_keeps_to_the_networks_device_and_type(shape, device, dtype, monkeypatch):
+    """The meta device, which has no numbers, stands in for a GPU."""
+    monkeypatch.setattr(loss, "FEWEST", 5)
+    network = random_model(shape).network.train().to(device, dtype)
+    network.rate, target = 0.1, torch.tensor([[4, 5], [5, 4]], device=device)
+    hidden = network.decode(target, network.encode(SOURCE.to(device))).hidden.flatten(0, 1)
+    found = loss.cross_entropy(hidden, network.output_weights, target.flatten(), 0.1)
+    torch.autograd.backward([hidden, network.output_weights], [found.hidden, found.weights])
+    kinds = {(tensor.device.type, tensor.dtype) for tensor in (*found[1:], network.embedding.grad)}
+    assert kinds == {(device, dtype)}
+
+
+def test_a_gpu_that_fills_during_the_search_is_named(folders, monkeypatch):
+    def full(*_):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(Convolution, "forward", full)
+    assert "lower --beam" in invoke("mt-neural translate convolutional de").error

@@ -55,8 +55,10 @@ def test_it_learns_and_links_words():
     assert sum(i == j for i, j in links) > len(links) / 2
 
 
-@pytest.mark.parametrize("flags", ["gru", "lstm --no-attention --reverse --subwords 0"])
-def test_recurrent_models_learn(flags):
+@pytest.mark.parametrize(
+    "flags", ["convolutional", "gru", "lstm --no-attention --reverse --subwords 0"]
+)
+def test_other_architectures_learn(flags):
     output_of(f"{TRAIN} --architecture {flags} --learning-rate 0.02 --updates 200 -o other")
     assert right(lines("mt-neural translate other < de")) >= 0.5
 

@@ -121,3 +121,13 @@ def test_n_best_lists_are_distinct_ranked_and_linked(built, recipe):
     assert 1 < len({tuple(one.words) for one in found}) == len(found) <= 4
     assert [one.score for one in found] == sorted((one.score for one in found), reverse=True)
     assert all(len(one.links) == len(one.words) for one in found)
+
+
+def test_a_convolutional_system_translates_and_shows_its_attention(built):
+    from mtpipe.report.explainer import Explainer
+
+    settings = [*SETTINGS.split(), "RECIPE=neural", "ARCHITECTURE=convolutional", "WORK=gated"]
+    run("mt-make", *settings, f"NEURAL_FLAGS={SMALL} --updates 200", "system", cwd=built)
+    [line] = Explainer(built / "gated/system", 1).explain(["rot hund katze"])
+    assert line.translation == "ROT HUND KATZE"
+    assert [row.index(max(row)) for row in line.sentences[0].attention.weights] == [0, 1, 2]
