@@ -66,12 +66,14 @@ def fields(line: str, count: int) -> list[list[str]]:
 
 
 def check_factors(lines: Iterable[str], count: int, file: TextFile, first_line: int) -> None:
-    """To name the place of a word that lacks one."""
+    """To name the place of a word that lacks one. A word may hold a bar, but not every word."""
     for number, line in enumerate(lines if count else (), first_line):
         try:
-            fields(line, count)
+            rows = fields(line, count)
         except UserError as error:
             raise file.error(str(error), number) from None
+        if len(rows) > 2 and all("|" in word.strip("|") for word, *_ in rows):
+            raise file.error(f"its words have more factors than {count}; give as many", number)
 
 
 def surface(line: str, count: int) -> str:

@@ -11,6 +11,7 @@ import pytest
 from tests.calls import invoke, output_of, write
 from tests.neural.test_commands import SMALL, lines, read
 from tests.neural.toy import WORDS, sentences, torch, write_pairs
+from tests.support import run
 
 # isort: split
 from mtpipe.neural import hints
@@ -103,6 +104,11 @@ def test_a_word_without_its_factors_is_refused(factored, call):
     assert "bare:2: 'hund|h' is not written as word|factor|factor" in invoke(call).error
 
 
+def test_words_with_more_factors_are_refused(factored):
+    write("more", "rot|r|U|x hund|h|L|x dort|d|L|x\n")
+    assert "more:1: its words have more factors" in invoke("mt-neural translate model more").error
+
+
 def test_what_cannot_use_factors_refuses_the_model(factored):
     assert json.loads(Path("model/model.json").read_text())["format"] == 2
     write("table", "rot ||| ROT ||| 1\n")
@@ -135,6 +141,25 @@ def test_each_target_piece_has_its_words_tag_and_links(monkeypatch):
     assert tags.tolist() == [[1, 1, 1, 2, 2, 1, 1, 0]]
     free = [hints.ANYWHERE]
     assert [*zip(*spans)] == [(3, 8)] * 3 + free * 2 + [(0, 3)] * 2 + free
+
+
+@pytest.mark.parametrize("size", [0, 30])
+def test_hints_fit_the_pieces_of_odd_text(size):
+    choose = random.Random(size)
+    marks = ["a", "b", "▁", "|", "|||", "\r", "\v", "\0", "\xa0", "\u3000", "\u2028", "\ufeff", "中"]
+
+    def line(words):
+        tokens = ("".join(choose.choices(marks, k=choose.randint(1, 3))) for _ in range(words))
+        return choose.choice(" \t").join(f"{token}|{n % 3}" for n, token in enumerate(tokens))
+
+    text = Text(*([*(line(choose.randint(1, 5)) for _ in range(200)), line(1500)] for _ in "st"))
+    vocabulary = Vocabulary.learn(*text.without(0, 1), size, source_factors=1)
+    corpus, factors = encode(text.without(0, 1), vocabulary), Factors.learn(text.targets, 1)
+    hinted = hints.with_hints(corpus, text, vocabulary, factors, True, 1)
+    starts, ends = hints.Hinted.of(hinted.targets, 1).spans
+    pieces = np.repeat(corpus.sources.lengths(), corpus.targets.lengths()) - 1
+    linked = ends != hints.ANYWHERE[1]
+    assert linked.any() and (starts < ends).all() and (ends <= pieces)[linked].all()
 
 
 def test_target_factors_are_learnt_resumed_and_left_out_of_the_model(plain):
@@ -192,3 +217,37 @@ def test_a_run_that_is_older_than_a_setting_resumes(plain):
 )
 def test_settings_that_do_not_fit_are_refused(plain, flags, cause):
     assert cause in invoke(f"mt-neural train {flags} -o model").error
+
+
+def test_systems_run_their_tagger(tmp_path):
+    """A word is upper-cased if the tagger says so, which it does for every other word."""
+    pytest.importorskip("ctranslate2")
+    tagger = """awk '{ for (i = 1; i <= NF; i++) $i = $i "|" (i % 2 ? "U" : "L") } 1'"""
+    with chdir(tmp_path):
+        for name, count in (("train", 1500), ("dev", 20)):
+            rows = [line.split() for line in sentences(count, count)]
+            write(f"{name}.de", "".join(" ".join(row) + "\n" for row in rows))
+            cased = ([w if i % 2 else w.upper() for i, w in enumerate(row)] for row in rows)
+            write(f"{name}.en", "".join(" ".join(row) + "\n" for row in cased))
+        write("tag", tagger)
+        write("de", "rot hund dort\n\nblau {name} katze 😀\n")
+        settings = [
+            *"SRC=de TGT=en TRAIN=train DEV=dev WORK=work CASE=keep DROP= THREADS=1".split(),
+            *["SOURCE_TAGGER=sh tag", "TAGGER=sed 's/[^ ][^ ]*/T/g'", "SUBWORDS=0", "N_BEST=5"],
+            *[f"NEURAL_FLAGS={SMALL} --updates 300", "TUNE_FLAGS=--rounds 1"],
+        ]
+        for recipe in ("neural", "hybrid"):
+            log = run("mt-make", *settings, f"RECIPE={recipe}", "system", cwd=tmp_path).stdout
+            assert ("mt-neural train" in log) == (recipe == "neural")
+            if recipe == "hybrid":
+                write("work/system/rerank.weights", "Neural0= 1\n")
+            first, empty, items = lines("mt-translate --allow-tokenizer work/system < de")
+            assert (first, empty) == ("ROT hund DORT", "") and "{name}" in items and "😀" in items
+        recorded = json.loads(Path("work/model/neural/checkpoints/run.json").read_text())[
+            "settings"
+        ]
+        assert (recorded["source_factors"], recorded["target_factors"]) == (2, 1)
+        write("tag", "cat")
+        assert "tagger" in invoke("mt-translate --allow-tokenizer work/system < de").error
+        base = "mt-make SRC=de TGT=en RECIPE=pretrained BASE=work/model/neural WORK=other system"
+        assert "reads source factors" in invoke(base).error
