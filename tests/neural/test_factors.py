@@ -10,14 +10,15 @@ import pytest
 
 from tests.calls import invoke, output_of, write
 from tests.neural.test_commands import SMALL, lines, read
-from tests.neural.toy import WORDS, sentences, torch, write_pairs
+from tests.neural.toy import SHAPES, WORDS, random_model, sentences, torch, write_pairs
 from tests.support import run
 
 # isort: split
 from mtpipe.neural import hints
 from mtpipe.neural.corpus import Text, encode
 from mtpipe.neural.factors import MAX_VALUES, Factors, packed, unpacked
-from mtpipe.neural.model import read_tensors
+from mtpipe.neural.model import new_model, read_tensors
+from mtpipe.neural.rescoring import score_pairs
 from mtpipe.neural.vocabulary import END, Vocabulary
 
 TRAIN = f"mt-neural train train.de train.en --dev dev.de --dev dev.en {SMALL}"
@@ -69,10 +70,15 @@ def test_factors_decide_what_the_words_cannot(factored):
     assert good > bad + 3
 
 
-def test_a_recurrent_network_reads_factors(factored):
-    flags = "--architecture gru --learning-rate 0.02 --source-factors 2 --subwords 0"
-    output_of(f"{TRAIN} {flags} --updates 200 -o gru")
-    assert right("mt-neural translate gru dev.de") >= 0.5
+@pytest.mark.parametrize("shape", [shape for shape in SHAPES.values() if shape.encoder])
+def test_every_architecture_reads_factors(shape):
+    card = random_model(shape).card
+    card.vocabulary.factors = Factors([["U", "L"]])
+    model = new_model(card)
+    torch.nn.init.normal_(model.network.factors[0][1:])
+    sources = ["rot|U blau|L", "rot|L blau|U", "rot|x blau|", "rot| blau|y"]
+    one, other, unknown, also = score_pairs(model, sources, ["rot blau"] * 4, 1)[:, 0]
+    assert unknown == pytest.approx(also) and len({*np.round([one, other, unknown], 4)}) == 3
 
 
 @pytest.mark.parametrize("text", ["", "dev.de dev.en"])
@@ -146,7 +152,7 @@ def test_each_target_piece_has_its_words_tag_and_links(monkeypatch):
 @pytest.mark.parametrize("size", [0, 30])
 def test_hints_fit_the_pieces_of_odd_text(size):
     choose = random.Random(size)
-    marks = ["a", "b", "▁", "|", "|||", "\r", "\v", "\0", "\xa0", "\u3000", "\u2028", "\ufeff", "中"]
+    marks = ["|||", *"ab▁|\r\v\0\xa0\u3000\u2028\ufeff中"]
 
     def line(words):
         tokens = ("".join(choose.choices(marks, k=choose.randint(1, 3))) for _ in range(words))
@@ -185,7 +191,7 @@ def test_target_factors_are_learnt_resumed_and_left_out_of_the_model(plain):
     assert sum(guess == str(len(word)) for guess, word in zip(guesses, WORDS)) >= 6
 
 
-@pytest.mark.parametrize("architecture", ["transformer", "gru"])
+@pytest.mark.parametrize("architecture", ["transformer", "gru", "convolutional"])
 def test_attention_follows_the_links(plain, monkeypatch, architecture):
     """These links are wrong, so only guidance can lead a network to them."""
     monkeypatch.setattr(
