@@ -87,7 +87,8 @@ def main(
         flags = parse_arguments(shlex.split(decoder_flags))
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--decoder-flags") from None
-    decoder = Decoder.load(ini, **({"threads": threads, "effort": EFFORT} | flags))
+    usual = {"threads": threads, "effort": EFFORT, "report_all_factors": False}
+    decoder = Decoder.load(ini, **(usual | flags))
     if decoder.settings.constraint:
         raise click.UsageError("forced decoding leaves nothing to tune; do without it")
     lattices = decoder.inputs.sentences(files[0]) if decoder.settings.needs_lattices else None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mtpipe.decoder.mapping import WORD, Factors, Layout, factors_of, read_factors
 from mtpipe.formats.moses_ini import Feature, Ini, Line, is_true
 
 
@@ -29,19 +30,16 @@ class Kind(NamedTuple):
 
 
 TABLE, REORDERING, LM = "PhraseDictionaryMemory", "LexicalReordering", "KENLM"
+GENERATION = "Generation"
 UNKNOWN, BACKOFF, LEXICON = "UnknownWordPenalty", "UnknownWordBackoff", "Lexicon"
 INPUT, CONSTRAINT = "InputFeature", "ConstrainedDecoding"
 _UNTUNED = (UNKNOWN, CONSTRAINT)  # these weigh 1, and stay so, unless moses.ini says otherwise
 GLUE = "glue grammar"  # the last table of a hierarchical model
 CHART_SEARCHES = ("3", "5")  # values of [search-algorithm]
-TABLE_LIMIT = 20  # unless a table has a table-limit
+NO_LIMIT = 1 << 32
+_TABLE_LIMIT = 20  # unless a table has a table-limit
 FACTORS = ("input-factor", "output-factor")
-_ALLOWED = {
-    "input-factor": ["0"],
-    "output-factor": ["0", "0,1"],
-    "factor": ["0", "1"],
-    "bilingual": ["0", "1"],
-}
+_ALLOWED = {"bilingual": ["0", "1"]}
 _TEXT_TABLE = f"name the text table that it was made from as {TABLE}, then run mt-compile"
 _WAYS_OUT = {
     "IRSTLM|SRILM|RANDLM": f"give its ARPA file to {LM}",
@@ -56,6 +54,7 @@ class Config:
     features: list[Feature]  # in the order of their columns
     columns: dict[str, range]
     weights: list[float]
+    factors: Factors
 
     @classmethod
     def of(cls, ini: Ini, known: Mapping[str, Kind]) -> "Config":
@@ -65,8 +64,9 @@ class Config:
         for feature in features:
             first, size = size, size + _score_count(ini, feature, known[feature.kind])
             columns[feature.name] = range(first, size)
-        config = cls(ini, features, columns, [0.0] * size)
+        config = cls(ini, features, columns, [0.0] * size, _checked_factors(ini, features))
         defaults = {feature.name: [1.0] for feature in features if feature.kind in _UNTUNED}
+        defaults |= {name: [] for name, own in columns.items() if not own}
         weights = defaults | ini.weights(ini.sections.get("weight", []))
         for feature in features:
             if feature.name not in weights:
@@ -92,9 +92,9 @@ class Config:
         return [feature for feature in self.features if feature.kind == kind]
 
     @property
-    def factored(self) -> bool:
-        """Whether the tables' target words are `word|factor`."""
-        return _is_factored(self.of_kind(TABLE)[0])
+    def bilingual(self) -> Layout:
+        """The source factors in bilingual tokens."""
+        return next(iter(_bilingual_factors(self.features)), (WORD,))
 
     @property
     def hierarchical(self) -> bool:
@@ -131,14 +131,18 @@ class Config:
         return 0.0 if column == self.spare_column else self.weights[column]
 
     def tunable(self) -> list[Feature]:
-        ini = self.ini
-        return [f for f in self.features if switch(ini, f, "tuneable", f.kind not in _UNTUNED)]
+        scoring = (feature for feature in self.features if self.columns[feature.name])
+        return [f for f in scoring if switch(self.ini, f, "tuneable", f.kind not in _UNTUNED)]
 
     def tunable_columns(self) -> list[int]:
         return [column for feature in self.tunable() for column in self.columns[feature.name]]
 
     def named(self, weights: list[float]) -> dict[str, list[float]]:
         return {name: weights[span.start : span.stop] for name, span in self.columns.items()}
+
+
+def table_limit(config: Config, table: Feature) -> int:
+    return whole_number(config.ini, table, "table-limit", _TABLE_LIMIT) or NO_LIMIT
 
 
 def whole_number(ini: Ini, feature: Feature, key: str, default: int) -> int:
@@ -166,9 +170,6 @@ def _checked_features(ini: Ini, known: Mapping[str, Kind]) -> list[Feature]:
     features = ini.features()
     kinds = [feature.kind for feature in features]
     refused = [problem for feature in features for problem in _unsupported(feature, known)]
-    for section in ("input-factors", "output-factors"):
-        if others := [line for line in ini.sections.get(section, []) if line.text != "0"]:
-            refused.append((others[0].number, f"[{section}] beyond 0", "use plain words"))
     if refused:
         lines, names, remedies = zip(*refused)
         message = f"not supported: {', '.join(names)}; {'; '.join(dict.fromkeys(remedies))}"
@@ -179,10 +180,8 @@ def _checked_features(ini: Ini, known: Mapping[str, Kind]) -> list[Feature]:
     for kind in (TABLE, LM):
         if kind not in kinds:
             raise ini.error(f"there is no {kind} in [feature]; add one")
-    _check_mapping(ini, kinds.count(TABLE))
     if any(line.text in CHART_SEARCHES for line in ini.sections.get("search-algorithm", [])):
         _set_glue_apart(ini, features)
-    _check_factors(ini, features)
     if UNKNOWN not in kinds:
         features.append(Feature(UNKNOWN, f"{UNKNOWN}0", {}, None))  # words must be copied somehow
     return features
@@ -209,24 +208,16 @@ def _unsupported(
             yield feature.line, f"{key}={value}", f"use {' or '.join(_ALLOWED[key])}"
 
 
-def _check_factors(ini: Ini, features: list[Feature]) -> None:
-    tables = [feature for feature in features if feature.kind in (TABLE, REORDERING)]
-    for feature in features:
-        if feature in tables and _is_factored(feature) != _is_factored(tables[0]):
-            raise ini.error("all tables must have the same output-factor", feature.line)
-        if feature.settings.get("factor") == "1" and not _is_factored(tables[0]):
-            raise ini.error("factor=1 needs tables with output-factor=0,1", feature.line)
+def _checked_factors(ini: Ini, features: list[Feature]) -> Factors:
+    def of_kind(*kinds: str) -> list[Feature]:
+        return [feature for feature in features if feature.kind in kinds]
+
+    tables = {"T": of_kind(TABLE, GLUE), "G": of_kind(GENERATION)}
+    factors = read_factors(ini, features, tables, of_kind(GLUE))
+    if len(_bilingual_factors(features)) > 1:
+        raise ini.error("bilingual models differ in their input-factor; give them all the same")
+    return factors
 
 
-def _is_factored(table: Feature) -> bool:
-    return table.settings.get("output-factor") == "0,1"
-
-
-def _check_mapping(ini: Ini, tables: int) -> None:
-    """Each table must be a decoding path of its own."""
-    lines = ini.sections.get("mapping") or [Line(None, "0 T 0")]
-    steps = [["0", *line.text.split()][-3:] for line in lines]
-    paths, numbers = {step[0] for step in steps}, sorted(step[1:] for step in steps)
-    if len(paths) != len(steps) or numbers != sorted(["T", str(n)] for n in range(tables)):
-        message = "[mapping] must give each phrase table its own path: 0 T 0, 1 T 1 and so on"
-        raise ini.error(message, lines[0].number)
+def _bilingual_factors(features: list[Feature]) -> set[Layout]:
+    return {factors_of(f, "input-factor") for f in features if f.settings.get("bilingual") == "1"}

@@ -4,8 +4,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mtpipe.decoder.config import REORDERING, TABLE, Config, FileKind
+from mtpipe.decoder import generation
+from mtpipe.decoder.config import GENERATION, REORDERING, TABLE, Config, FileKind
 from mtpipe.decoder.features.registry import KINDS
+from mtpipe.decoder.mapping import WORD, factors_of
 from mtpipe.files import atomic_path, join_lines, write_chunks
 from mtpipe.formats.moses_ini import Feature
 from mtpipe.progress import log
@@ -35,20 +37,34 @@ def load_model(config: Config, threads: int) -> Model:
 
 def _check_targets(config: Config, feature: Feature, found: Table) -> None:
     """A sample of the rows shows a kind of table that would otherwise be misread."""
-    targets = found.sample()
-    bars = {b"|" in word for words in targets for word in words}
-    if not targets:
+    if not (targets := found.sample()):
         log.warning("%s is empty, so it translates nothing", feature.name)
-    elif isinstance(found, RuleTable) and not config.hierarchical:
-        message = "hierarchical rules need [search-algorithm] 3, and a glue grammar as last table"
-        raise config.ini.error(message, feature.line)
-    elif all(words[-1:] == [b"[X]"] for words in targets):
-        raise config.ini.error(
-            "hierarchical rules were read as phrases; name their text file", feature.line
-        )
-    elif False in bars if config.factored else bars == {True} and len(targets) > 5:
-        message = "output-factor must be 0 for plain target words, and 0,1 for word|factor"
-        raise config.ini.error(message, feature.line)
+    elif fault := _misread_rules(config, feature, found) or _misread(config, feature, targets):
+        raise config.ini.error(fault, feature.line)
+
+
+def _misread_rules(config: Config, feature: Feature, found: Table) -> str | None:
+    if not isinstance(found, RuleTable):
+        return None
+    if not config.hierarchical:
+        return "hierarchical rules need [search-algorithm] 3, and a glue grammar as last table"
+    paths = (own for own in config.factors.paths if feature in [s.feature for s in own.steps])
+    if not all(own.backoff == 0 and config.factors.is_direct(own) for own in paths):
+        return "hierarchical rules take no other steps and no back-off; give them every factor"
+    if {factors_of(feature, "input-factor"), config.bilingual} != {(WORD,)}:
+        return "hierarchical rules read only words; give them and bilingual models input-factor=0"
+    return None
+
+
+def _misread(config: Config, feature: Feature, targets: list[list[bytes]]) -> str | None:
+    if all(words[-1:] == [b"[X]"] for words in targets):
+        return "hierarchical rules were read as phrases; name their text file"
+    named, delimiter = len(factors_of(feature, "output-factor")), config.factors.delimiter
+    fewest = min((1 + word.count(delimiter) for own in targets for word in own), default=named)
+    if fewest < named or (fewest > named and len(targets) > 5):
+        remedy = "give 0 for plain words, 0,1 for word|factor, and so on"
+        return f"output-factor names {named}, but the table's target words have {fewest}; {remedy}"
+    return None
 
 
 def compile_model(config: Config, folder: Path, threads: int) -> None:
@@ -81,6 +97,8 @@ def _table_kind(config: Config, feature: Feature) -> FileKind | None:
         )
         return TableFile(path, len(config.columns[feature.name]), feature.kind == TABLE, both)
 
+    if feature.kind == GENERATION:
+        return generation.file_kind(config, feature)
     if feature.kind not in _TABLE_NAMES:
         return None
     return FileKind(

@@ -1,35 +1,40 @@
 """One thread's prepared options and their lists, as Python sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.config import TABLE, TABLE_LIMIT, Config, whole_number
+from mtpipe.decoder.config import NO_LIMIT, TABLE, Config, table_limit
 from mtpipe.decoder.coverage import WINDOW
-from mtpipe.decoder.factors import NO_FACTOR, WHOLE, WORD
+from mtpipe.decoder.expansion import Expander
+from mtpipe.decoder.factors import source_view
 from mtpipe.decoder.features import junctions, registry
 from mtpipe.decoder.features.hooks import NewPairs, Room
-from mtpipe.decoder.lookup import find_lists, line_keys, split_lines
+from mtpipe.decoder.lookup import as_phrases, find_lists, line_keys, split_lines
+from mtpipe.decoder.mapping import Path
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.options import Origin, add_options, fill_lists, finish_options, new_store
 from mtpipe.decoder.records import NONE, RANKINGS, Full
 from mtpipe.decoder.settings import Settings
+from mtpipe.decoder.tokens import Tokens
+from mtpipe.decoder.views import phrases_in
 from mtpipe.formats.table_reader import split_entry
 from mtpipe.ragged import Array, Ragged, offsets
-from mtpipe.tables.table import SPAN, Pairs, Phrases, Table
+from mtpipe.tables.table import Pairs, Phrases, Table
 from mtpipe.vocabulary import as_array
 
 FIRST_CAPACITY = 1 << 20  # options; memory is committed only as they are prepared
-_NO_LIMIT = 1 << 32
 _TO_ALL = b"".join(bytes((0, target)) for target in range(256))  # links from the first word
+
+Found = tuple[Array, Array]  # the source phrase and the number of each option
 
 
 class Proposals(NamedTuple):
     """Options that no table has, a row each."""
 
-    sources: list[bytes]  # words between spaces
-    targets: list[list[bytes]]  # tokens, as the tables would spell them
+    sources: list[bytes]  # the input's tokens, between spaces
+    targets: list[list[bytes]]  # tokens, with all their factors
     values: Array
     reordering: Array  # as in `tables.table.Pairs`
     links: Sequence[bytes] = ()  # likewise, if they are known
@@ -47,10 +52,12 @@ class OptionCache:
 
     def __init__(self, model: Model, config: Config, settings: Settings) -> None:
         self._model, self._config = model, config
+        self.spelling = Tokens(config, settings)
+        self._most = settings.max_trans_opt_per_coverage or NO_LIMIT
+        self._expander = Expander(model, config, settings.max_partial_trans_opt or NO_LIMIT)
         self.tables: list[tuple[Table, Origin]] = []
         for number, feature in enumerate(config.of_kind(TABLE)):
-            own = whole_number(config.ini, feature, "table-limit", TABLE_LIMIT)
-            limit = min(own or _NO_LIMIT, settings.max_trans_opt_per_coverage or _NO_LIMIT)
+            limit = min(table_limit(config, feature), self._most)
             origin = Origin(number, config.columns[feature.name].start, limit)
             self.tables.append((model[feature.name], origin))
         longest = max(1, *(table.longest for table, _ in self.tables))
@@ -62,7 +69,7 @@ class OptionCache:
     def clear(self, enlarge: bool) -> None:
         self._capacity *= 2 if enlarge else 1
         weights = np.array([*self._config.weights, 0.0])
-        self.store = new_store(self._capacity, weights, WORD if self._config.factored else WHOLE)
+        self.store = new_store(self._capacity, weights, self.spelling.shown)
         self.unknown_lists: dict[bytes, int] = {}
         self._origins = self.store.options[["text_start", "entry_start", "entry_end", "unknown"]]
         self._targets: dict[int, Target] = {}
@@ -86,13 +93,48 @@ class OptionCache:
         self._check_room("lists", lists.size)
         phrases = Phrases(text, words, find_lists(self.store, text, words, starts, lists))
         if len(phrases.spans):
-            self.fill(phrases, first_list, self.tables)
+            self._list(first_list, self._from_paths(phrases))
         lists[self.store.lists["options"][lists] == 0] = NONE
         return Ragged(lists, starts), words
 
+    def _from_paths(self, phrases: Phrases) -> list[Found]:
+        paths, lengths = self._config.factors.paths, phrases.spans["length"]
+        found, lacking = list[Found](), np.ones(len(lengths), bool)
+
+        def follow(path: Path, wanted: Array, limited: bool) -> None:
+            chosen = np.flatnonzero(wanted)
+            some = phrases._replace(spans=phrases.spans[chosen])
+            for owners, options in self._from_path(path, some, limited):
+                found.append((chosen[owners], options))
+                lacking[chosen[owners]] = False
+
+        for path in paths:
+            follow(path, lacking & (lengths <= path.backoff) if path.backoff else lengths > 0, True)
+        # As in Moses, a word is unknown only if the steps disagree beyond the table limits too.
+        for path in paths:
+            if len(path.steps) > 1:
+                follow(path, lacking & (lengths == 1), limited=False)
+        return found
+
+    def _from_path(self, path: Path, phrases: Phrases, limited: bool) -> Iterator[Found]:
+        step = path.steps[0]
+        table, origin = self.tables[self._config.of_kind(TABLE).index(step.feature)]
+        if self._config.factors.is_direct(path):
+            asked = phrases_in(source_view(self._config, step.reads), phrases)
+            yield self._add(phrases, table.look_up(asked), origin)
+            return
+        for some, first, pairs in self._expander.pairs(path, phrases, limited):
+            owners, options = self._add(some, pairs, Origin(origin.table, 0, self._most))
+            yield first + owners, options
+
     def fill(self, phrases: Phrases, first_list: int, tables: list[tuple[Table, Origin]]) -> None:
-        """Fill the phrases' new lists, which follow one another, from these tables."""
-        found = [self._add(phrases, table.look_up(phrases), origin) for table, origin in tables]
+        """Fill the phrases' new lists from these tables, which are asked by the phrases' keys."""
+        self._list(first_list, [self._add(phrases, t.look_up(phrases), at) for t, at in tables])
+
+    def _list(self, first_list: int, found: list[Found]) -> None:
+        """The phrases' lists follow one another."""
+        if not found:
+            return
         owners, options = map(np.concatenate, zip(*found))
         order = np.argsort(owners, kind="stable")
         self._fill_lists(first_list + owners[order], options[order])
@@ -108,14 +150,18 @@ class OptionCache:
         self._check_room("ranked", RANKINGS * len(options))
         fill_lists(self.store, lists, options)
 
-    def _add(self, phrases: Phrases, pairs: Pairs, origin: Origin) -> tuple[Array, Array]:
-        """Returns the source phrases and the numbers of the options that are to be listed."""
-        first = self.size("options")
-        if not (added := add_options(self.features, self.store, phrases, pairs, origin)):
+    def _add(self, phrases: Phrases, pairs: Pairs, origin: Origin) -> Found:
+        """Returns those that are to be listed."""
+        first, seen = self.size("options"), self.spelling.bilingual(phrases)
+        if origin.table == NONE:  # no model has seen these links
+            seen = seen._replace(spans=np.zeros_like(seen.spans))
+        if not (added := add_options(self.features, self.store, seen, pairs, origin)):
             raise Full
         owners, rows, listed = added
-        sources, ranks = phrases.spans["key"][owners], rows - pairs.starts[owners]
-        new = NewPairs(sources, pairs.targets[rows], ranks, pairs.reordering[rows])
+        sources, targets = self.spelling.reordering_keys(phrases, pairs, rows)
+        new = NewPairs(
+            sources[owners], targets, rows - pairs.starts[owners], pairs.reordering[rows]
+        )
         values = self.store.values[first : first + len(rows)]
         for hooks in registry.FEATURES:
             hooks.score_pairs(self._config, self._model, new, values)
@@ -126,14 +172,12 @@ class OptionCache:
         return np.zeros((rows, len(self.store.weights)), np.float32)
 
     def tokens(self, words: list[bytes]) -> list[bytes]:
-        """Words from the input, as the tables would spell them."""
-        return [word + NO_FACTOR for word in words] if self._config.factored else words
+        """Target words that no table gave, with the other factors that options have."""
+        return list(map(self.spelling.of_word, words))
 
     def propose(self, proposals: Proposals, unknown: bool = False) -> Array:
         """Make an option of each. An unknown word is linked to all of its tokens."""
-        text, words, starts = split_lines(b"\n".join([*proposals.sources, b""]))
-        spans = np.zeros(len(starts) - 1, SPAN)  # of no length: no model has seen these links
-        spans["key"] = line_keys(text, words, starts)
+        sources = as_phrases(b"\n".join([*proposals.sources, b""]))
         lines = [b" ".join([*tokens, b"\n"]) for tokens in proposals.targets]
         links = proposals.links or [_TO_ALL[: 2 * len(own) * unknown] for own in proposals.targets]
         entries = list(map(bytes.__add__, lines, links))
@@ -145,7 +189,7 @@ class OptionCache:
             as_array(b"".join(entries)).copy(),
             offsets(list(map(len, entries))),
         )
-        return self._add(Phrases(text, words, spans), pairs, Origin(NONE, 0, _NO_LIMIT, unknown))[1]
+        return self._add(sources, pairs, Origin(NONE, 0, NO_LIMIT, unknown))[1]
 
     def copy(self, options: Array) -> Array:
         """New options, whose scores may be changed without a trace in the cache."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.factors import write_words
+from mtpipe.decoder.factors import View, room_for, write_words
 from mtpipe.decoder.features import registry
 from mtpipe.decoder.features.registry import OPTION_FIELDS, Features
-from mtpipe.decoder.records import RANKINGS, PhrasePair, record
+from mtpipe.decoder.records import NONE, RANKINGS, PhrasePair, record
 from mtpipe.formats.fields import write_byte
 from mtpipe.hashing import new_index
 from mtpipe.jit import compiled, kernel
@@ -40,7 +40,7 @@ SIZES = record(*((name, "i8") for name in ("options", "words", "text", "lists", 
 
 class OptionStore(NamedTuple):
     weights: Array
-    shown: int  # the part of each target token that is output
+    shown: View  # what is output of each target token
     word_capacity: int
     options: Array
     values: Array  # (option, column): unweighted, out of context
@@ -51,7 +51,7 @@ class OptionStore(NamedTuple):
     sizes: Array
 
 
-def new_store(capacity: int, weights: Array, shown: int) -> OptionStore:
+def new_store(capacity: int, weights: Array, shown: View) -> OptionStore:
     return OptionStore(
         weights,
         shown,
@@ -108,13 +108,25 @@ def add_options(
     return owners[:made], rows[:made], listed[:made]
 
 
+@compiled
+def estimates(features: Features, store: OptionStore, phrases: Phrases, pairs: Pairs) -> Array:
+    """For pairs with a score in each column. The store needs room for one, and keeps none."""
+    scores, origin = np.empty(len(pairs.targets)), Origin(NONE, 0, 0, False)
+    for owner, span in enumerate(phrases.spans):
+        source = phrases.text, phrases.words[span.start : span.start + span.length]
+        for row in range(pairs.starts[owner], pairs.starts[owner + 1]):
+            scores[row] = _draft(features, store, source, pairs, row, origin, -np.inf)
+    return scores
+
+
 @kernel
 def _has_room(store: OptionStore, entry_bytes: int) -> bool:
     sizes = store.sizes[0]
     return (
         sizes.options < len(store.options)
         and sizes.words + entry_bytes <= store.word_capacity
-        and sizes.text + 2 * entry_bytes <= len(store.text)
+        and sizes.text + entry_bytes + room_for(store.shown, entry_bytes, entry_bytes)
+        <= len(store.text)
     )
 
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from mtpipe.decoder.config import CHART_SEARCHES, CONSTRAINT, INPUT, Config
+from mtpipe.decoder.mapping import SECTIONS, WORD
 from mtpipe.errors import UserError
 from mtpipe.files import StrPath
 from mtpipe.formats.moses_ini import Ini, Line, is_true, weight_lines
 from mtpipe.formats.old_ini import modernised
 from mtpipe.parallel import usable_cores
 
-MODEL_SECTIONS = ("feature", "weight", "mapping", "input-factors", "output-factors", "description")
+MODEL_SECTIONS = ("feature", "weight", "description", *SECTIONS)
 XML_MODES = ("pass-through", "ignore", "inclusive", "exclusive", "constraint")
 MAX_EFFORT = 250
 NETWORKS, LATTICES = "1", "2"  # as -inputtype
@@ -106,6 +107,9 @@ class Settings:
     max_trans_opt_per_coverage: int = _flag(
         5000, _COUNT, "Options for each span; 0 for all. Default: 5000."
     )
+    max_partial_trans_opt: int = _flag(
+        10_000, _COUNT, "Options for each span between a path's steps. Default: 10000."
+    )
     xml_input: str = _flag("pass-through", _choice(*XML_MODES), "What markup does.", "xi")
     placeholder_factor: int = _flag(0, _number(int, 1), "Put the entities of <ne> in the output.")
     drop_unknown: bool = _flag(False, _SWITCH, "Drop unknown words that have no digit.", "du")
@@ -127,6 +131,13 @@ class Settings:
     mbr_size: int = _flag(200, _number(int, 1, 10_000), "Candidates for -mbr. Default: 200.")
     mbr_scale: float = _flag(1.0, _number(float, 0), "Scales their scores. Default: 1.")
 
+    output_factors: tuple[int, ...] = _flag(
+        (WORD,),
+        Values("N...", lambda *texts: tuple(map(_COUNT.parse, texts))),
+        "The target factors to print. Default: 0.",
+    )
+    report_all_factors: bool = _flag(False, _SWITCH, "Print every target factor.")
+    output_factor_delimiter: str = _flag("", _TEXT, "Between them. Default: as in the input.")
     report_segmentation: bool = _flag(False, _SWITCH, "Follow each phrase with its |i-j|.", "t")
     print_alignment_info: bool = _flag(False, _SWITCH, "Follow each line with ||| and its links.")
     alignment_output_file: str = _flag("", _FILE, "Write the word links here.")

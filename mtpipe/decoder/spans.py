@@ -48,6 +48,7 @@ class SpanOptions:
 
     def find(self, source: Source) -> Ragged:
         """As `look_up`, for a caller that is `retrying` already."""
+        self._cache.spelling.check(source.lines)
         (lists, starts), words = self._cache.from_tables(source.lines)
         self._cache.favour_none()
         if source.guide:

@@ -23,7 +23,7 @@ class SpareWords:
         self._cache, self._config, self._unknown = cache, config, unknown
         self._lexicon: Lexicon = model[config.of_kind(LEXICON)[0].name]
         self._unlinked = Memo[bytes, float](
-            lambda word: self._lexicon.unlinked(word.decode(errors="replace"))
+            lambda word: self._lexicon.unlinked(cache.spelling.word(word).decode(errors="replace"))
         )
 
     def add(self, lines: Ragged, text: bytes, bounds: Array) -> None:

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from mtpipe.decoder.config import BACKOFF, LEXICON, LM, REORDERING, TABLE, UNKNOWN
+from mtpipe.decoder.config import BACKOFF, GENERATION, LEXICON, LM, REORDERING, TABLE, UNKNOWN
 from mtpipe.formats.moses_ini import Feature
 
 _TITLES = {
     TABLE: "Phrase table",
+    GENERATION: "Generation table",
     REORDERING: "Reordering model",
     LM: "Language model",
     "Distortion": "Jump distance",

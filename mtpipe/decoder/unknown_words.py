@@ -31,14 +31,15 @@ class UnknownWords:
         self._lexicon: Lexicon | None = next((model[f.name] for f in config.of_kind(LEXICON)), None)
 
     def lists(self, words: list[bytes]) -> list[int]:
-        """The option list of each."""
+        """The option list of each of these tokens of the input."""
         if new := [word for word in dict.fromkeys(words) if word not in self._cache.unknown_lists]:
             self._add(new)
         return [self._cache.unknown_lists[word] for word in words]
 
     def _add(self, words: list[bytes]) -> None:
         """All the proposals for a word are neighbours, and the first is its copy."""
-        cache, texts = self._cache, [word.decode(errors="replace") for word in words]
+        cache, spelling = self._cache, self._cache.spelling
+        texts = [spelling.word(word).decode(errors="replace") for word in words]
         readings = [self._known.readings(text) if self._known else [] for text in texts]
         options = self._options_of_parts(readings)
         sources: list[bytes] = []
@@ -47,7 +48,7 @@ class UnknownWords:
         for word, text, own in zip(words, texts, readings):
             read = [(one, values_of(text, r)) for r in own for one in _choices(r, options)]
             rows += [((), [0.0] * 4), *read]
-            targets.append(cache.tokens([word] * (not self._drop or _has_digit(word))))
+            targets.append([spelling.copy(word)] * (not self._drop or _has_digit(text)))
             targets += [[t for part in one for t in cache.target(part).tokens] for one, _ in read]
             for guess in self._lexicon.guesses(text) if self._lexicon else ():
                 guessed.append((len(rows), text, guess))
@@ -90,5 +91,5 @@ def _choices(reading: Reading, options: dict[str, list[int]]) -> list[tuple[int,
     return list(itertools.product(*(options[part][:most] for part in reading.words)))
 
 
-def _has_digit(word: bytes) -> bool:
-    return bool(re.search(rb"[0-9]", word))
+def _has_digit(word: str) -> bool:
+    return bool(re.search(r"[0-9]", word))

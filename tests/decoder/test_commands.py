@@ -276,7 +276,7 @@ def test_bad_calls_leave_no_file(ini, tmp_path, flags, stdin, message):
         ("path=table.gz", "path=table.gz input-factor=1", "input-factor=1"),
         ("[weight]", "[mapping]\n0 T 0\n0 G 0\n[weight]", "mapping"),
         ("[weight]", "[inputtype]\n4\n[weight]", "moses.ini:9: .inputtype. takes 0"),
-        ("path=table.gz", "path=table.gz output-factor=0,1", "output-factor must be 0 for plain"),
+        ("path=table.gz", "path=table.gz output-factor=0,1", "output-factor names 2, but"),
         ("path=table.gz", "path=table.gz path=other", "a setting twice"),
         ("name=LM", "name=LM tuneable=maybe", "tuneable must be true or false"),
     ],

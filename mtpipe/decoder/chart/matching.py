@@ -47,7 +47,7 @@ class Matcher:
     def match(self, source: Source) -> Rules:
         text, words, starts = split_lines(source.lines)
         limits = limits_of(starts, self._limit, source.markup)
-        fitting = self._sides, text, words, starts, self._limit
+        fitting = self._sides, *self._cache.spelling.words(text, words), starts, self._limit
         if (count := _fit(*fitting, self._fits)) > len(self._fits):
             self._fits = np.empty(2 * count, _FIT)
             _fit(*fitting, self._fits)

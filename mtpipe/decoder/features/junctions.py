@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.decoder.config import Config
-from mtpipe.decoder.factors import WHOLE, WORD, next_token
+from mtpipe.decoder.factors import next_token, word_part
 from mtpipe.decoder.features.hooks import Files, Hooks, Room
 from mtpipe.decoder.records import PhrasePair
 from mtpipe.hashing import ABSENT, EMPTY, SEED, SLOT, find, find_or_add, hash_bytes, mix, new_index
@@ -32,7 +32,7 @@ class Junctions(NamedTuple):
 
 
 def _load(config: Config, files: Files) -> Junctions:
-    part, column = WORD if config.factored else WHOLE, config.bonus_column
+    part, column = word_part(config), config.bonus_column
     keys, contexts = np.empty(0, np.uint64), np.empty((0, 2), np.uint64)
     return Junctions(
         NO_NGRAMS, np.empty(0), keys, keys, contexts, part, column, config.weight(column)

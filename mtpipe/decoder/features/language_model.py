@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.decoder.config import LM, Config, FileKind, Kind, switch
-from mtpipe.decoder.factors import WHOLE, next_token
+from mtpipe.decoder.factors import next_token, part_of
 from mtpipe.decoder.features.hooks import Files, Hooks, Room
 from mtpipe.decoder.records import BATCH, PhrasePair, record
 from mtpipe.files import link_or_copy
@@ -109,7 +109,7 @@ def _load(config: Config, files: Files) -> LanguageModels:
     places = np.empty(len(features), PLACE)
     for i, feature in enumerate(features):
         columns = [*config.columns[feature.name], config.spare_column][:2]
-        part = int(feature.settings.get("factor", 0)) if config.factored else WHOLE
+        part = part_of(config.factors.target, int(feature.settings.get("factor", 0)))
         bilingual = feature.settings.get("bilingual") == "1"
         places[i] = (*columns, *map(config.weight, columns), part, bilingual, False)
     places["only_falls"] = all((places["weight"] >= 0) & (places["unknown_weight"] <= 0))
@@ -321,7 +321,16 @@ def _add_values(
         values[lms.places[model].column] = total
 
 
-_SETTINGS = ("path", "order", "lazyken", "load", "oov-feature", "factor", "bilingual")
+_SETTINGS = (
+    "path",
+    "order",
+    "lazyken",
+    "load",
+    "oov-feature",
+    "factor",
+    "bilingual",
+    "input-factor",
+)
 _FILE = FileKind("lm{}.bin", _open, _compile)
 HOOKS = Hooks(
     {LM: Kind(_SETTINGS, _score_count, stateful=True, repeatable=True, file=_FILE)},

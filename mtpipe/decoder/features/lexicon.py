@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.decoder.config import LEXICON, TABLE, Config, FileKind, Kind
-from mtpipe.decoder.factors import WHOLE, WORD, next_token
+from mtpipe.decoder.factors import next_token, word_part
 from mtpipe.decoder.features.backoff import MAX_LETTERS, MIN_STEM, copy_text, is_word
 from mtpipe.decoder.features.hooks import Files, Hooks
 from mtpipe.decoder.records import PhrasePair
@@ -124,7 +124,7 @@ class Spelling(NamedTuple):
 
 
 def _load(config: Config, files: Files) -> Spelling:
-    part = WORD if config.factored else WHOLE
+    part = word_part(config)
     for feature in config.of_kind(LEXICON):
         column = config.column(LEXICON)
         weights = tuple(config.weight(column + value) for value in (LETTERS, TYPICAL))

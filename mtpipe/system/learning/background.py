@@ -10,7 +10,7 @@ import numpy as np
 from mtpipe.decoder.config import BACKOFF, LM, TABLE
 from mtpipe.decoder.decoder import Decoder
 from mtpipe.decoder.explanation import DIRECT, MOSES_SCORES
-from mtpipe.decoder.factors import NO_FACTOR
+from mtpipe.decoder.factors import UNKNOWN
 from mtpipe.decoder.features.backoff import KnownWords
 from mtpipe.decoder.lookup import as_phrases
 from mtpipe.formats.table_reader import read_entry
@@ -33,7 +33,7 @@ stem = Memo[bytes, str](lambda word: decode(word).casefold()[:_STEM]).__getitem_
 class Background:
     def __init__(self, decoder: Decoder) -> None:
         config, model = decoder.config, decoder.model
-        self._factored = config.factored
+        self._tags = len(config.factors.target) - 1  # the factors after a target word
         self._table: Table = model[config.of_kind(TABLE)[0].name]
         self._known: KnownWords | None = next(
             (model[feature.name] for feature in config.of_kind(BACKOFF)), None
@@ -80,13 +80,14 @@ class Background:
         return found
 
     def _word(self, token: bytes) -> bytes:
-        return token.rpartition(b"|")[0] if self._factored else token
+        return token.rsplit(b"|", self._tags)[0]
 
     def token(self, word: bytes) -> bytes:
         """A target word with its commonest factor, or else that of the words that end like it."""
-        if not self._factored:
+        if not self._tags:
             return word
-        return self._tokens.get(word) or word + self._factors.get(_ending(word), NO_FACTOR)
+        unknown = (b"|" + UNKNOWN) * self._tags
+        return self._tokens.get(word) or word + self._factors.get(_ending(word), unknown)
 
     @cached_property
     def _tokens(self) -> Mapping[bytes, bytes]:
