@@ -125,6 +125,11 @@ SETTINGS = {
         "Of a neural model: transformer, convolutional, gru or lstm.",
         _one_of(*ARCHITECTURES),
     ),
+    "CONTEXT": Setting(
+        "0",
+        "1 lets a neural model see the previous sentence. An empty line ends a document.",
+        _one_of("0", "1"),
+    ),
     "SHORTLIST": Setting(
         "no", "Export with a shortlist, for a large vocabulary: yes or no.", YES_OR_NO
     ),
@@ -315,6 +320,12 @@ def _check_recipe(settings: Settings) -> None:
         raise UserError("characters cannot be split further; leave out SUBWORDS")
     if "--architecture" in settings["NEURAL_FLAGS"]:
         raise UserError("the build has to know the architecture; give it as ARCHITECTURE")
+    if "--context" in settings["NEURAL_FLAGS"]:
+        raise UserError("the build has to keep the documents' boundaries; give CONTEXT=1")
+    if settings["CONTEXT"] == "1" and (recipe := settings["RECIPE"]) != "neural":
+        raise UserError(
+            f"RECIPE={recipe} reads no context; leave out CONTEXT, or give RECIPE=neural"
+        )
     if settings["RECIPE"] == "hybrid" and settings["TUNE"] == "no":
         raise UserError("a hybrid has to be tuned; give DEV=prefix and leave out TUNE")
     if settings["RECIPE"] == "neural" and settings["MONO"] and settings["BACKTRANSLATE"] == "no":

@@ -41,6 +41,11 @@ DEFAULTS = SentenceAlignSettings()
     help="Write the text as two line-parallel files.",
 )
 @click.option(
+    "--boundaries",
+    is_flag=True,
+    help="In those files, write an empty line after each document, and wherever text is left out.",
+)
+@click.option(
     "--min-score",
     type=click.FloatRange(0, 1),
     metavar="P",
@@ -71,6 +76,7 @@ def main(
     split: tuple[str, str] | None,
     format: str,
     parallel: tuple[str, str] | None,
+    boundaries: bool,
     min_score: float,
     dictionary: str | None,
     word_aligner: str | None,
@@ -89,6 +95,8 @@ def main(
         raise click.UsageError("give either SRC and TGT, or --pairs")
     if length_only and (dictionary or word_aligner or encoder):
         raise click.UsageError("--length-only uses no --dictionary, --word-aligner or --encoder")
+    if boundaries and not parallel:
+        raise click.UsageError("--boundaries needs --parallel")
     if min_score and not parallel and (gold or format != "text"):
         raise click.UsageError("--min-score filters text; beads and ladders keep every sentence")
 
@@ -122,10 +130,11 @@ def main(
     beads = align(documents, entries, length_only, threads, loaded)
     alignments = list(map(Alignment, documents, numbers, beads))
     if parallel:
-        rows = [row for alignment in alignments for row in alignment.pairs(min_score)]
+        runs = (run for alignment in alignments for run in alignment.runs(min_score))
+        rows = [row[:2] for run in runs for row in (*run, *[("", "")] * boundaries)]
         with output(parallel[0]) as sources, output(parallel[1]) as targets:
-            sources.write(join_lines(row.source for row in rows))
-            targets.write(join_lines(row.target for row in rows))
+            sources.write(join_lines(source for source, _ in rows))
+            targets.write(join_lines(target for _, target in rows))
     if gold:
         scores = score(zip(map(Alignment.numbered, alignments), answers))
         write_chunks([join_lines(score_lines(scores))])

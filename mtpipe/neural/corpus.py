@@ -9,9 +9,10 @@ import numpy as np
 from mtpipe.errors import UserError
 from mtpipe.files import TextFile, parallel_lines
 from mtpipe.neural.card import Card
+from mtpipe.neural.context import Reader, alone, thinned
 from mtpipe.neural.factors import check_factors, surface
 from mtpipe.neural.settings import MAX_LENGTH, Recipe, Shape
-from mtpipe.neural.vocabulary import UNKNOWN, Vocabulary
+from mtpipe.neural.vocabulary import END, UNKNOWN, Vocabulary
 from mtpipe.progress import log
 from mtpipe.ragged import Array, Ragged, concatenate
 
@@ -41,20 +42,27 @@ class Corpus(NamedTuple):
     sources: Ragged
     targets: Ragged
 
+    def source_lengths(self) -> Array:
+        """Without the context, which follows the end."""
+        return np.flatnonzero(self.sources.values == END) + 1 - self.sources.starts[:-1]
+
     def within(self, pieces: int) -> Array:
         """The rows with no more pieces on either side, not counting the end."""
-        lengths = np.maximum(self.sources.lengths(), self.targets.lengths()) - 1
+        lengths = np.maximum(self.source_lengths(), self.targets.lengths()) - 1
         return np.flatnonzero(lengths <= pieces)
 
 
-def read_text(files: Sequence[TextFile], factors: Sequence[int] = ()) -> Text:
+def read_text(
+    files: Sequence[TextFile], factors: Sequence[int] = (), context: bool = False
+) -> Text:
     """From a source and a target file, or a language model's one. Pairs with an empty side go."""
-    text = Text([], [])
+    text, with_context = Text([], []), Reader(context, sum(factors[:1]))
     for number, lines in enumerate(parallel_lines(*files), 1):
         for file, line, count in zip(files, lines, factors):
             check_factors([line], count, file, number)
+        source = with_context(lines[0]) if len(lines) > 1 else ""
         if all(line.strip(" \t") for line in lines):
-            text.sources.append(lines[0] if len(lines) > 1 else "")
+            text.sources.append(source)
             text.targets.append(lines[-1])
     if not text.targets:
         raise files[-1].error("has no line with words on every side, so there is nothing to learn")
@@ -85,15 +93,16 @@ def prepare(
     read = text.without(0, recipe.target_factors)
     sizes = recipe.subwords, recipe.source_factors
     vocabulary = card.vocabulary if card else Vocabulary.learn(*read, *sizes)
-    corpus = encode(read, vocabulary)
+    corpus = encode(read._replace(sources=thinned(read.sources)), vocabulary)
     kept = corpus.within(recipe.max_length)
     if not len(kept):
         raise UserError("every line is longer than --max-length; put one sentence on each line")
     if dropped := len(text.targets) - len(kept):
         log.warning("leaving out %d lines that are over --max-length", dropped)
-    sources, targets = corpus = Corpus(corpus.sources.take(kept), corpus.targets.take(kept))
-    longest = int(np.quantile(sources.lengths(), 0.999, method="higher"))
-    ratio = round(len(targets.values) / len(sources.values), 3)
+    corpus = Corpus(corpus.sources.take(kept), corpus.targets.take(kept))
+    longest = int(np.quantile(lengths := corpus.source_lengths(), 0.999, method="higher"))
+    ratio = round(len(corpus.targets.values) / int(lengths.sum()), 3)
+    text = text._replace(sources=alone(text.sources))
     return card or Card(shape, vocabulary, longest, ratio), text.take(kept.tolist()), corpus
 
 

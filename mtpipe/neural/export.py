@@ -12,6 +12,7 @@ from mtpipe.errors import UserError
 from mtpipe.files import join_lines
 from mtpipe.interrupts import unfinished
 from mtpipe.neural.card import CARD, EXPORTED, SHORTLIST, WEIGHTS, write_card
+from mtpipe.neural.context import MOST_PIECES
 from mtpipe.neural.corpus import Text
 from mtpipe.neural.exported import source_names
 from mtpipe.neural.hints import word_links
@@ -97,7 +98,8 @@ def _spec(model: Model, network: Transformer) -> Any:
     spec.decoder.embeddings.weight = _array(network.output_weights)
     spec.decoder.projection.weight = _array(network.output_weights)
     spec.decoder.projection.bias = _array(-1e4 * (torch.arange(network.outputs) < END))
-    waves = positions(card.output_limit(card.longest + 1) + 1, network.width)
+    longest = card.longest + 1 + MOST_PIECES * card.vocabulary.has_context
+    waves = positions(card.output_limit(longest) + 1, network.width)
     for stack, layers, norm in (
         (spec.encoder, network.encoder, network.encoder_norm),
         (spec.decoder, network.decoder, network.decoder_norm),

@@ -29,8 +29,14 @@ class Guard(NamedTuple, Generic[H]):
         self, sources: list[list[str]], halvings: int = _HALVINGS
     ) -> list[list[tuple[slice, list[H]]]]:
         """For each source, the parts in which it was translated, each with its hypotheses."""
+        return self.mend(sources, self.search(sources), halvings)
+
+    def mend(
+        self, sources: list[list[str]], searched: list[list[H]], halvings: int = _HALVINGS
+    ) -> list[list[tuple[slice, list[H]]]]:
+        """The same, after a first search of the caller's own."""
         results, halves = [], []
-        for row, (source, found) in enumerate(zip(sources, self.search(sources))):
+        for row, (source, found) in enumerate(zip(sources, searched)):
             finite = [one for one in found if not self._runs_away(source, self.written(one))]
             sound = [one for one in finite if not self._is_short(source, self.written(one))]
             whole = slice(0, len(source))

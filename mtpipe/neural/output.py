@@ -17,9 +17,10 @@ def translate_file(
     translator: Translator, file: TextFile, search: Search, as_list: bool, threads: int
 ) -> Iterator[bytes]:
     factors = len(translator.card.vocabulary.factors)
+    with_context = translator.card.vocabulary.reader()
     for block in progress(file.blocks(BLOCK_BYTES), "translating", "blocks"):
         check_factors(block.lines(), factors, file, block.first_line)
-        found = translator.translate(block.lines(), search, threads)
+        found = translator.translate([*map(with_context, block.lines())], search, threads)
         if as_list:
             numbered = enumerate(found, block.first_line - 1)
             yield b"".join(_entry(n, one, search) for n, several in numbered for one in several)

@@ -9,6 +9,7 @@ import numpy as np
 
 from mtpipe.files import TextFile, join_lines, parallel_blocks
 from mtpipe.formats.n_best import Entry, read_lists
+from mtpipe.neural.context import Reader
 from mtpipe.neural.factors import check_factors
 from mtpipe.neural.model import Model
 from mtpipe.neural.scoring import score
@@ -42,11 +43,12 @@ def score_pairs(
 
 
 def score_files(model: Model, files: list[TextFile], threads: int) -> Iterator[bytes]:
-    totals = np.zeros(2)
+    totals, with_context = np.zeros(2), model.card.vocabulary.reader()
     for blocks in parallel_blocks(*files):
         targets = blocks[-1].lines()
         sources = blocks[0].lines() if model.card.shape.encoder else [""] * len(targets)
         check_factors(sources, len(model.card.vocabulary.factors), files[0], blocks[0].first_line)
+        sources = [*map(with_context, sources)]
         lines = range(blocks[0].first_line, blocks[0].first_line + len(targets))
         scores = _located(model, sources, targets, threads, files[-1], lines)
         totals += scores.sum(0)
@@ -59,7 +61,7 @@ def score_n_best(
     model: Model, source: TextFile | None, n_best: TextFile, name: str, threads: int
 ) -> Iterator[bytes]:
     """The list with one more feature. Its totals stay as they are."""
-    pairs = _with_sources(read_lists(n_best), source, n_best)
+    pairs = _with_sources(read_lists(n_best), source, n_best, model.card.vocabulary.reader())
     while batch := [pair for group in itertools.islice(pairs, LISTS) for pair in group]:
         sources, entries = zip(*batch)
         if named := next((entry for entry in entries if name in entry.features), None):
@@ -70,9 +72,9 @@ def score_n_best(
 
 
 def _with_sources(
-    lists: Iterable[list[Entry]], source: TextFile | None, n_best: TextFile
+    lists: Iterable[list[Entry]], source: TextFile | None, n_best: TextFile, with_context: Reader
 ) -> Iterator[list[tuple[str, Entry]]]:
-    lines = enumerate(source.lines() if source else itertools.repeat(""))
+    lines = enumerate(map(with_context, source.lines()) if source else itertools.repeat(""))
     for entries in lists:
         sentence = entries[0].sentence
         line = next((text for number, text in lines if number == sentence), None)

@@ -1,7 +1,7 @@
 """Lines of words to lines of words, around a search that knows only numbered pieces."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -63,12 +63,17 @@ class Translator(NamedTuple):
     def translate(
         self, lines: list[str], search: Search, threads: int = 1
     ) -> list[list[Translation]]:
-        """For each line, its translations, best first."""
+        """For each line, its translations, best first. A line may have its context attached."""
         vocabulary = self.card.vocabulary
         pieces = [vocabulary.split_source(line) for line in lines]
         spans = [segments(line, self.card.longest) for line in pieces]
         sources = [line[span] for line, parts in zip(pieces, spans) for span in parts]
-        found, translations = iter(self._in_parts(sources, search, threads)), []
+        contexts = [  # each later part of a long line has the part before it
+            own[parts[n - 1]] if n else vocabulary.split_context(line)
+            for line, own, parts in zip(lines, pieces, spans)
+            for n in range(len(parts))
+        ]
+        found, translations = iter(self._in_parts(sources, contexts, search, threads)), []
         for line, own in zip(pieces, spans):
             words = word_numbers(line) if search.attention else []
             parts = [(within(span, part), ranked) for span in own for part, ranked in next(found)]
@@ -80,10 +85,10 @@ class Translator(NamedTuple):
         return translations
 
     def _in_parts(
-        self, sources: list[list[str]], search: Search, threads: int
+        self, sources: list[list[str]], contexts: list[list[str]], search: Search, threads: int
     ) -> list[list[tuple[slice, list[Hypothesis]]]]:
         if not search.guarded:
-            found = self._search_all(sources, search, threads)
+            found = self._search_all(sources, search, threads, contexts)
             return [[(slice(0, len(source)), own)] for source, own in zip(sources, found)]
 
         def copy(source: list[str]) -> Hypothesis:
@@ -91,18 +96,23 @@ class Translator(NamedTuple):
             attention = np.eye(len(numbers)) if search.attention else None
             return Hypothesis(numbers, COPIED * len(numbers), attention)
 
+        whole_beam = search._replace(n_best=search.beam)
         return Guard[Hypothesis](
-            lambda own: self._search_all(own, search._replace(n_best=search.beam), threads),
+            lambda halves: self._search_all(halves, whole_beam, threads),
             lambda hypothesis: hypothesis.numbers[:-1],
             copy,
             lambda length: self.card.output_limit(length + 1) - 1,
             self.card.ratio,
-        ).translate(sources)
+        ).mend(sources, self._search_all(sources, whole_beam, threads, contexts))
 
     def _search_all(
-        self, pieces: list[list[str]], search: Search, threads: int
+        self,
+        pieces: list[list[str]],
+        search: Search,
+        threads: int,
+        contexts: Sequence[list[str]] = (),
     ) -> list[list[Hypothesis]]:
-        sources = self.card.vocabulary.source_rows(pieces)
+        sources = self.card.vocabulary.source_rows(pieces, contexts)
         batches = by_length(sources.lengths(), BATCH_TOKENS // search.beam)
         results = ordered_map(
             lambda rows: self.search(sources.take(rows), search), batches, threads

@@ -1,6 +1,7 @@
 """An alignment in each of the forms that users ask for."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from mtpipe.formats.beads import Bead, bead_lines, ladder_lines
@@ -26,10 +27,21 @@ class Alignment(NamedTuple):
 
     def pairs(self, least: float) -> Iterator[SentencePair]:
         """The beads that have two sides and are sure enough."""
-        for bead, numbered in zip(self.beads, self.numbered()):
-            if bead.source and bead.target and round(bead.confidence, 3) >= least:
-                source, target = map(Document.joined, self.documents, bead[:2])
-                yield SentencePair(source, target, bead.confidence, *numbered[:2])
+        return (pair for run in self.runs(least) for pair in run)
+
+    def runs(self, least: float) -> Iterator[list[SentencePair]]:
+        """Those pairs, in runs from which nothing is left out."""
+
+        def is_sure(beads: tuple[Bead, Bead]) -> bool:
+            source, target, confidence = beads[0]
+            return bool(source and target) and round(confidence, 3) >= least
+
+        def pair(bead: Bead, numbered: Bead) -> SentencePair:
+            source, target = map(Document.joined, self.documents, bead[:2])
+            return SentencePair(source, target, bead.confidence, *numbered[:2])
+
+        runs = groupby(zip(self.beads, self.numbered()), is_sure)
+        return ([pair(*beads) for beads in run] for sure, run in runs if sure)
 
 
 def formatted(alignments: list[Alignment], format: str, least: float) -> Iterator[str]:

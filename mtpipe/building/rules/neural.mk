@@ -25,7 +25,7 @@ model/factored-dev.$(TGT): prepared/dev.$(TGT)
 #### The network. Its folder outlives a killed build, and training goes on from there.
 
 neural_flags = $(if $(OWN_BASE),--base model/base/neural,--architecture $(ARCHITECTURE) --subwords $(SUBWORDS)) \
-	--seed $(SEED) $(NEURAL_FLAGS)
+	--seed $(SEED) $(if $(boundaries),--context) $(NEURAL_FLAGS)
 neural_dev = $(if $(filter dev,$(sets)),$(network_dev))
 # A held-out set is empty if TRAIN is tiny.
 dev_flags = $(if $(neural_dev),$$(! test -s prepared/dev.$(SRC) || echo $(addprefix --dev=,$(neural_dev))))

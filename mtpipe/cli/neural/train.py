@@ -67,6 +67,9 @@ def _setting(name: str, kind: Any, help: str, metavar: str = "N") -> Decorator:
 @click.option(
     "--reverse", flag_value=True, default=None, help="Without attention, read the source backwards."
 )
+@click.option(
+    "--context", is_flag=True, help="Read the previous source too. An empty line ends a document."
+)
 @_setting("subwords", click.IntRange(0, 1_000_000), "Most BPE pieces; 0 keeps words whole.")
 @_setting("source_factors", FACTORS, "Factors of each source word to read, as in dogs|dog|NNS.")
 @_setting("target_factors", FACTORS, "Factors of each target word to predict as a second task.")
@@ -102,6 +105,7 @@ def train(
     folder: Path,
     dev: tuple[str, ...],
     base: Path | None,
+    context: bool,
     replace: bool,
     encoding: str,
     threads: int,
@@ -116,18 +120,22 @@ def train(
         raise click.UsageError("give a source and a target file, and --dev for each or for none")
     if base and folder.resolve() == base.resolve():
         raise click.UsageError("--base stays as it is; give another folder for the new model")
+    if context and len(texts) == 1:
+        raise click.UsageError("--context is read with a source; a language model has none")
     require("torch", "safetensors")
     from mtpipe.neural.corpus import hold_out, read_text
     from mtpipe.neural.model import load_model
     from mtpipe.neural.training import train
 
     start = load_model(base, len(texts) == 1) if base else None
+    if start and context and not start.card.vocabulary.has_context:
+        raise click.UsageError("--base was trained without --context; leave one of them out")
     source_factors = len(start.card.vocabulary.factors) if start else given["source_factors"]
     factors = [source_factors or 0, given["target_factors"] or 0][-len(texts) :]
-    text = read_text([TextFile(path, encoding) for path in texts], factors)
+    text = read_text([TextFile(path, encoding) for path in texts], factors, context)
     words = sum(line.count(" ") + 1 for line in text.targets)
     fixed = start.card.shape if start else None
     shape, recipe, budget = choose(given, len(texts) == 1, words, fixed)
     dev_files = [TextFile(path, encoding) for path in dev]
-    sets = (text, read_text(dev_files, factors)) if dev else hold_out(text)
+    sets = (text, read_text(dev_files, factors, context)) if dev else hold_out(text)
     log.info("kept %s", train(*sets, folder, shape, recipe, budget, replace, threads, start))
