@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mtpipe.classes.tagger import ExternalTagger
 from mtpipe.neural import translation as neural
+from mtpipe.neural.context import attach
 from mtpipe.neural.loading import load_translator
 from mtpipe.neural.output import BLOCK_BYTES
 from mtpipe.neural.settings import Search
@@ -30,6 +31,7 @@ class NeuralEngine:
         model = exported if exported.is_dir() else folder / "neural"
         self._translator, self._threads = load_translator(model, threads), threads
         vocabulary = self._translator.card.vocabulary
+        self.has_context = vocabulary.has_context
         self._factored = Factoring(vocabulary, tagger)
         self._unknown = Memo[bytes, bool](
             lambda word: UNKNOWN in vocabulary.numbers(vocabulary.split(word.decode()))
@@ -66,6 +68,7 @@ class NeuralEngine:
         places = [self._readable(sentence.words) for sentence in sentences]
         tokens = self._factored(sentences)
         lines = [b" ".join(row[i] for i in own).decode() for row, own in zip(tokens, places)]
+        lines = [attach(line, b" ".join(s.context).decode()) for line, s in zip(lines, sentences)]
         found = {}
         for attention in set(wanted):
             chosen = [line for line, w in zip(lines, wanted) if w == attention]
