@@ -24,8 +24,12 @@ _FOR_LENGTH = ("empty", "too short", "too long", "bad length ratio")
 Piece = tuple[int, Texts]  # some lines of a part, with its number
 
 
-def count_parts(setting: str, texts: Iterable[TextFile]) -> list[Part]:
-    return [Part(count_lines(text), 1, f"{setting} {n}") for n, text in enumerate(texts, 1)]
+def count_parts(setting: str, texts: Sequence[TextFile], boundaries: bool = False) -> list[Part]:
+    """With `boundaries`, each but the last is followed by an empty line."""
+    return [
+        Part(count_lines(text) + (boundaries and n < len(texts)), 1, f"{setting} {n}")
+        for n, text in enumerate(texts, 1)
+    ]
 
 
 def count_lines(text: TextFile) -> int:
@@ -71,7 +75,9 @@ def join(settings: Settings, avoided: Sequence[str]) -> None:
     if settings["BACKTRANSLATE"] == "yes":
         sides = TextFile(f"{TEXTS}/back.{languages[0]}"), TextFile(f"{TEXTS}/mono.{languages[1]}")
         answers = [TextFile(f"{TEXTS}/{part}.{languages[1]}") for part in avoided]
-        cleaner = Cleaner(content_rules(False, answers, False))
+        cleaner = Cleaner(
+            content_rules(False, answers, False), boundaries=settings["CONTEXT"] == "1"
+        )
         texts.append((parallel_blocks(*sides), read_mixture(f"{TEXTS}/mono.parts"), cleaner))
     firsts = itertools.accumulate((len(parts) for _, parts, _ in texts), initial=0)
     pieces = (
@@ -84,12 +90,16 @@ def join(settings: Settings, avoided: Sequence[str]) -> None:
 
 
 def clean_each(
-    languages: list[str], counts: list[int], clean: Callable[[str, list[str]], None]
+    languages: list[str],
+    counts: list[int],
+    clean: Callable[[str, list[str]], None],
+    boundaries: bool,
 ) -> None:
     """Clean each part of prepared/train by itself, and write it as many times as it counts.
 
     So a corpus is judged by its own kind of text, and loses no pair for sharing it with another.
     `clean` takes a part's name and the arguments that name mt-clean's files.
+    With `boundaries`, an empty line follows each part, and each entry of a word list.
     """
     parts = read_mixture(f"{TEXTS}/train.parts")
     before = [0, *itertools.accumulate(part.lines for part in parts)]
@@ -103,9 +113,15 @@ def clean_each(
                 write_pieces(texts, [], f"{folder}/given", languages)
                 clean(parts[number].name, ["--dropped", f"{folder}/dropped", *files])
                 dropped.writelines(_renumbered(TextFile(folder / "dropped"), before[number]))
+                end = b"\n\n" if boundaries and parts[number].name == DICTIONARY else b"\n"
                 for _ in range(counts[number] if number < len(counts) else 1):
                     for source, target in blocks_of(f"{folder}/kept", languages):
-                        yield number, (source.data, target.data)
+                        yield (
+                            number,
+                            (source.data.replace(b"\n", end), target.data.replace(b"\n", end)),
+                        )
+                    if boundaries:
+                        yield number, (b"\n", b"\n")
 
     with tempfile.TemporaryDirectory(".tmp", dir=CLEAN) as folder, unfinished(Path(folder)):
         write_pieces(pieces(Path(folder)), parts, f"{CLEAN}/train", languages)

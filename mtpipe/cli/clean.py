@@ -84,6 +84,12 @@ WORDS = click.IntRange(min=1)
     help="Do not learn the cut-off for translations, but put it K standard deviations above the "
     "score of a typical shuffled pair.",
 )
+@click.option(
+    "--boundaries",
+    is_flag=True,
+    help="Keep the empty lines that end documents, and leave one wherever pairs are dropped. "
+    "--duplicates then drops a repeat only if it also follows the same source.",
+)
 @encoding_option
 @threads_option
 def main(
@@ -95,6 +101,7 @@ def main(
     dropped: str | None,
     scores: str | None,
     aligner: str | None,
+    boundaries: bool,
     encoding: str,
     threads: int,
     **chosen: Any,
@@ -122,7 +129,7 @@ def main(
         blocks = repair_blocks(blocks)
     listing, table = (output(path) if path else nullcontext() for path in (dropped, scores))
     with output(out_src) as sources, output(out_tgt) as targets, listing as report, table as rows:
-        cleaner = Cleaner(rules, report)
+        cleaner = Cleaner(rules, report, boundaries)
         judged = cleaner.judge(blocks)
         if learns:
             from mtpipe.cleaning.review import review

@@ -62,6 +62,11 @@ if TYPE_CHECKING:
     metavar="CODE CODE",
     help="The languages of the files' originals and translations, whatever the files say.",
 )
+@click.option(
+    "--boundaries",
+    is_flag=True,
+    help="Write an empty line after each document, and wherever a pair is skipped.",
+)
 @encoding_option
 def main(
     files: tuple[str, ...],
@@ -74,6 +79,7 @@ def main(
     columns: str | None,
     translator: str | None,
     assume: tuple[str, str] | None,
+    boundaries: bool,
     encoding: str,
 ) -> None:
     """Turn translation memories, catalogues, tables and test sets into line-parallel text.
@@ -95,7 +101,8 @@ def main(
         raise click.UsageError("--columns takes two columns, or one with -l")
     settings = ImportSettings(format, chosen, translator, assume or ())
     importer = Importer(languages, settings, _aligned)
-    rows = iter(progress(importer.rows(text_files(files, encoding)), "importing", "lines"))
+    read = importer.documents if boundaries else importer.rows
+    rows = iter(progress(read(text_files(files, encoding)), "importing", "lines"))
     first = list(itertools.islice(rows, 1))  # settles the languages
     rows, paired = itertools.chain(first, rows), bool(first) and len(first[0]) == 2
     to = to or ("tsv" if output == "-" else format_of(output))
@@ -103,6 +110,8 @@ def main(
         write_lines(map("\t".join, rows), *_not_inputs([output], files))
     elif len(importer.languages) != 2:
         raise click.UsageError("this output needs two languages; give -s and -t")
+    elif to == "tmx" and boundaries:
+        raise click.UsageError("TMX has no place for --boundaries; give -o a prefix")
     elif to == "tmx":
         from mtpipe.documents.formats.tmx import tmx_lines
 

@@ -1,14 +1,17 @@
 """The steps of a build that no other command does. They run in the work folder."""
 
 import os
+from itertools import chain
 from pathlib import Path
 
 import click
 
 from mtpipe.building.work_folder import saved_settings
 from mtpipe.cli.command import Group, memory_option, threads_option
-from mtpipe.files import TextFile, join_lines, write_chunks
+from mtpipe.files import Block, TextFile, join_lines, write_chunks
 from mtpipe.progress import log
+
+_boundaries_option = click.option("--boundaries", is_flag=True)
 
 
 @click.group(cls=Group, example="python -m mtpipe mt-make-step overlap de dev", hidden=True)
@@ -20,9 +23,12 @@ def main() -> None:
 @click.argument("encoding")
 @click.argument("paths", nargs=-1)
 @click.option("--repair", is_flag=True)
-def gather(encoding: str, paths: tuple[str, ...], repair: bool) -> None:
-    """Join texts, and perhaps repair their mojibake."""
-    blocks = (block for text in _texts(paths, encoding) for block in text.blocks())
+@_boundaries_option
+def gather(encoding: str, paths: tuple[str, ...], repair: bool, boundaries: bool) -> None:
+    """Join texts, perhaps with an empty line between them, and perhaps repair their mojibake."""
+    texts = (text.blocks() for text in _texts(paths, encoding))
+    gap = [Block(b"\n", 1)] * boundaries
+    blocks = (block for n, own in enumerate(texts) for block in chain(gap if n else (), own))
     if repair:
         from mtpipe.text.mojibake import repair_blocks
 
@@ -39,12 +45,13 @@ def _texts(paths: tuple[str, ...], encoding: str) -> list[TextFile]:
 @click.argument("setting")
 @click.argument("encoding")
 @click.argument("paths", nargs=-1)
-def parts(setting: str, encoding: str, paths: tuple[str, ...]) -> None:
+@_boundaries_option
+def parts(setting: str, encoding: str, paths: tuple[str, ...], boundaries: bool) -> None:
     """Write how many lines each of a SETTING's texts has."""
     from mtpipe.building.parts import count_parts
     from mtpipe.formats.mixture import write_mixture
 
-    write_mixture(count_parts(setting, _texts(paths, encoding)))
+    write_mixture(count_parts(setting, _texts(paths, encoding), boundaries))
 
 
 @main.command(example="")
@@ -86,7 +93,8 @@ def clean(counts: str, flags: tuple[str, ...]) -> None:
         log.info("cleaning %s", name)
         _run(mt_clean, [*(for_words if name == DICTIONARY else flags), *files])
 
-    clean_each([settings["SRC"], settings["TGT"]], [*map(int, counts.split())], clean)
+    languages = [settings["SRC"], settings["TGT"]]
+    clean_each(languages, [*map(int, counts.split())], clean, "--boundaries" in flags)
 
 
 @main.command(example="")
@@ -115,11 +123,14 @@ def weigh(several: bool, mono: bool, memory: int, threads: int) -> None:
 @click.argument("held")
 @click.argument("given")
 @click.option("--several", is_flag=True)
-def hold_out(languages: tuple[str, str], most: int, held: str, given: str, several: bool) -> None:
+@_boundaries_option
+def hold_out(
+    languages: tuple[str, str], most: int, held: str, given: str, several: bool, boundaries: bool
+) -> None:
     """Cut texts/all into the HELD sets and the rest, which also avoids the GIVEN sets."""
     from mtpipe.building.held_out import split
 
-    summary = split([*languages], most, held.split(), given.split(), several)
+    summary = split([*languages], most, held.split(), given.split(), several, boundaries)
     write_chunks([join_lines([f"mt-make: {summary}"])])
 
 

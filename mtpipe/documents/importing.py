@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 from mtpipe.documents.folders import pairs_between, pairs_within
@@ -44,13 +45,19 @@ class Importer:
         self.languages, self._align = languages, align
         self._settings = settings._replace(languages=languages)
         self._sides = len(languages)
-        self._kept = 0
+        self._kept = self._breaks = 0
         self._skipped: Counter[str] = Counter()
         self._first_skipped: dict[str, str] = {}
         self._seen: set[Codes] = set()
 
     def rows(self, files: list[TextFile]) -> Iterator[Row]:
         return (row for row, _ in self.units(files))
+
+    def documents(self, files: list[TextFile]) -> Iterator[Row]:
+        """The rows, with an empty one after each run that stood together in one document."""
+        for _, run in groupby(self.rows(files), lambda _: self._breaks):
+            yield from run
+            yield ("",) * self._sides
 
     def units(self, files: list[TextFile]) -> Iterator[tuple[Row, Unit]]:
         """Each row with its unit, which has only the row's variants, as the file spells them."""
@@ -59,6 +66,7 @@ class Importer:
         self._sides = self._sides or (2 if set(formats) & set(MEMORY_FORMATS) else 1)
         inputs = zip(files, formats)
         for file, format in inputs:
+            self._breaks += 1
             if format in MEMORY_FORMATS:
                 yield from self._select(file, read_units(file, format, self._settings))
             elif self._sides == 1:
@@ -120,6 +128,7 @@ class Importer:
         return self._align(files, self.languages)
 
     def _select(self, file: TextFile, units: Iterable[Unit]) -> Iterator[tuple[Row, Unit]]:
+        document = None
         for unit in units:
             codes = tuple(variant.language for variant in unit.variants)
             if self._settings.assume:
@@ -132,6 +141,8 @@ class Importer:
                 flaw = _OTHER_LANGUAGES if len(codes) >= self._sides else unit.flaw or UNTRANSLATED
             else:
                 flaw = unit.flaw or ("" if all(row) else UNTRANSLATED)
+            self._breaks += bool(flaw) or unit.document != document
+            document = unit.document
             if flaw:
                 self._skipped[flaw] += 1
                 place = f"{file}:{unit.line}" if unit.line else str(file)
@@ -204,4 +215,4 @@ def _paired_by_key(sides: list[Entries], resource: bool) -> Iterator[Unit]:
         flaw = _UNPAIRED if len(found) < len(sides) else None
         if resource and not flaw and is_stand_in(variants[0].text, variants[1].text):
             flaw = UNTRANSLATED
-        yield Unit(variants, found[0].line, flaw)
+        yield Unit(variants, found[0].line, flaw, document=None if resource else key[0])

@@ -29,6 +29,7 @@ class Unit(NamedTuple):
     line: int | None = None
     flaw: str | None = None  # why it is not fit for a corpus, such as FUZZY
     usage: Usage = Usage()
+    document: object = None  # in a file of several, what tells its own from the one before
 
 
 class Entry(NamedTuple):

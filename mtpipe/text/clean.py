@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from io import BufferedIOBase
+from operator import mul, or_
 from typing import NamedTuple
 
 from mtpipe.files import Block, TextFile
@@ -14,7 +15,7 @@ from mtpipe.text.clean_settings import CleanSettings
 from mtpipe.text.escapes import unescape
 from mtpipe.text.unspaced import WordCutter
 
-KEPT = "kept"
+KEPT, BOUNDARY = "kept", "boundary"
 _IGNORED = (string.punctuation + string.whitespace).encode()
 _TYPOGRAPHY = "‘’‚“”„«»‹›–—¡¿。、"
 
@@ -35,6 +36,7 @@ class Pair(NamedTuple):
     target: bytes
     shorter: int  # words on the shorter side
     longer: int
+    previous: bytes = b""  # the source before it, if boundaries are kept
 
 
 Rules = dict[str, Callable[[Pair], bool]]  # a reason, and the test for pairs dropped for it
@@ -81,7 +83,7 @@ def _seen_before() -> Callable[[Pair], bool]:
     seen: set[bytes] = set()
 
     def test(pair: Pair) -> bool:
-        words = b" ".join([*pair.source.split(), b"\n", *pair.target.split()])
+        words = b" ".join([*pair.source.split(), b"\n", *pair.target.split(), b"\n", pair.previous])
         size = len(seen)
         seen.add(blake2b(words, digest_size=15).digest())
         return len(seen) == size
@@ -90,10 +92,17 @@ def _seen_before() -> Callable[[Pair], bool]:
 
 
 class Cleaner:
-    """Counts each pair under its first reason or KEPT, and lists dropped pairs in `report`."""
+    """Counts each pair under its first reason or KEPT, and lists dropped pairs in `report`.
 
-    def __init__(self, rules: Rules, report: BufferedIOBase | None = None) -> None:
-        self._rules, self._report = rules, report
+    With `boundaries`, an empty line ends a document, and one is left wherever pairs are dropped.
+    So two pairs are neighbours afterwards only if they were before.
+    """
+
+    def __init__(
+        self, rules: Rules, report: BufferedIOBase | None = None, boundaries: bool = False
+    ) -> None:
+        self._rules, self._report, self._boundaries = rules, report, boundaries
+        self._previous, self._last_kept = b"", False
         self._counts: Counter[str] = Counter()
         self._cutters = WordCutter(), WordCutter()
 
@@ -105,24 +114,34 @@ class Cleaner:
         for source, target in blocks:
             sources, targets = source.data.split(b"\n")[:-1], target.data.split(b"\n")[:-1]
             sizes = map(_sizes, self._cutters, (source, target))
-            verdicts = [self._verdict(pair) for pair in map(_pair, sources, targets, *sizes)]
+            verdict = self._verdict_in_document if self._boundaries else self._verdict
+            verdicts = list(map(verdict, map(_pair, sources, targets, *sizes)))
             yield Judged(source.first_line, sources, targets, verdicts)
 
     def sort_out(self, judged: Judged) -> Texts:
         first_line, sources, targets, verdicts = judged
         self._counts.update(verdicts)
+        del self._counts[BOUNDARY]
         if self._report:
             for line, (verdict, *sides) in enumerate(zip(verdicts, sources, targets), first_line):
-                if verdict != KEPT:
+                if verdict not in (KEPT, BOUNDARY):
                     texts = b"\t".join(side.replace(b"\t", b" ") for side in sides)
                     self._report.write(b"%d\t%b\t%b\n" % (line, verdict.encode(), texts))
         kept = [verdict == KEPT for verdict in verdicts]
+        if self._boundaries:
+            sources, targets = ([*map(mul, side, kept)] for side in (sources, targets))
+            before, self._last_kept = [self._last_kept, *kept], kept[-1]
+            kept = [*map(or_, kept, before)]
         return _chosen(sources, kept), _chosen(targets, kept)
 
     def summary(self) -> str:
         counts = self._counts
         dropped = ", ".join(f"{n} {reason}" for reason, n in counts.most_common() if reason != KEPT)
         return f"kept {counts[KEPT]} of {counts.total()} pairs; dropped {dropped or 'none'}"
+
+    def _verdict_in_document(self, pair: Pair) -> str:
+        previous, self._previous = self._previous, pair.source
+        return self._verdict(pair._replace(previous=previous)) if pair.longer else BOUNDARY
 
     def _verdict(self, pair: Pair) -> str:
         for reason, drops in self._rules.items():

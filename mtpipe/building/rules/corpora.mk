@@ -1,7 +1,7 @@
 # More than one corpus: back-translating, joining them, and learning their weights.
 
 texts/$(whole).parts: $(call both,texts/$(whole))
-	$(call mt,make-step parts) TRAIN $(ENCODING) $(FILES.train.$(TGT)) $(save)
+	$(call mt,make-step parts) $(boundaries) TRAIN $(ENCODING) $(FILES.train.$(TGT)) $(save)
 texts/mono.parts: texts/mono.$(TGT)
 	$(call mt,make-step parts) MONO $(ENCODING) $(FILES.mono.$(TGT)) $(save)
 

@@ -59,7 +59,7 @@ prepared/subwords.model: $(call both,words/train)
 endif
 
 clean_flags = --min-words $(MIN_WORDS) --max-words $(MAX_WORDS) --ratio $(RATIO) \
-	$(addprefix --,$(sort $(filter-out overlap,$(DROP)))) $(CLEAN_FLAGS)
+	$(addprefix --,$(sort $(filter-out overlap,$(DROP)))) $(boundaries) $(CLEAN_FLAGS)
 clean_one = $(call mt,clean) $(threads) --dropped clean/dropped.tsv $(clean_flags) $(call both,prepared/$*) $(clean)
 clean_each = $(call mt,make-step clean) '$(COUNTS)' -- $(threads) $(clean_flags)
 

@@ -22,8 +22,10 @@ explained = $(if $(sharded)$(findstring --explain,$(REPORT_FLAGS)),, \
 	$(filter all report,$(or $(MAKECMDGOALS),all)))
 explanations = $(if $(strip $(explained)),--save-explanations test/explanations.tsv)
 
+# Shards would cut sentences off from their contexts.
+translate_test = $(call mt,translate) $(allow_tokenizer) $(explanations) system
 test/output.$(TGT): test/source.$(SRC) system/system.json
-	$(call by_line,$(call mt,translate) $(allow_tokenizer) $(explanations) system)
+	$(if $(boundaries),$(translate_test) $(threads) < $< $(save),$(call by_line,$(translate_test)))
 
 test/score.txt: test/output.$(TGT) test/reference.$(TGT) $(call stamp,score,$(score_flags))
 	@rm -f $@ && cp stamps/settings.json stamps/scored.json

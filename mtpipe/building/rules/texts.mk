@@ -1,7 +1,11 @@
 # Gathering every input as plain text, and holding sets out.
 
-import_flags = -s $(SRC) -t $(TGT) --encoding $(ENCODING) $(IMPORT_FLAGS)
-sentalign_flags = --split $(SRC) $(TGT) --encoding $(ENCODING) --min-score 0.5 $(SENTALIGN_FLAGS)
+# With CONTEXT, an empty line ends each document, and stands wherever a step leaves pairs out.
+boundaries = $(if $(filter 1,$(CONTEXT)),--boundaries)
+
+import_flags = -s $(SRC) -t $(TGT) --encoding $(ENCODING) $(boundaries) $(IMPORT_FLAGS)
+sentalign_flags = --split $(SRC) $(TGT) --encoding $(ENCODING) --min-score 0.5 $(boundaries) \
+	$(SENTALIGN_FLAGS)
 
 define import_memory
 $(call mt,import) $(import_flags) $(MEMORY.$*) -o imported/$*
@@ -30,16 +34,17 @@ gathered = $(call both,$(whole) $(given) $(if $(DICTIONARY),dictionary)) $(if $(
 input = $(1:$(whole).%=train.%)
 # Mojibake must be repaired before tokenising cuts it apart.
 repair = $(if $(and $(filter noisy,$(DROP)),$(filter $(whole).%,$(1))),--repair)
+gather_flags = $(strip $(call repair,$(1)) $(if $(filter mono.%,$(1)),,$(boundaries)))
 
 $(addprefix texts/,$(gathered)):
 	$(start)
-	$(call mt,make-step gather) $(call repair,$(@F)) $(ENCODING) $(FILES.$(call input,$(@F))) $(save)
+	$(call mt,make-step gather) $(call gather_flags,$(@F)) $(ENCODING) $(FILES.$(call input,$(@F))) $(save)
 $(foreach text,$(gathered),$(eval texts/$(text): $(NEEDS.$(call input,$(text))) \
-	$(call stamp,$(text),$(SUM.$(call input,$(text)))$(call repair,$(text)))))
+	$(call stamp,$(text),$(SUM.$(call input,$(text)))$(call gather_flags,$(text)))))
 
 ifeq ($(whole),all)
 cut = $(call both,$(own) $(HELD))
-split = $(SRC) $(TGT) $(HOLD_OUT) '$(HELD)' '$(strip $(avoided))'
+split = $(SRC) $(TGT) $(HOLD_OUT) '$(HELD)' '$(strip $(avoided))' $(boundaries)
 
 # The same stamps as above, so that a file is made anew when it changes from one rule to the other.
 $(addprefix texts/,$(cut)): $(foreach text,$(cut),$(call stamp,$(text),$(split)))

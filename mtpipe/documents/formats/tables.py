@@ -38,15 +38,17 @@ class Layout(NamedTuple):
 def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
     """Columns are names in the header or numbers from 1; with none, the table must be plain."""
     format, columns, notes = settings.format or "tsv", list(settings.columns), settings.notes
-    rows = filter(Row.is_filled, read_rows(file, format))
-    if not (sample := list(itertools.islice(rows, SAMPLE_ROWS))):
+    runs = enumerate(itertools.groupby(read_rows(file, format), Row.is_filled))
+    rows = ((number, row) for number, (filled, run) in runs if filled for row in run)
+    first = list(itertools.islice(rows, SAMPLE_ROWS))
+    if not (sample := [row for _, row in first]):
         return
     if columns:
         header, chosen = _named(file, sample, columns, tuple(settings.languages))
     else:
         header, chosen = _evident(file, sample, settings)
     width = len(header.cells) if header else _usual_width(sample)
-    for row in itertools.chain(sample, rows):
+    for document, row in itertools.chain(first, rows):
         if row.is_heading(header):
             continue
         line, cells = row
@@ -56,7 +58,7 @@ def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
         variants = [Variant(language, padded[index]) for index, language in chosen]
         failed = any(_ERROR.fullmatch(text.strip()) for _, text in variants)
         flaw = "with too many columns" if stray else "with an error value" if failed else None
-        yield Unit(variants, line, flaw)
+        yield Unit(variants, line, flaw, document=document)
 
 
 def _usual_width(sample: list[Row]) -> int:

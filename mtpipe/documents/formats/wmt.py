@@ -63,7 +63,7 @@ def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
     if translator or (kinds and "ref" not in kinds.values()):
         translator = _choose(file, kinds, translator)
         log.info("%s: taking the translation by %s", file, translator)
-    for document in documents:
+    for number, document in enumerate(documents):
         sources = [version for version in document if version.kind == "src"]
         targets = [
             version
@@ -74,7 +74,7 @@ def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
             units = [unit, *(target.units[key] for target in targets if key in target.units)]
             variants = {unit.variants[0].language: unit.variants[0] for unit in reversed(units)}
             flaw = next(filter(None, (unit.flaw for unit in units)), None)
-            yield Unit([*reversed(variants.values())], unit.line, flaw)
+            yield Unit([*reversed(variants.values())], unit.line, flaw, document=number)
 
 
 class Version(NamedTuple):

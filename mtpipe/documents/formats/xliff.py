@@ -46,11 +46,12 @@ class Gaps(NamedTuple):
 def read_units(file: TextFile, settings: ImportSettings) -> Iterator[Unit]:
     for unit in elements(file, "xliff", "trans-unit", "unit"):
         languages = _languages_of(unit)
+        document = next(unit.iterancestors("{*}file"), None)
         for holder in _holders(unit):
             for source, target, record in _sentences(holder):
                 flaw = status.flaw_of(holder, record) or entity_flaw(holder)
                 variants = list(map(Variant, languages, map(segment_text, (source, target))))
-                yield Unit(variants, holder.sourceline, flaw)
+                yield Unit(variants, holder.sourceline, flaw, document=document)
 
 
 def _holders(unit: Element) -> list[Element]:
