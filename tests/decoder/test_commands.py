@@ -248,7 +248,7 @@ def test_pipes(ini):
     "flags, stdin, message",
     [
         (["-lmbr"], "", "-lmbr is not supported"),
-        (["-search-algorithm", "3"], "", "takes 0|1, not 3"),
+        (["-search-algorithm", "3"], "", "3 is not for a model of phrases"),
         (["-n-best-list", "x"], "", "takes FILE N [distinct]"),
         (["-weight-overwrite", "Nothing= 1"], "", "Nothing has weights but is not a feature"),
         ([], b"das\nh\xe4user\n", "<stdin>:2: not valid utf-8"),
