@@ -52,7 +52,7 @@ def explain(worker: Worker, config: Config, source: Source, runners_up: int) -> 
     explained, paths = [], decoded.paths.take(np.array(decoded.best))
     for line, phrases in enumerate(worker.phrases(paths)):
         choices, path, lists = [], paths.row(line), decoded.lists.row(line)
-        for place, (gain, _, chosen, start, end) in enumerate(path.tolist()):
+        for place, (gain, _, chosen, start, end, *_) in enumerate(path.tolist()):
             numbers, options = ranked(int(lists[start, end - start - 1]))
             rank = numbers.index(chosen)
             swaps = _swaps(cache, path, place, numbers[:rank])

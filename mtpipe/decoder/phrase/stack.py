@@ -115,7 +115,7 @@ def add_node(stacks: Stacks, candidates: Array, edges: Array, number: int) -> No
         step, arc = candidates[link], arcs[count]
         arc.tail, arc.option, link = step.previous, step.option, step.loser
         arc.start, arc.end = edges[step.edge].start, edges[step.edge].end
-        arc.gain = step.score - nodes[step.previous].score
+        arc.gain, arc.second = step.score - nodes[step.previous].score, 0
         count += 1
     nodes[number + 1].first_arc = count
 
@@ -130,5 +130,5 @@ def write_path(hypotheses: Array, goal: int, arcs: Array, first: int) -> int:
     for arc in arcs[first:end][::-1]:
         step, number = hypotheses[number], hypotheses[number].previous
         arc.tail, arc.option, arc.start, arc.end = number, step.option, step.start, step.end
-        arc.gain = step.score - hypotheses[number].score
+        arc.gain, arc.second = step.score - hypotheses[number].score, 0
     return end
