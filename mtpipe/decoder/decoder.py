@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from mtpipe.decoder.chart.config import check_search
 from mtpipe.decoder.config import Config
 from mtpipe.decoder.explanation import Explained, explain
 from mtpipe.decoder.guide import Prefix
@@ -27,6 +28,7 @@ class Decoder:
         self, model: Model, config: Config, settings: Settings, encoding: str = "utf-8"
     ) -> None:
         """The encoding is that of the references, if translations are forced."""
+        check_search(model, config, settings)
         self.model, self.config, self.settings = model, config, settings
         self.inputs = Inputs(config, settings, encoding)
         self._writer = Writer(config, settings)

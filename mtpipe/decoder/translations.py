@@ -9,9 +9,10 @@ from mtpipe.decoder.features import registry
 from mtpipe.decoder.features.registry import Features
 from mtpipe.decoder.links import WordLinks
 from mtpipe.decoder.options import OptionStore
+from mtpipe.decoder.pieces import pieces_of
 from mtpipe.formats.fields import write_byte
 from mtpipe.jit import compiled, kernel
-from mtpipe.ragged import Array
+from mtpipe.ragged import Array, Ragged
 from mtpipe.vocabulary import LF
 
 
@@ -26,6 +27,8 @@ class Wanted(NamedTuple):
 
 
 class Phrase(NamedTuple):
+    """Or a piece of a hierarchical rule, with the whole rule's span."""
+
     start: int  # the source span
     end: int
     words: list[bytes]
@@ -44,33 +47,40 @@ class Translations(NamedTuple):
     inputs: Sequence[bytes] = ()  # with the phrases: the words of each one's path in a lattice
 
 
-@compiled
 def describe(
     features: Features, store: OptionStore, arcs: Array, starts: Array
 ) -> tuple[Array, Array, Array]:
     """For ragged rows of arcs: a line of text for each, and their feature values and scores."""
-    rows, size = len(starts) - 1, 0
-    for arc in arcs:
-        size += store.options[arc.option].entry_start - store.options[arc.option].text_start
+    return _describe(features, store, Ragged(arcs, starts), pieces_of(store, arcs, starts))
+
+
+@compiled
+def _describe(
+    features: Features, store: OptionStore, paths: Ragged, pieces: Ragged
+) -> tuple[Array, Array, Array]:
+    rows, size = len(paths.starts) - 1, 0
+    for piece in pieces.values:
+        size += piece.text_end - piece.text_start
     text, size = np.empty(size + rows, np.uint8), 0
     values, scores = np.zeros((rows, len(store.weights))), np.zeros(rows)
     for row in range(rows):
-        path = arcs[starts[row] : starts[row + 1]]
-        size = _write_line(store, path, text, size)
+        path = paths.values[paths.starts[row] : paths.starts[row + 1]]
+        own_pieces = pieces.values[pieces.starts[row] : pieces.starts[row + 1]]
+        size = _write_line(store, own_pieces, text, size)
         for arc in path:
             for column in range(len(store.weights)):
                 values[row, column] += store.values[arc.option, column]
         registry.add_values(features, path, store.options, store.values, values[row])
+        registry.add_text_values(features, own_pieces, store.options, values[row])
         for column, weight in enumerate(store.weights):
             scores[row] += weight * values[row, column]
     return text[:size], values, scores
 
 
 @kernel
-def _write_line(store: OptionStore, path: Array, text: Array, first: int) -> int:
+def _write_line(store: OptionStore, pieces: Array, text: Array, first: int) -> int:
     at = first
-    for arc in path:
-        option = store.options[arc.option]
-        for byte in store.text[option.text_start : option.entry_start]:
+    for piece in pieces:
+        for byte in store.text[piece.text_start : piece.text_end]:
             at = write_byte(text, at, byte)
     return write_byte(text, max(first, at - 1), LF)  # in place of the last word's space

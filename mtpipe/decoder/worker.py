@@ -1,19 +1,23 @@
 """One thread's decoder: its options and searches, and the steps from lines to translations."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from mtpipe.decoder.chart.config import within_span_limit
+from mtpipe.decoder.chart.matching import Rules
+from mtpipe.decoder.chart.searcher import ChartSearch
 from mtpipe.decoder.config import Config
 from mtpipe.decoder.graph import ARC, Graph, Search
 from mtpipe.decoder.guide import Prefix
-from mtpipe.decoder.links import word_links
+from mtpipe.decoder.links import source_positions, word_links
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.nbest import n_best
 from mtpipe.decoder.option_cache import OptionCache
 from mtpipe.decoder.phrase.searcher import PhraseSearch
+from mtpipe.decoder.pieces import pieces_of
 from mtpipe.decoder.prefix import Remainders, opening_links, remainders
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.source import Source
@@ -41,13 +45,15 @@ class Completed(NamedTuple):
 class Worker:
     def __init__(self, model: Model, config: Config, settings: Settings) -> None:
         self._config, self._settings = config, settings
-        self.cache = OptionCache(model, config, settings)
+        self.cache = OptionCache(model, config, within_span_limit(config, settings))
         self._spans = SpanOptions(self.cache, model, config, settings)
         self._search: tuple[Wanted, Search] | None = None
+        chart = config.hierarchical
+        self._chart = ChartSearch(self.cache, model, config, settings) if chart else None
 
     def decode(self, source: Source, wanted: Wanted) -> Decoded:
-        lists = self._spans.look_up(source)
-        paths, sizes = self._paths(lists, source.markup, wanted)
+        lists, rules = self._spans.retrying(lambda: self._look_up(source))
+        paths, sizes = self._paths(lists, source.markup, wanted, rules)
         found = self._describe(paths, sizes, wanted)
         return Decoded(found, lists, paths, offsets(sizes)[:-1].tolist())
 
@@ -71,7 +77,7 @@ class Worker:
         """The best translation of one line that starts with the prefix."""
 
         def prepare() -> Remainders:
-            lists = self._spans.look_up(source).values
+            lists = self._look_up(source)[0].values
             return remainders(self.cache, self._config, lists, source.markup[0], prefix)
 
         rest, store = self._spans.retrying(prepare), self.cache.store
@@ -84,6 +90,10 @@ class Worker:
         words = text.tobytes().split(b"\n")[best].split(b" ")
         return Completed(words, links, [left[i - 1] for i in unknown])
 
+    def _look_up(self, source: Source) -> tuple[Ragged, Rules | None]:
+        rules = self._chart.rules(source) if self._chart else None
+        return self._spans.find(source), rules
+
     def _search_for(self, wanted: Wanted) -> Search:
         """Only the latest is kept, since a wide search holds much memory."""
         if not self._search or self._search[0] != wanted:
@@ -91,13 +101,20 @@ class Worker:
         return self._search[1]
 
     def _paths(
-        self, lists: Ragged, markup: list[Markup], wanted: Wanted
+        self, lists: Ragged, markup: list[Markup], wanted: Wanted, rules: Rules | None = None
     ) -> tuple[Ragged, list[int]]:
         """The arcs of every translation, and how many translations each line has."""
+        if self._chart:
+            return self._n_best(self._chart.graphs(lists, rules, wanted), wanted)
         search = self._search_for(wanted)
         if wanted.size == 1:
             return search.best_paths(lists, markup), [1] * len(markup)
         graphs = (search.graph(lists.row(line), own) for line, own in enumerate(markup))
+        return self._n_best(graphs, wanted)
+
+    def _n_best(
+        self, graphs: Iterable[tuple[Graph, int]], wanted: Wanted
+    ) -> tuple[Ragged, list[int]]:
         found = [n_best(*own, self.cache.store, wanted.size, wanted.distinct) for own in graphs]
         # Joined as bytes, since NumPy is slow to concatenate records.
         arcs = np.frombuffer(bytearray().join(own.values.tobytes() for own in found), ARC)
@@ -105,11 +122,21 @@ class Worker:
         return Ragged(arcs, starts), [own.rows for own in found]
 
     def phrases(self, paths: Ragged) -> list[list[Phrase]]:
-        arcs = paths.values[["start", "end", "option"]].tolist()
-        known = {arc: self._phrase(*arc) for arc in set(arcs)}
-        phrases = list(map(known.__getitem__, arcs))
-        return [phrases[start:end] for start, end in itertools.pairwise(paths.starts.tolist())]
+        """In target order, and so one for each arc of the phrase search."""
+        pieces = pieces_of(self.cache.store, *paths)
+        rows = pieces.values[["option", "first", "stop", "start", "end"]].tolist()
+        gaps = map(tuple, pieces.values["gaps"].reshape(-1, 4).tolist())
+        keys = list(zip(rows, gaps))
+        known = {key: self._phrase(key[1], *key[0]) for key in set(keys)}
+        phrases = list(map(known.__getitem__, keys))
+        return [phrases[start:end] for start, end in itertools.pairwise(pieces.starts.tolist())]
 
-    def _phrase(self, start: int, end: int, option: int) -> Phrase:
+    def _phrase(
+        self, gaps: tuple[int, ...], option: int, first: int, stop: int, start: int, end: int
+    ) -> Phrase:
         words, links, unknown, _ = self.cache.target(option)
+        if any(gaps):
+            sources = source_positions(start, end, [gaps[:2], gaps[2:]])
+            own = [(i, j) for i, j in links if i < len(sources) and first <= j < stop]
+            words, links = words[first:stop], [(sources[i] - start, j - first) for i, j in own]
         return Phrase(start, end, words, links, unknown)

@@ -63,6 +63,12 @@ class Hooks(NamedTuple):
     extend: Kernel = None
     # (new, option, number): the hypothesis survived pruning, and now has this number.
     keep: Kernel = None
+    # (candidate, option): the chart's counterpart of the last five. The candidate puts hypotheses
+    # with the states `tails`, in target order or NONE, at the option's cuts. Add to its `gain`,
+    # mix into its `key`, and store its state under the number `state`. `begin` set state 0.
+    combine: Kernel = None
     # (phrases, options, option_values, values): `values` holds the sums over a translation's
     # options. Correct those that depend on context.
     add_values: Kernel = None
+    # (pieces, options, values): the same, for a feature that reads the words in their order.
+    add_text_values: Kernel = None

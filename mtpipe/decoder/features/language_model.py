@@ -1,19 +1,33 @@
-"""N-gram language models, behind a cache of the steps (state, word) -> (score, state).
+"""N-gram language models as a feature: their files, options, and the phrase search."""
 
-A state is a row of `LanguageModels.states`. The first rows are the cache; then come spare rows
-for a batch of candidates, the empty state and, for each model, the state of each hypothesis.
-"""
-
-import math
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from mtpipe.decoder.config import LM, Config, FileKind, Kind, switch
 from mtpipe.decoder.factors import next_token, part_of
+from mtpipe.decoder.features import lm_fragments
 from mtpipe.decoder.features.hooks import Files, Hooks, Room
-from mtpipe.decoder.records import BATCH, PhrasePair, record
+from mtpipe.decoder.features.lm_steps import (
+    BY_QUERY,
+    CACHE_ROWS,
+    EMPTY_STATE,
+    LEFT,
+    PLACE,
+    STEP,
+    WALK,
+    WORD,
+    LanguageModels,
+    State,
+    cache_row,
+    copy_state,
+    describe,
+    fill,
+    query_key,
+    state_of,
+    take_step,
+)
+from mtpipe.decoder.records import BATCH, PhrasePair
 from mtpipe.files import link_or_copy
 from mtpipe.formats.bilingual import MAX_TOKEN_BYTES, write_token
 from mtpipe.formats.moses_ini import Feature, Ini
@@ -26,61 +40,11 @@ from mtpipe.lm.query import (
     UNKNOWN_WORD,
     begin_state,
     prefetch_word,
-    score_word,
     word_id,
 )
 from mtpipe.ragged import Array, frozen
 
-State = np.uint32  # unsigned, which spares each access a test for negative indexes
-
-CACHE_BITS = 14
-CACHE_ROWS = 1 << CACHE_BITS
-EMPTY_STATE = CACHE_ROWS + 2 * BATCH
 _MOST_COPIED = 32 << 20  # bytes
-LN_10 = math.log(10)
-# Odd multipliers, for keys that take one multiplication a word.
-_BY_WORD, _BY_QUERY = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC6A4A7935BD1E995)
-
-STEP = record(
-    ("query", "u8"),
-    ("state_key", "u8"),
-    ("logprob", "f4"),
-    ("state_words", "i2"),
-    ("batch", "u2"),  # the last that used it, and which may not evict it
-)
-# A candidate on its way through the words of its option.
-WALK = record(
-    ("query", "u8"),
-    ("candidate", "u4"),
-    ("next", "u4"),  # in `LanguageModels.words`
-    ("end", "u4"),
-    ("word", "u4"),
-    ("state", "u4"),
-    ("following", "u4"),  # the state after the word
-)
-# A target word of an option, as one model sees it when the option stands alone.
-WORD = record(("id", "u4"), ("logprob", "f4"), ("state_key", "u8"))
-PLACE = record(
-    ("column", "i4"),
-    ("unknown_column", "i4"),  # for the count of words that the model lacks
-    ("weight", "f8"),
-    ("unknown_weight", "f8"),
-    ("part", "i4"),  # of each token
-    ("bilingual", "?"),
-    ("only_falls", "?"),  # no word can add to the score
-)
-
-
-class LanguageModels(NamedTuple):
-    models: tuple[Model, ...]
-    places: Array
-    words: Array  # (word, model)
-    steps: Array  # how each state came about
-    states: Array
-    walks: Array
-    misses: Array  # those walks whose step is not cached
-    batch: Array  # its number
-    token: Array  # room to spell a bilingual token
 
 
 def _score_count(ini: Ini, feature: Feature) -> int:
@@ -116,7 +80,7 @@ def _load(config: Config, files: Files) -> LanguageModels:
     models, none = tuple(files[feature.name] for feature in features), np.empty(0)
     scratch = np.empty(BATCH, WALK), np.empty(BATCH, np.uint32), np.zeros(1, np.uint16)
     token = np.empty(MAX_TOKEN_BYTES, np.uint8)
-    return LanguageModels(models, places, none, none, none, *scratch, token)
+    return LanguageModels(models, places, none, none, none, none, *scratch, token)
 
 
 def _with_room(lms: LanguageModels, room: Room) -> LanguageModels:
@@ -125,47 +89,8 @@ def _with_room(lms: LanguageModels, room: Room) -> LanguageModels:
     steps = np.zeros(EMPTY_STATE + 1 + room.hypotheses * count, STEP)
     states = np.empty((len(steps), max(model.order for model in lms.models)), CONTEXT)
     steps[EMPTY_STATE]["state_key"], states[EMPTY_STATE, 0]["word"] = SEED, NO_WORD
-    return lms._replace(words=words, steps=steps, states=states)
-
-
-@kernel
-def _state_of(lms: LanguageModels, hypothesis: int, model: int) -> State:
-    return np.uint32(EMPTY_STATE + 1 + hypothesis * len(lms.models) + model)
-
-
-@kernel
-def _query(lms: LanguageModels, model: int, state: State, word: int) -> np.uint64:
-    return (lms.steps[state].state_key + np.uint64(word * len(lms.models) + model)) * _BY_QUERY
-
-
-@kernel
-def _cache_row(query: np.uint64) -> State:
-    return np.uint32(query >> np.uint64(64 - CACHE_BITS))
-
-
-@kernel
-def _step(lms: LanguageModels, model: int, state: State, word: int) -> State:
-    """The state after the word; its row of `steps` has the score. Later steps may evict it."""
-    query = _query(lms, model, state, word)
-    row = np.uint32(_cache_row(query) ^ (_cache_row(query) == state))
-    if lms.steps[row].query != query:
-        _fill(lms.models[model], lms.states[state], word, lms.states[row], lms.steps[row])
-        lms.steps[row].query = query
-    return row
-
-
-@kernel(forceinline=False)
-def _fill(model: Model, state: Array, word: int, following: Array, step: np.record) -> None:
-    step.logprob = score_word(model, state, word, following)[0] * LN_10
-    _describe(following, step)
-
-
-@kernel
-def _describe(state: Array, step: np.record) -> None:
-    key, words = SEED, 0
-    while state[words].word != NO_WORD:
-        key, words = (key + np.uint64(state[words].word)) * _BY_WORD, words + 1
-    step.state_key, step.state_words = key, words
+    lefts = np.empty(states.shape, LEFT)
+    return lms._replace(words=words, steps=steps, states=states, lefts=lefts)
 
 
 @kernel
@@ -179,10 +104,12 @@ def _score_alone(
         for position in range(option.words):
             if option.estimate < floor and place.only_falls:
                 return
+            if position == option.cuts[0] or position == option.cuts[1]:
+                state = np.uint32(EMPTY_STATE)  # what fills a gap is not known yet
             start, end, following = next_token(pair.target, following, place.part)
             word = lms.words[option.first_word + position, model]
             word.id = _word_id(lms, model, pair, position, start, end)
-            state = _step(lms, model, state, word.id)
+            state = take_step(lms, model, state, word.id)
             word.logprob, word.state_key = lms.steps[state].logprob, lms.steps[state].state_key
             unknown = word.id == UNKNOWN_WORD
             values[place.column] += word.logprob
@@ -204,9 +131,10 @@ def _word_id(
 @kernel
 def _begin(lms: LanguageModels, empty: np.record) -> None:
     for model in range(len(lms.models)):
-        state = _state_of(lms, 0, model)
+        state = state_of(lms, 0, model)
         begin_state(lms.models[model], lms.states[state])
-        _describe(lms.states[state], lms.steps[state])
+        describe(lms.states[state], lms.steps[state])
+        lms.lefts[state, 0].id = lm_fragments.CLOSED
 
 
 @kernel
@@ -231,10 +159,10 @@ def _start_walks(
     count = 0
     for number, candidate in enumerate(candidates):
         option, walk = options[candidate.option], lms.walks[np.uint64(count)]
-        walk.candidate, walk.state = number, _state_of(lms, candidate.previous, model)
+        walk.candidate, walk.state = number, state_of(lms, candidate.previous, model)
         walk.next, walk.end = option.first_word, option.first_word + option.words
         prefetch(lms.words, option.first_word * len(lms.models) + model)
-        candidate.key *= _BY_QUERY
+        candidate.key *= BY_QUERY
         if option.words or last:
             count += 1
         else:
@@ -248,10 +176,10 @@ def _step_together(lms: LanguageModels, model: int, walks: Array, spare_rows: in
     lm, batch, misses = lms.models[model], lms.batch[0], 0
     for walk in walks:
         walk.word = lms.words[walk.next, model].id if walk.next < walk.end else lm.end
-        walk.query = _query(lms, model, walk.state, walk.word)
-        prefetch(lms.steps, _cache_row(walk.query))
+        walk.query = query_key(lms, model, walk.state, walk.word)
+        prefetch(lms.steps, cache_row(walk.query))
     for number, walk in enumerate(walks):
-        row = _cache_row(walk.query)
+        row = cache_row(walk.query)
         missed = lms.steps[row].query != walk.query
         row = np.uint32(spare_rows + number) if missed & (lms.steps[row].batch == batch) else row
         walk.following, lms.steps[row].query, lms.steps[row].batch = row, walk.query, batch
@@ -261,7 +189,7 @@ def _step_together(lms: LanguageModels, model: int, walks: Array, spare_rows: in
         prefetch_word(lm, lms.states[walks[number].state], walks[number].word)
     for number in lms.misses[:misses]:
         walk, row = walks[number], walks[number].following
-        _fill(lm, lms.states[walk.state], walk.word, lms.states[row], lms.steps[row])
+        fill(lm, lms.states[walk.state], walk.word, lms.states[row], lms.steps[row])
 
 
 @kernel
@@ -291,33 +219,30 @@ def _charge(
 @kernel
 def _keep(lms: LanguageModels, new: np.record, option: np.record, number: int) -> None:
     for model in range(len(lms.models)):
-        state = _after(lms, model, _state_of(lms, new.previous, model), option, 0.0)[0]
-        kept = _state_of(lms, number, model)
-        lms.steps[kept] = lms.steps[state]
-        for i in range(lms.states.shape[1]):
-            lms.states[kept, i] = lms.states[state, i]
+        state, first = state_of(lms, new.previous, model), option.first_word
+        state = _after(lms, model, state, first, first + option.words, 0.0)[0]
+        copy_state(lms, state, state_of(lms, number, model))
 
 
 @kernel
 def _after(
-    lms: LanguageModels, model: int, state: State, option: np.record, total: float
+    lms: LanguageModels, model: int, state: State, first: int, stop: int, total: float
 ) -> tuple[State, float]:
-    """The state after the option's words, and the total with their log probability added."""
-    for i in range(option.first_word, option.first_word + option.words):
-        state = _step(lms, model, state, lms.words[i, model].id)
+    """The state after those of the options' words, and the total with their log probability."""
+    for i in range(first, stop):
+        state = take_step(lms, model, state, lms.words[i, model].id)
         total += lms.steps[state].logprob
     return state, total
 
 
 @kernel
-def _add_values(
-    lms: LanguageModels, phrases: Array, options: Array, option_values: Array, values: Array
-) -> None:
+def _add_text_values(lms: LanguageModels, pieces: Array, options: Array, values: Array) -> None:
     for model in range(len(lms.models)):
-        state, total = _state_of(lms, 0, model), 0.0
-        for phrase in phrases:
-            state, total = _after(lms, model, state, options[phrase.option], total)
-        total += lms.steps[_step(lms, model, state, lms.models[model].end)].logprob
+        state, total = state_of(lms, 0, model), 0.0
+        for piece in pieces:
+            first = options[piece.option].first_word
+            state, total = _after(lms, model, state, first + piece.first, first + piece.stop, total)
+        total += lms.steps[take_step(lms, model, state, lms.models[model].end)].logprob
         values[lms.places[model].column] = total
 
 
@@ -340,5 +265,6 @@ HOOKS = Hooks(
     begin=_begin,
     score_candidates=_score_candidates,
     keep=_keep,
-    add_values=_add_values,
+    combine=lm_fragments.combine,
+    add_text_values=_add_text_values,
 )

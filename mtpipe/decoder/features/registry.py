@@ -7,6 +7,8 @@ from mtpipe.decoder.config import Config
 from mtpipe.decoder.features import (
     backoff,
     distortion,
+    gaps,
+    glue,
     inputs,
     junctions,
     language_model,
@@ -20,12 +22,14 @@ from mtpipe.jit import kernel
 
 FEATURES = (
     phrase_table.HOOKS,
+    glue.HOOKS,
     inputs.HOOKS,
     penalties.HOOKS,
     backoff.HOOKS,
     lexicon.HOOKS,
     distortion.HOOKS,
     reordering.HOOKS,
+    gaps.HOOKS,
     language_model.HOOKS,  # last to score an option: it gives up on one that is left too low
     junctions.HOOKS,
 )
@@ -75,4 +79,6 @@ score_edge = _for_all("score_edge")
 score_candidates = _for_all("score_candidates")
 extend = _for_all("extend")
 keep = _for_all("keep")
+combine = _for_all("combine")
 add_values = _for_all("add_values")
+add_text_values = _for_all("add_text_values")

@@ -1,0 +1,254 @@
+"""Cube pruning over a forest (Chiang 2007), which fills each cell with its best hypotheses.
+
+An edge's options and the hypotheses of its tails are each sorted, and span a cube of candidates.
+Those are drawn best first from all of a cell's cubes, and only then scored in context.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtpipe.decoder.chart.beam import Beam
+from mtpipe.decoder.chart.forest import TREE, Forest
+from mtpipe.decoder.features import registry
+from mtpipe.decoder.features.glue import BEGIN, END
+from mtpipe.decoder.features.registry import HYPOTHESIS_FIELDS, Features
+from mtpipe.decoder.graph import ARC, NODE, Graph
+from mtpipe.decoder.options import OptionStore
+from mtpipe.decoder.phrase import bucket_queue
+from mtpipe.decoder.phrase.bucket_queue import BucketQueue, new_queue
+from mtpipe.decoder.records import NONE, record
+from mtpipe.hashing import EMPTY, SEED, find_slot, mix, new_index
+from mtpipe.jit import compiled, kernel
+from mtpipe.ragged import Array
+
+# A point of a cube.
+CANDIDATE = record(
+    ("score", "f8"),
+    ("gain", "f8"),  # the part of that which comes from context
+    ("key", "u8"),  # of its state: those that share one are recombined
+    ("edge", "u4"),
+    ("rank", "u4"),  # in `OptionStore.ranked`
+    ("nodes", "u4", 2),  # its tails, in source order,
+    ("tails", "i4", 2),  # and their states, in target order
+    ("state", "i4"),  # the number under which the features store its own
+    ("loser", "i4"),  # the next candidate with the same state
+    ("last", "?"),  # the sentence ends with it
+)
+SIZES = record(*((name, "i8") for name in ("candidates", "winners", "states", "nodes")))
+
+
+class Workspace(NamedTuple):
+    graph: Graph
+    with_losers: bool  # as arcs, for an n-best list
+    states: Array  # of each node
+    candidates: Array  # those of the cell being filled
+    queue: BucketQueue
+    keys: Array  # an index from a key to the best candidate with it
+    winners: Array  # the slots of that that are in use
+    empty: Array  # the hypothesis that features begin with
+    sizes: Array
+
+
+def new_workspace(beam: Beam, states: int, edges: int, with_losers: bool) -> Workspace:
+    """For a search that makes so many states, and whose largest cell has so many edges."""
+    pops = int(beam.pop_limit * beam.glue)
+    candidates = edges + 3 * pops
+    return Workspace(
+        Graph(np.empty(states + 1, NODE), np.empty(states * (1 + 3 * with_losers), ARC)),
+        with_losers,
+        np.empty(states, np.int32),
+        np.empty(candidates, CANDIDATE),
+        new_queue(candidates),
+        new_index(2 * pops),
+        np.empty(pops, np.uint32),
+        np.zeros(1, record(*HYPOTHESIS_FIELDS)),
+        np.zeros(1, SIZES),
+    )
+
+
+@compiled
+def search(
+    forest: Forest, store: OptionStore, features: Features, beam: Beam, work: Workspace
+) -> int:
+    """Returns the graph's last node, or NONE if the workspace is too small."""
+    cells, sizes, nodes = forest.cells, work.sizes[0], work.graph.nodes
+    registry.begin(features, work.empty[0])
+    nodes[0].score = nodes[0].first_arc = nodes[1].first_arc = 0
+    work.states[0], cells[0].stop_node, sizes.states, sizes.nodes = NONE, 1, 1, 1
+    for number in range(1, len(cells) - 1):
+        cell = cells[number]
+        cell.first_node = cell.stop_node = sizes.nodes
+        narrowing = beam.narrowing * (cells[-2].inside - cell.inside - cell.outside)
+        if cell.glue != TREE:
+            narrowing = 0
+        if narrowing <= beam.cell_width:
+            if not _has_room(beam, work):
+                return NONE
+            best = _fill(forest, store, features, beam, work, number, narrowing)
+            _keep(store, beam, work, cell, best, narrowing)
+    return sizes.nodes - 1
+
+
+@kernel
+def _has_room(beam: Beam, work: Workspace) -> bool:
+    sizes, (nodes, arcs) = work.sizes[0], work.graph
+    free = min(len(work.states) - sizes.states, len(arcs) - nodes[sizes.nodes].first_arc)
+    return free > len(work.winners)
+
+
+@kernel
+def _fill(
+    forest: Forest,
+    store: OptionStore,
+    features: Features,
+    beam: Beam,
+    work: Workspace,
+    number: int,
+    narrowing: float,
+) -> float:
+    """Score the cell's most promising candidates. Returns the best score."""
+    cell, best, bucket = forest.cells[number], -np.inf, 0
+    top = _queue_corners(forest, store, beam, work, number)
+    work.sizes[0].winners = 0
+    for _ in range(beam.pop_limit if cell.glue == TREE else len(work.winners)):
+        drawn, bucket = bucket_queue.pop(work.queue, bucket)
+        deepest = (top - best + beam.pop_width - narrowing) * beam.buckets_per_point
+        if drawn == NONE or bucket > deepest:
+            break
+        new = work.candidates[np.uint64(drawn)]
+        _score(store, features, work, cell, new)
+        best = max(best, new.score)
+        if new.score >= best - beam.cell_width + narrowing:
+            _recombine(work, drawn)
+        _queue_neighbours(forest, store, beam, work, new, top, bucket)
+    return best
+
+
+@kernel
+def _queue_corners(
+    forest: Forest, store: OptionStore, beam: Beam, work: Workspace, number: int
+) -> float:
+    """Start with the best corner of each cube. Returns the score at the top of the queue."""
+    cells, sizes, top = forest.cells, work.sizes[0], -np.inf
+    sizes.candidates = 0
+    for edge in range(cells[number].first_edge, cells[number + 1].first_edge):
+        own = forest.edges[np.uint64(edge)]
+        first, second = cells[np.uint64(own.tails[0])], cells[np.uint64(own.tails[1])]
+        if first.first_node < first.stop_node and second.first_node < second.stop_node:
+            rank = store.lists[np.uint64(own.options)].first
+            top = max(top, _propose(store, work, edge, rank, first.first_node, second.first_node))
+    top += beam.cell_width * 0.25 if beam.cell_width < 1e9 else 0.0
+    bucket_queue.clear(work.queue)
+    for corner in range(sizes.candidates):
+        depth = (top - work.candidates[np.uint64(corner)].score) * beam.buckets_per_point
+        bucket_queue.push(work.queue, corner, depth, 0)
+    return top
+
+
+@kernel
+def _propose(
+    store: OptionStore, work: Workspace, edge: int, rank: int, first: int, second: int
+) -> float:
+    """Add a candidate, and return its score out of context."""
+    new, nodes = work.candidates[np.uint64(work.sizes[0].candidates)], work.graph.nodes
+    new.edge, new.rank, new.nodes[0], new.nodes[1] = edge, rank, first, second
+    new.score = store.ranked[new.rank].score + nodes[new.nodes[0]].score + nodes[new.nodes[1]].score
+    work.sizes[0].candidates += 1
+    return new.score
+
+
+@kernel
+def _queue_neighbours(
+    forest: Forest,
+    store: OptionStore,
+    beam: Beam,
+    work: Workspace,
+    old: np.record,
+    top: float,
+    bucket: int,
+) -> None:
+    """Step along an axis only from the start of all before it, so that no point comes twice."""
+    edge = forest.edges[old.edge]
+    options = store.lists[np.uint64(edge.options)]
+    first, second = forest.cells[np.uint64(edge.tails[0])], forest.cells[np.uint64(edge.tails[1])]
+    for axis in range(3):
+        one, other = old.nodes[0] + (axis == 0), old.nodes[1] + (axis == 1)
+        rank = old.rank + (axis == 2)
+        if one < first.stop_node and other < second.stop_node:
+            if rank < options.first + options.options:
+                guess = (
+                    _propose(store, work, old.edge, rank, one, other) + beam.inherited * old.gain
+                )
+                depth = (top - guess) * beam.buckets_per_point
+                bucket_queue.push(work.queue, work.sizes[0].candidates - 1, depth, bucket)
+        if axis < 2 and old.nodes[axis] != (second if axis else first).first_node:
+            break
+
+
+@kernel
+def _score(
+    store: OptionStore, features: Features, work: Workspace, cell: np.record, new: np.record
+) -> None:
+    option, nodes = store.options[store.ranked[new.rank].number], work.graph.nodes
+    for side in range(2):
+        new.tails[side] = work.states[new.nodes[side ^ option.swapped]]
+    if cell.glue == BEGIN:
+        new.tails[0] = 0
+    new.state, new.gain, new.key, new.last = work.sizes[0].states, 0, SEED, cell.glue == END
+    registry.combine(features, new, option)
+    new.score = option.estimate + new.gain + nodes[new.nodes[0]].score + nodes[new.nodes[1]].score
+
+
+@kernel
+def _recombine(work: Workspace, number: int) -> None:
+    """File a candidate under its state. A loser is remembered for the graph."""
+    new, sizes = work.candidates[np.uint64(number)], work.sizes[0]
+    key = SEED if new.last else mix(SEED, new.key)  # nothing follows the last, so all are alike
+    place = find_slot(work.keys, key)
+    slot = work.keys[place]
+    if slot.key == EMPTY:
+        slot.key, slot.value, new.loser = key, number, NONE
+        work.winners[sizes.winners] = place
+        sizes.winners += 1
+        sizes.states += 1
+        return
+    old = work.candidates[np.uint64(slot.value)]
+    if new.score > old.score:
+        new.state, new.loser, slot.value = old.state, slot.value, number
+    else:
+        new.loser, old.loser = old.loser, number
+
+
+@kernel
+def _keep(
+    store: OptionStore, beam: Beam, work: Workspace, cell: np.record, best: float, narrowing: float
+) -> None:
+    """Make nodes of the best candidates, in order."""
+    bucket_queue.clear(work.queue)
+    for place in work.winners[: work.sizes[0].winners]:
+        slot = work.keys[place]
+        slot.key, shortfall = EMPTY, best - work.candidates[np.uint64(slot.value)].score
+        if shortfall <= beam.cell_width - narrowing:
+            bucket_queue.push(work.queue, slot.value, shortfall * beam.buckets_per_point, 0)
+    bucket = 0
+    for _ in range(beam.cell_size if cell.glue == TREE else int(beam.cell_size * beam.glue)):
+        winner, bucket = bucket_queue.pop(work.queue, bucket)
+        if winner == NONE:
+            break
+        _add_node(store, work, cell, winner)
+    work.sizes[0].nodes = cell.stop_node
+
+
+@kernel
+def _add_node(store: OptionStore, work: Workspace, cell: np.record, link: int) -> None:
+    (nodes, arcs), number = work.graph, cell.stop_node
+    nodes[number].score = work.candidates[link].score
+    work.states[number], count = work.candidates[link].state, nodes[number].first_arc
+    while link != NONE:
+        own, arc = work.candidates[link], arcs[count]
+        arc.tail, arc.second, arc.option = own.nodes[0], own.nodes[1], store.ranked[own.rank].number
+        arc.gain = own.score - nodes[own.nodes[0]].score - nodes[own.nodes[1]].score
+        arc.start, arc.end = cell.start, cell.end
+        link, count = own.loser if work.with_losers else NONE, count + 1
+    nodes[number + 1].first_arc, cell.stop_node = count, number + 1
