@@ -6,6 +6,7 @@ each become a shorter line for the usual search: one word, whose only option is 
 the source words that are left.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
@@ -15,10 +16,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.decoder.config import LM, REORDERING, Config
-from mtpipe.decoder.guide import Prefix
+from mtpipe.decoder.guide import OPENING, Prefix
 from mtpipe.decoder.option_cache import OptionCache, Proposals
 from mtpipe.decoder.records import NONE
-from mtpipe.formats.xml_input import Markup
+from mtpipe.decoder.source import Source
+from mtpipe.formats.xml_input import Markup, split
 from mtpipe.ragged import Array, Ragged, offsets
 from mtpipe.text.filters import Memo
 
@@ -53,12 +55,13 @@ class Remainders(NamedTuple):
     openings: list[Opening]
     positions: list[list[int]]  # of the source words that are left
     lists: Ragged
-    markup: list[Markup]
+    source: Source
 
 
 def remainders(
-    cache: OptionCache, config: Config, lists: Array, markup: Markup, prefix: Prefix
+    cache: OptionCache, config: Config, lists: Array, source: Source, prefix: Prefix
 ) -> Remainders:
+    """Of a source of one line."""
     openings = _PrefixSearch(cache, config, lists, prefix).best()
     tokens = [[t for step in own.steps for t in _tokens(cache, step)] for own in openings]
     blank = cache.blank_values(len(tokens)), np.empty((len(tokens), 0), np.float32)
@@ -66,10 +69,22 @@ def remainders(
     positions = [[i for i in range(len(lists)) if not own.covered >> i & 1] for own in openings]
     firsts = cache.add_lists(options, [1] * len(tokens))
     lines = [_line(first, left, lists) for first, left in zip(firsts, positions)]
-    walls = [{1, *(1 + np.searchsorted(left, markup.walls)).tolist()} for left in positions]
-    marked = [Markup(walls=sorted(own - {len(line)})) for own, line in zip(walls, lines)]
+    marked = [_markup(split(source.lines[:-1]), source.markup[0], left) for left in positions]
+    text = b"".join(b" ".join(own.words) + b"\n" for own in marked)
     joined = Ragged(np.concatenate(lines), offsets(list(map(len, lines))))
-    return Remainders(openings, positions, joined, marked)
+    return Remainders(openings, positions, joined, Source(text, marked))
+
+
+def _markup(words: list[bytes], whole: Markup, left: list[int]) -> Markup:
+    """Rules with gaps are matched afresh, so they must know which words are spoken for."""
+
+    def moved(position: int) -> int:
+        return 1 + bisect_left(left, position)
+
+    walls = sorted({1, *map(moved, whole.walls)} - {1 + len(left)})
+    given = (own._replace(start=moved(own.start), end=moved(own.end)) for own in whole.translations)
+    kept = [own for own in given if own.start < own.end]
+    return Markup([OPENING, *(words[i] for i in left)], kept, walls, mode=whole.mode)
 
 
 def _tokens(cache: OptionCache, step: Step) -> list[bytes]:

@@ -34,6 +34,7 @@ class Decoded(NamedTuple):
     lists: Ragged  # for each line: the options of its spans, by start and length - 1
     paths: Ragged  # the arcs of every translation
     best: list[int]  # each line's first path
+    rules: Rules | None = None  # those with gaps, if the model is hierarchical
 
 
 class Completed(NamedTuple):
@@ -55,7 +56,7 @@ class Worker:
         lists, rules = self._spans.retrying(lambda: self._look_up(source))
         paths, sizes = self._paths(lists, source.markup, wanted, rules)
         found = self._describe(paths, sizes, wanted)
-        return Decoded(found, lists, paths, offsets(sizes)[:-1].tolist())
+        return Decoded(found, lists, paths, offsets(sizes)[:-1].tolist(), rules)
 
     def translate(self, source: Source, wanted: Wanted) -> list[Translations]:
         return self.decode(source, wanted).translations
@@ -76,12 +77,13 @@ class Worker:
     def complete(self, source: Source, prefix: Prefix) -> Completed:
         """The best translation of one line that starts with the prefix."""
 
-        def prepare() -> Remainders:
-            lists = self._look_up(source)[0].values
-            return remainders(self.cache, self._config, lists, source.markup[0], prefix)
+        def prepare() -> tuple[Remainders, Rules | None]:
+            lists = self._spans.find(source).values
+            rest = remainders(self.cache, self._config, lists, source, prefix)
+            return rest, self._chart.rules(rest.source) if self._chart else None
 
-        rest, store = self._spans.retrying(prepare), self.cache.store
-        paths, _ = self._paths(rest.lists, rest.markup, Wanted(links=True))
+        (rest, rules), store = self._spans.retrying(prepare), self.cache.store
+        paths, _ = self._paths(rest.lists, rest.source.markup, Wanted(links=True), rules)
         text, _, scores = describe(self.cache.features, store, *paths)
         best = int(np.argmax(scores + [opening.score for opening in rest.openings]))
         (pairs, unknown), left = word_links(store, paths)[best], rest.positions[best]
