@@ -5,9 +5,12 @@ const COLOURS = 5;
 function drawExplanation(explanation, directions, shownRivals) {
   const [source, target, links, unknown, phrases, shares, runnersUp, attention] = explanation;
   const sides = { source, target, directions, unknown: new Set(unknown) };
+  const nodes = nodesOf(phrases), roots = nodes.filter((node) => !node.parent), nested = roots.length < nodes.length;
   const panel = element("div", { class: "explanation" },
-    links.length > 0 && part("Links to the source", "", diagram(sides, phrases)),
-    phrases.length > 0 && part("Phrases, and the options that lost", "", phraseTable(sides, phrases, shownRivals)),
+    links.length > 0 && part("Links to the source", "", diagram(sides, roots)),
+    nested && part("Derivation", "", derivation(sides, roots)),
+    nodes.length > 0 && part(`${nested ? "Rules" : "Phrases"}, and the options that lost`, "",
+      phraseTable(sides, nodes, shownRivals)),
     shares.length > 0 && part("Each feature’s share of the score", "half", shareTable(shares)),
     runnersUp.length > 0 && part("Runners-up", "half", [runnersUp.map((r) => runnerUp(r, sides)),
       note(element("span", { class: "changed" }, "Orange words"), " differ from the translation, or stand elsewhere in it.")]),
@@ -40,16 +43,55 @@ function wordsOf(sides, side, [start, end]) {
   });
 }
 
+/** The phrases as nodes of trees. A node's children are in the order of the translation. */
+function nodesOf(phrases) {
+  const nodes = [];
+  for (const [n, [source, target, gain, chosen, rivals, losses, above]] of phrases.entries()) {
+    const parent = nodes[above], depth = parent ? parent.depth + 1 : 0;
+    nodes.push({ n, source, target, gain, chosen, rivals, losses, parent, depth, children: [] });
+    parent?.children.push(nodes[n]);
+  }
+  return nodes;
+}
+
+const inOrder = (nodes, side) => [...nodes].sort((a, b) => a[side][0] - b[side][0]);
+const gapOf = (node) => `[${inOrder(node.parent.children, "source").indexOf(node) + 1}]`;
+const marksOf = (node, name) => ({ class: `${name} c${node.n % COLOURS}`, "data-phrase": node.n });
+
+/** The words of a span, with what `draw` makes of each of the nodes that lie in it. */
+function around(sides, side, [at, end], nodes, draw) {
+  const parts = inOrder(nodes.filter((node) => node[side][0] < node[side][1]), side).flatMap((node) => {
+    const before = wordsOf(sides, side, [at, node[side][0]]);
+    at = node[side][1];
+    return [...before, draw(node)];
+  });
+  return [...parts, ...wordsOf(sides, side, [at, end])];
+}
+
+function sourceSide(sides, node) {
+  const parts = around(sides, "source", node.source, node.children, gapOf);
+  return element("bdi", { dir: sides.directions.source }, parts.map((part) => [part, " "]));
+}
+
+function derivation(sides, roots) {
+  const { target } = sides.directions;
+  const tree = (node) => element("li", {},
+    element("div", marksOf(node, "rule"), node.parent && element("small", {}, gapOf(node)),
+      sourceSide(sides, node), element("b", { dir: target }, node.chosen[0] || "(nothing)")),
+    node.children.length > 0 && element("ul", {}, node.children.map(tree)));
+  return [
+    element("div", { tabindex: 0, dir: target, style: "overflow-x: auto" }, element("ul", { class: "trees" }, roots.map(tree))),
+    note("Each rule has its source side above its target side, and below it what fills its gaps, [1] and [2]. " +
+      "Separate trees are joined in the order of the source."),
+  ];
+}
+
 /** Both rows run the translation's way, so that links cross only where words were reordered. */
-function diagram(sides, phrases) {
-  const rows = ["source", "target"].map((side, field) => {
-    const spans = phrases.length ? phrases.map((p) => p[field]) : sides[side].map((_, i) => [i, i + 1]);
-    const boxes = [...spans.entries()].filter(([, [start, end]]) => start < end)
-      .sort((a, b) => a[1][0] - b[1][0])
-      .map(([n, span]) => element("span",
-        phrases.length ? { class: `phrase c${n % COLOURS}`, "data-phrase": n } : { class: "phrase" },
-        wordsOf(sides, side, span)));
-    return element("div", {}, boxes);
+function diagram(sides, roots) {
+  const rows = ["source", "target"].map((side) => {
+    const box = (node) => element("span", marksOf(node, "phrase"), around(sides, side, node[side], node.children, box));
+    const parts = around(sides, side, [0, sides[side].length], roots, box);
+    return element("div", {}, roots.length ? parts : parts.map((word) => element("span", { class: "phrase" }, word)));
   });
   const { source, target } = sides.directions;
   return [
@@ -93,15 +135,15 @@ function lostOptions(rivals, losses, least, direction) {
     element("details", {}, element("summary", {}, `and ${all.length - shown} more`), all.slice(shown))];
 }
 
-function phraseTable(sides, phrases, shownRivals) {
-  const { source, target } = sides.directions;
-  const rows = phrases.map(([span, , gain, chosen, rivals, losses], n) =>
-    element("tr", { "data-phrase": n, tabindex: 0 },
-      element("td", { class: "text" }, element("i", { class: `key c${n % COLOURS}` }),
-        element("bdi", { dir: source }, wordsOf(sides, "source", span).map((word) => [word, " "]))),
-      element("td", { class: "text" }, element("b", {}, optionText(chosen, target))),
-      element("td", {}, signed(gain)),
-      element("td", { class: "text" }, lostOptions(rivals, losses, shownRivals, target))));
+function phraseTable(sides, nodes, shownRivals) {
+  const { target } = sides.directions;
+  const rows = nodes.map((node) =>
+    element("tr", { "data-phrase": node.n, tabindex: 0 },
+      element("td", { class: "text", style: `padding-left: ${0.7 * node.depth}rem` },
+        element("i", { class: `key c${node.n % COLOURS}` }), sourceSide(sides, node)),
+      element("td", { class: "text" }, element("b", {}, optionText(node.chosen, target))),
+      element("td", {}, signed(node.gain)),
+      element("td", { class: "text" }, lostOptions(node.rivals, node.losses, shownRivals, target))));
   const titles = ["Source", "Chosen", "In place", "Lost"];
   return [
     element("table", { class: "dense phrases" },

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import starmap, zip_longest
 from pathlib import Path
@@ -10,7 +11,7 @@ from mtpipe.documents.matches import MIN_MATCH
 from mtpipe.files import TextFile, join_lines
 from mtpipe.report.explainer import ExplainedLine, Explainer
 from mtpipe.report.settings import RIVALS
-from mtpipe.system.engines.explanation import Attention, Explanation, Loss, Option
+from mtpipe.system.engines.explanation import Attention, Explanation, Loss, Option, Span
 
 _BAR, _LEAST_ATTENTION = 20, 0.1
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")  # could command the terminal
@@ -64,11 +65,29 @@ def _source(sentence: Explanation, positions: Iterable[int]) -> str:
 
 
 def _phrases(sentence: Explanation) -> Iterator[Row]:
-    for source, _, gain, chosen, rivals, losses in sentence.phrases:
+    """Rules are drawn as trees, with the children in the order of the translation."""
+    children, stems = defaultdict(list), {}
+    for phrase in sentence.phrases:
+        children[phrase.parent].append(phrase.source)
+    for number, (source, _, gain, chosen, rivals, losses, parent) in enumerate(sentence.phrases):
+        branch = stems[number] = ""
+        if parent >= 0:
+            last, gap = source == children[parent][-1], sorted(children[parent]).index(source) + 1
+            branch = f"{stems[parent]}{'└' if last else '├'}{gap} "
+            stems[number] = stems[parent] + ("   " if last else "│  ")
+        side = _source_side(sentence, source, sorted(children[number]))
         shown = rivals[: max(RIVALS, len(losses))]
         more = len(rivals) - len(shown)
         lost = [*starmap(_option, zip_longest(shown, losses)), *[f"{more} more"] * (more > 0)]
-        yield _source(sentence, range(*source)), _option(chosen), f"{gain:+.2f}", "; ".join(lost)
+        yield branch + side, _option(chosen), f"{gain:+.2f}", "; ".join(lost)
+
+
+def _source_side(sentence: Explanation, span: Span, gaps: list[Span]) -> str:
+    parts, at = [], span[0]
+    for number, (start, end) in enumerate(gaps, 1):
+        parts += _source(sentence, range(at, start)), f"[{number}]"
+        at = end
+    return " ".join(filter(None, [*parts, _source(sentence, range(at, span[1]))]))
 
 
 def _option(option: Option, loss: Loss | None = None) -> str:

@@ -2,6 +2,7 @@ import pytest
 
 from mtpipe.decoder.decoder import Decoder
 from mtpipe.decoder.translations import Wanted
+from tests.decoder import toy_grammar
 from tests.decoder.toy import random_sentence, random_toy, text_of
 
 
@@ -30,10 +31,10 @@ def test_choices_and_runners_up_are_the_models(tmp_path, seed):
             best[text] = score
         assert found.scores == pytest.approx(sorted(best.values())[::-1][:4], abs=1e-3)
         assert sum(choice.gain for choice in choices) == pytest.approx(found.scores[0], abs=1e-3)
-        for phrase, choice in zip(found.phrases[0], choices, strict=True):
-            source = tuple(words[phrase.start : phrase.end])
+        for choice in choices:
+            source = tuple(words[slice(*choice.source)])
             table = {" ".join(target).encode() for target in toy.table.get(source, [source])}
-            assert choice.chosen.text == b" ".join(phrase.words)
+            assert choice.chosen.text == b" ".join(found.texts[0].split()[slice(*choice.target)])
             assert {rival.text for rival in choice.rivals} == table - {choice.chosen.text}
 
 
@@ -55,3 +56,23 @@ def test_a_rival_that_scores_higher_alone_is_scored_in_place(tmp_path):
                 assert pytest.approx(found.scores[0] + change, abs=1e-3) in possible
                 checked += 1
     assert checked
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rules_spell_the_translation_and_add_up_to_its_score(tmp_path, seed):
+    grammar = toy_grammar.random_grammar(seed)
+    sentences = [toy_grammar.random_sentence(n, n) for n in range(12)]
+    explained = Decoder.load(grammar.write(tmp_path)).explain(lines_of(sentences), 2)
+    assert any(choice.parent >= 0 for _, choices in explained for choice in choices)
+    for words, (found, choices) in zip(sentences[1:], explained[1:]):
+        assert sum(choice.gain for choice in choices) == pytest.approx(found.scores[0], abs=1e-3)
+        target = found.texts[0].split()
+        for number, choice in enumerate(choices):
+            children = sorted(own[:2] for own in choices if own.parent == number)
+            side, fillers = words[: choice.source[1]], {}
+            for gap, (source, span) in reversed([*enumerate(children)]):
+                side[slice(*source)], fillers[b"[%d]" % (gap + 1)] = [gap], target[slice(*span)]
+            spelt = [w for own in choice.chosen.text.split() for w in fillers.get(own, [own])]
+            assert spelt == target[slice(*choice.target)]
+            rules = [rule for rule in grammar.rules if rule[0] == (*side[choice.source[0] :],)]
+            assert 1 + len(choice.rivals) == max(1, len(rules))

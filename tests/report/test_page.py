@@ -257,6 +257,25 @@ def test_options_that_lost(browser, explain):
     assert "r3 (-3.00, 10%, here -0.50: Language model)" in row and row.endswith("search); 14 more")
 
 
+@pytest.mark.parametrize("target", ["y of x", "ב של א"])
+def test_a_derivation_is_a_tree(browser, explain, target):
+    second, joint, first = words = target.split()
+
+    def rule(source, target, text, parent):
+        return Phrase(source, target, -1, Option(text, -1, 0.5), [], [], parent)
+
+    rules = [rule((0, 3), (0, 3), f"[2] {joint} [1]", -1)]
+    rules += [rule((2, 3), (0, 1), second, 0), rule((0, 1), (2, 3), first, 0)]
+    explain(Explanation(["a", "<no>", "b"], words, [(0, 2), (1, 1), (2, 0)], [], rules))
+    assert browser.each(".trees > li > .rule > *") == ["[1] <no> [2] ", f"[2] {joint} [1]"]
+    assert browser.each(".trees li li .rule") == [f"[2]b {second}", f"[1]a {first}"]
+    top, left, right = browser.each(".rule", "e.getBoundingClientRect().toJSON()")
+    assert top["bottom"] < left["top"] == right["top"]
+    assert (left["left"] < right["left"]) == target.isascii()
+    assert browser.each(".diagram .phrase .phrase") == ["a", "b", second, first]
+    assert len(browser.each(".diagram path")) == 3
+
+
 def test_attention_is_a_heat_map(browser, explain):
     attention = Attention(["▁a", "<b>"], ["x", "y", "z"], [[0.9, 0.1], [0.25, 0.75], [0, 1]])
     explain(Explanation(["a<b>"], ["xyz"], attention=attention))

@@ -34,6 +34,16 @@ class Rules(NamedTuple):
     matches: Array
     cells: Array  # those of a span are from `cells[word, length - 1]` to `cells[word, length]`
 
+    def options(self, word: int, length: int, gaps: list[tuple[int, int]]) -> int:
+        """The list of the source side that fits a span with these gaps: (start in it, length)."""
+        matches = self.matches[self.cells[word, length - 1] : self.cells[word, length]]
+        [found] = (
+            options
+            for options, count, starts, lengths in matches.tolist()
+            if [*zip(starts[:count], lengths)] == gaps
+        )
+        return int(found)
+
 
 class Matcher:
     """For one thread. Like all that adds to the cache, it may raise Full."""

@@ -24,12 +24,15 @@ class Loss(NamedTuple):
 
 
 class Phrase(NamedTuple):
+    """Or a rule, whose spans hold those of its children. Its options call them [1] and [2]."""
+
     source: Span
     target: Span
     gain: float  # what it added to the sentence's score
     chosen: Option
     rivals: list[Option]  # all the others, best first
     losses: list[Loss]  # of the first rivals, which outscore the chosen option
+    parent: int = -1  # the number of the rule whose gap it fills, if any
 
 
 class Share(NamedTuple):
@@ -62,7 +65,7 @@ class Explanation(NamedTuple):
     target: list[str]
     links: Sequence[tuple[int, int]] = ()  # source and target positions
     unknown: Sequence[int] = ()  # source positions
-    phrases: Sequence[Phrase] = ()  # in the order of the translation
+    phrases: Sequence[Phrase] = ()  # in the order of the translation; a rule before its children
     shares: Sequence[Share] = ()  # they sum to the model's score
     runners_up: Sequence[RunnerUp] = ()
     attention: Attention | None = None

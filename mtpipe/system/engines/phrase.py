@@ -1,4 +1,4 @@
-"""The phrase-based decoder as an engine."""
+"""The decoder as an engine, with flat phrases or hierarchical ones."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -62,7 +62,7 @@ class PhraseEngine:
             best = translation_of(found, 0)
             scores = found.values @ self._explainer.weights
             explanation = self._explainer.explanation(sentence, best, found.texts, scores)
-            phrases = self._explainer.phrases(found.phrases[0], choices)
+            phrases = list(map(self._explainer.phrase, choices))
             explained.append(best._replace(explanation=explanation._replace(phrases=phrases)))
         return explained
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtpipe.decoder import explanation as decoded
-from mtpipe.decoder import translations
 from mtpipe.decoder.config import UNKNOWN, Config
 from mtpipe.decoder.titles import feature_titles
 from mtpipe.system.engines.explanation import Loss, Option, Phrase, Shown
@@ -24,17 +23,11 @@ class PhraseExplainer(FeatureExplainer):
             self.weights[columns, number] = config.weights[columns.start : columns.stop]
         self._option = Memo(self._new_option).__getitem__
 
-    def phrases(
-        self, phrases: list[translations.Phrase], choices: list[decoded.Choice]
-    ) -> list[Phrase]:
-        explained, end = [], 0
-        for phrase, choice in zip(phrases, choices):
-            start, end = end, end + len(phrase.words)
-            chosen, *rivals = map(self._option, [choice.chosen, *choice.rivals])
-            gain = round(choice.gain, DIGITS)
-            losses = list(map(self._loss, (choice.swaps @ self.weights).tolist()))
-            explained.append(Phrase(phrase[:2], (start, end), gain, chosen, rivals, losses))
-        return explained
+    def phrase(self, choice: decoded.Choice) -> Phrase:
+        chosen, *rivals = map(self._option, [choice.chosen, *choice.rivals])
+        gain = round(choice.gain, DIGITS)
+        losses = list(map(self._loss, (choice.swaps @ self.weights).tolist()))
+        return Phrase(choice.source, choice.target, gain, chosen, rivals, losses, choice.parent)
 
     def _loss(self, changes: list[float]) -> Loss:
         return Loss(round(sum(changes), 2), self._titles[changes.index(min(changes))])
