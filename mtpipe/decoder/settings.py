@@ -97,6 +97,7 @@ class Settings:
     )
 
     distortion_limit: int = _flag(-1, _number(int, -1), "0 is monotone, -1 unlimited.", "dl")
+    early_distortion_cost: bool = _flag(False, _SWITCH, "Count a last jump, to the end.", "edc")
     monotone_at_punctuation: bool = _flag(False, _SWITCH, "No reordering across it.", "mp")
     max_phrase_length: int = _flag(20, _number(int, 1), "In source words. Default: 20.")
     max_chart_span: tuple[int, ...] = _flag(
@@ -160,6 +161,7 @@ class Settings:
     labeled_n_best_list: str = _flag("", _choice("true", "1"), "Has no effect.")
     non_terminals: str = _flag("", _choice("X"), "Has no effect.")
     rule_limit: int = _flag(0, _COUNT, "Has no effect.")
+    phrase_drop_allowed: bool = _flag(False, _SWITCH, "Has no effect: a phrase may be empty.", "da")
     text_type: str = _flag("", _TEXT, "Has no effect.")
 
     @property
@@ -189,6 +191,7 @@ def read_ini(path: StrPath, overrides: Mapping[str, Any]) -> tuple[Config, Setti
     from mtpipe.decoder.features.registry import KINDS  # here, so that --help needs no Numba
 
     ini = modernised(Ini.read(path))
+    config = Config.of(ini, KINDS)  # first, since a feature says more than the flags that it needs
     found: dict[str, Any] = {"threads": usable_cores()}
     for name, lines in ini.sections.items():
         if lines and name not in MODEL_SECTIONS:
@@ -199,12 +202,14 @@ def read_ini(path: StrPath, overrides: Mapping[str, Any]) -> tuple[Config, Setti
             except UserError as error:
                 raise ini.error(str(error), lines[0].number) from None
             found[key] = value
-    config, settings = Config.of(ini, KINDS), Settings(**(found | dict(overrides)))
+    settings = Settings(**(found | dict(overrides)))
     if settings.inputtype in (NETWORKS, LATTICES) and not config.of_kind(INPUT):
         weights = weight_lines({f"{INPUT}0": [INPUT_WEIGHT * config.scale]})
         config = Config.of(ini.extended({"feature": [INPUT], "weight": weights}), KINDS)
     for feature in [] if settings.constraint else config.of_kind(CONSTRAINT):
         settings = replace(settings, constraint=tuple(map(str, ini.locate_all(feature))))
+    for feature in config.of_kind("Distortion") if settings.early_distortion_cost else ():
+        feature.settings["early"] = "true"  # features do not see the flags
     config.overwrite_weights([Line(None, settings.weight_overwrite)])
     _check_together(config, settings)
     return config, settings

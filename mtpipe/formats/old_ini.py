@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import islice
 
 from mtpipe.errors import UserError
+from mtpipe.files import TextFile
 from mtpipe.formats.moses_ini import Feature, Ini
 
 _TABLES = {"0": "Memory", "1": "Binary", "2": "OnDisk", "6": "Memory", "12": "Compact"}
@@ -38,10 +39,11 @@ def modernised(ini: Ini) -> Ini:
 def _our_kind(ini: Ini, feature: Feature) -> str | None:
     if feature.kind in ("IRSTLM", "SRILM"):
         return "KENLM"
-    if feature.kind == "PhraseDictionaryBinary":  # its path is that of the text it was made from
+    if feature.kind == "PhraseDictionaryBinary":
+        # Its path is that of the text that it was made from, or of an empty file in its place.
         with suppress(UserError):
-            ini.locate(feature)
-            return "PhraseDictionaryMemory"
+            if any(TextFile(ini.locate(feature)).chunks(1)):
+                return "PhraseDictionaryMemory"
     return None
 
 
@@ -103,6 +105,8 @@ def _old_features(ini: Ini, section: str) -> Iterator[Feature]:
     for place, (number, text) in enumerate(ini.sections.get(section, [])):
         settings = dict(zip(keys, text.split()))
         count = settings.setdefault("num-features", "1")
+        if text.split()[len(keys) :] == ["sparse"]:
+            raise ini.error("not supported: sparse scores; remove them and tune again", number)
         if len(text.split()) != len(keys) or not re.fullmatch("[0-9]{1,4}", count):
             raise ini.error(f"a line of [{section}] must give: {' '.join(keys)}", number)
         if section == "ttable-file":

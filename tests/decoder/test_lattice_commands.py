@@ -194,6 +194,7 @@ def test_an_old_ini_means_what_the_new_one_does(ini):
     "old, new, message",
     [
         ("1 0 0 1 table", "1 0 0 1 gone", "moses.ini:2: not supported: PhraseDictionaryBinary"),
+        ("1 0 0 1 table", "1 0 0 1 empty", "not supported: PhraseDictionaryBinary"),
         ("1 0 0 1 table", "0 0 1 table", "moses.ini:2: a line of .ttable-file. must give"),
         ("0 0 2 lm", "5 0 2 lm", "moses.ini:4: not supported: RANDLM"),
         ("0.01", "", "moses.ini:4: .weight-l. has too few"),
@@ -202,5 +203,6 @@ def test_an_old_ini_means_what_the_new_one_does(ini):
 )
 def test_bad_old_ini(ini, old, new, message):
     ini.write_text(OLD.replace(old, new))
+    (ini.parent / "empty").touch()
     with pytest.raises(UserError, match=message):
         Decoder.load(ini)

@@ -40,6 +40,16 @@ def test_search_equals_enumeration(tmp_path, seed, limit):
         assert values == pytest.approx(toy.values(words, steps(phrases)), abs=1e-4)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_early_distortion_cost_adds_a_jump_to_the_end(tmp_path, seed):
+    toy, words = random_toy(seed, 3), random_sentence(seed, 5)
+    weight = toy.weights["Distortion0"][0]
+    scores = [toy.score(words, d) - weight * (5 - d[-1][1]) for d in toy.derivations(words)]
+    wanted, line = Wanted(20, distinct=False), " ".join(words)
+    found = decode(toy.write(tmp_path), line, wanted, early_distortion_cost=True, **WIDE)
+    assert found.scores == pytest.approx(sorted(scores)[::-1][:20], abs=1e-4)
+
+
 def respects(derivation, wall, zone):
     """Words are done on one side of the wall first; the zone's phrases follow one another."""
     spans = [(start, end) for start, end, _ in derivation]

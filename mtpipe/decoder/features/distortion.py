@@ -19,12 +19,14 @@ _IN_TEXT = np.empty((0, 0), np.int32)
 class Distortion(NamedTuple):
     column: int
     weight: float
+    early: bool  # jumps are charged as soon as they are certain, and so is one to the end
     distances: Array  # as in `lattice.words.Words`, while a lattice is searched
 
 
 def _load(config: Config, files: Files) -> Distortion:
     column = config.column("Distortion")
-    return Distortion(column, config.weight(column), _IN_TEXT)
+    early = any("early" in feature.settings for feature in config.of_kind("Distortion"))
+    return Distortion(column, config.weight(column), early, _IN_TEXT)
 
 
 def with_distances(features: tuple[Any, ...], distances: Array = _IN_TEXT) -> tuple[Any, ...]:
@@ -53,25 +55,33 @@ def _length_covered(distances: Array, gap: int, covered: np.uint64) -> int:
 
 
 @kernel
-def _score_edge(distortion: Distortion, old: np.record, options: Array, edge: np.record) -> None:
-    """The jumps still to be made are back to the gap, and then over what is covered beyond it.
+def _jumps_ahead(distances: Array, step: np.record) -> int:
+    """Those still to be made are back to the gap, and then over what is covered beyond it."""
+    back = distance(distances, step.end, step.gap)
+    return back + _length_covered(distances, step.gap, step.covered)
 
-    Charging them early lets hypotheses compete fairly (Moore and Quirk 2007).
-    """
-    _, weight, distances = distortion
-    ahead = _length_covered(distances, edge.gap, edge.covered)
+
+@kernel
+def _score_edge(distortion: Distortion, old: np.record, options: Array, edge: np.record) -> None:
+    """Looking ahead lets hypotheses compete fairly (Moore and Quirk 2007)."""
+    _, weight, early, distances = distortion
     edge.score -= weight * distance(distances, old.end, edge.start)
-    edge.lookahead -= weight * (distance(distances, edge.end, edge.gap) + ahead)
+    if early:
+        edge.score -= weight * (_jumps_ahead(distances, edge) - _jumps_ahead(distances, old))
+    else:
+        edge.lookahead -= weight * _jumps_ahead(distances, edge)
 
 
 @kernel
 def _add_values(
     distortion: Distortion, phrases: Array, options: Array, option_values: Array, values: Array
 ) -> None:
-    end = 0
+    end = last = 0
     for phrase in phrases:
         values[distortion.column] -= distance(distortion.distances, end, phrase.start)
-        end = phrase.end
+        end, last = phrase.end, max(last, phrase.end)
+    if distortion.early:
+        values[distortion.column] -= distance(distortion.distances, end, last)
 
 
 HOOKS = Hooks(
