@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
 from mtpipe.decoder.inputs import sentence_blocks
 from mtpipe.decoder.output import Output
+from mtpipe.decoder.settings import LATTICES, NETWORKS
 from mtpipe.errors import BadLine, UserError
 from mtpipe.files import Block, TextFile, output
 from mtpipe.parallel import ordered_map
@@ -28,6 +29,7 @@ def decode_file(decoder: Decoder, file: TextFile) -> tuple[int, int]:
     )
     paths = ("" if "-" in (n_best, graph) else "-", n_best, settings.alignment_output_file, graph)
     size = BLOCK_BYTES // 8 if n_best or graph else BLOCK_BYTES  # those take much memory
+    size *= 4 if settings.inputtype in (NETWORKS, LATTICES) else 1  # a word takes more bytes
     with ExitStack() as files:
         streams = [files.enter_context(output(path)) if path else None for path in paths]
         results = ordered_map(decode, sentence_blocks(file, settings, size), settings.threads)

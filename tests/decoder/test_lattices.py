@@ -108,3 +108,16 @@ def test_a_lattice_may_be_forced(tmp_path, seed):
     ini = toys.write_model(toy, tmp_path)
     found = forced(ini, toys.plf(lattice), [text], tmp_path, Wanted(), inputtype="2")
     assert (found.texts, found.scores) == ([text.encode()], [pytest.approx(score, abs=1e-4)])
+
+
+def test_a_block_equals_its_lattices_alone(tmp_path):
+    decoder = Decoder.load(toys.write_model(random_toy(2, 3), tmp_path), inputtype="2", effort=0.05)
+    lattices = (toys.random_lattice(seed, seed % 7 * 20, epsilons=0.2) for seed in range(40))
+    lines = [f"{toys.plf(lattice)}\n".encode() for lattice in lattices]
+    for line, found in zip(lines, decoder.translations(b"".join(lines), Wanted(3, phrases=True))):
+        [alone] = decoder.translations(line, Wanted(3, phrases=True))
+        assert (alone.phrases, alone.inputs, alone.scores) == (
+            found.phrases,
+            found.inputs,
+            found.scores,
+        )

@@ -37,16 +37,20 @@ def joined(parts: Sequence[Paths]) -> Paths:
     return Paths(*map(np.concatenate, zip(*parts)))
 
 
-def best_scores(starts: Array, ends: Array, scores: Array, goal: int) -> tuple[Array, Array]:
-    """For each node, the best sum of scores from node 0 to it, and from it to the goal."""
-    order = np.argsort(starts, kind="stable")
-    return _sweep(starts[order], ends[order], scores[order], goal)
+def best_scores(paths: Paths, origins: Sequence[int] | Array) -> tuple[Array, Array]:
+    """For each node, the best score from its lattice's origin to it, and from it to the goal.
+
+    A lattice's nodes run from its origin up to the next.
+    """
+    order = np.argsort(paths.starts, kind="stable")
+    return _sweep(paths.starts[order], paths.ends[order], paths.scores[order], np.array(origins))
 
 
 @compiled
-def _sweep(starts: Array, ends: Array, scores: Array, goal: int) -> tuple[Array, Array]:
-    before, after = np.full(goal + 1, -np.inf), np.full(goal + 1, -np.inf)
-    before[0] = after[goal] = 0
+def _sweep(starts: Array, ends: Array, scores: Array, origins: Array) -> tuple[Array, Array]:
+    before, after = np.full(origins[-1], -np.inf), np.full(origins[-1], -np.inf)
+    for lattice in range(len(origins) - 1):
+        before[origins[lattice]] = after[origins[lattice + 1] - 1] = 0
     for arc in range(len(starts)):
         before[ends[arc]] = max(before[ends[arc]], before[starts[arc]] + scores[arc])
     for arc in range(len(starts) - 1, -1, -1):

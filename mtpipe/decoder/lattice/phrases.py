@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtpipe.decoder.lattice.batch import Batch
 from mtpipe.decoder.lattice.paths import Paths, fan_out, joined, ranks
-from mtpipe.decoder.lattice.words import Words
 from mtpipe.decoder.option_cache import OptionCache, Proposals
 from mtpipe.decoder.records import NONE
 from mtpipe.decoder.source import Source
@@ -28,22 +28,22 @@ class Phrases(NamedTuple):
     lists: Array  # the options of each text
 
 
-def find_phrases(cache: OptionCache, spans: SpanOptions, words: Words, budget: int) -> Phrases:
+def find_phrases(cache: OptionCache, spans: SpanOptions, batch: Batch) -> Phrases:
     """May raise Full."""
-    paths, texts, lists = words.arcs, words.texts, _word_lists(cache, spans, words)
+    paths, texts, lists = batch.arcs, batch.texts, _word_lists(cache, spans, batch)
     found, all_texts, all_lists = [paths], list(texts), [lists]
     best = cache.store.ranked["number"][cache.store.lists["first"][lists]]
     misses = cache.store.options["unknown"][best].astype(np.int64)
     for _ in range(cache.longest - 1):
-        paths = _longer(words, paths, misses[paths.phrases], budget)
+        paths = _longer(batch, paths, misses[paths.phrases])
         if not len(paths.starts):
             break
         pairs, phrases = np.unique(paths.phrases, return_inverse=True)
-        openings, lasts = np.divmod(pairs, len(words.texts))
+        openings, lasts = np.divmod(pairs, len(batch.texts))
         texts = [
-            b"%s %s" % (texts[a], words.texts[b]) for a, b in zip(openings.tolist(), lasts.tolist())
+            b"%s %s" % (texts[a], batch.texts[b]) for a, b in zip(openings.tolist(), lasts.tolist())
         ]
-        paths, lists = paths._replace(phrases=phrases).ranked(words.to_goal), _lists(cache, texts)
+        paths, lists = paths._replace(phrases=phrases).ranked(batch.to_goal), _lists(cache, texts)
         misses = np.where(lists == NONE, np.minimum(misses[openings] + 1, _MOST_MISSES), 0)
         known = paths.take(lists[paths.phrases] != NONE)
         found.append(known._replace(phrases=known.phrases + len(all_texts)))
@@ -52,21 +52,21 @@ def find_phrases(cache: OptionCache, spans: SpanOptions, words: Words, budget: i
     return Phrases(joined(found), all_texts, np.concatenate(all_lists))
 
 
-def _word_lists(cache: OptionCache, spans: SpanOptions, words: Words) -> Array:
+def _word_lists(cache: OptionCache, spans: SpanOptions, batch: Batch) -> Array:
     """As in a line of text, so that unknown words get theirs. No word is translated as nothing."""
-    lists = spans.look_up(Source(b" ".join(words.texts[1:]) + b"\n", [Markup()])).values[:, 0]
+    lists, starts = spans.find(Source(batch.lines, [Markup()] * (len(batch.origins) - 1)))
     nothing = Proposals([b""], [[]], cache.blank_values(1), np.empty((1, 0), np.float32))
-    return np.append(cache.add_lists(cache.propose(nothing), [1]), lists)
+    return np.insert(lists[:, 0], starts[:-1], cache.add_lists(cache.propose(nothing), [1])[0])
 
 
-def _longer(words: Words, paths: Paths, misses: Array, budget: int) -> Paths:
+def _longer(batch: Batch, paths: Paths, misses: Array) -> Paths:
     """The paths must be ranked. A new phrase is numbered by the old one and its last word."""
     rank = ranks(paths.starts * (_MOST_MISSES + 1) + misses)
-    allowed = np.maximum(budget >> 2 * misses, 1) // (rank + 1)
-    firsts = words.firsts[paths.ends]
-    own, arcs = fan_out(firsts, np.minimum(allowed, words.firsts[paths.ends + 1] - firsts))
-    longer = paths.take(own).followed_by(words.arcs.take(arcs))
-    return longer._replace(phrases=longer.phrases * len(words.texts) + words.arcs.phrases[arcs])
+    allowed = np.maximum(batch.budgets[paths.starts] >> 2 * misses, 1) // (rank + 1)
+    firsts = batch.firsts[paths.ends]
+    own, arcs = fan_out(firsts, np.minimum(allowed, batch.firsts[paths.ends + 1] - firsts))
+    longer = paths.take(own).followed_by(batch.arcs.take(arcs))
+    return longer._replace(phrases=longer.phrases * len(batch.texts) + batch.arcs.phrases[arcs])
 
 
 def _lists(cache: OptionCache, texts: list[bytes]) -> Array:

@@ -3,16 +3,20 @@
 Rival phrases between two nodes share one list, of copies of their options with the input's scores.
 """
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from mtpipe.decoder.lattice.batch import Batch
 from mtpipe.decoder.lattice.paths import best_scores, fan_out, ranks
 from mtpipe.decoder.lattice.phrases import Phrases
 from mtpipe.decoder.lattice.references import References
 from mtpipe.decoder.lattice.search import SPAN, span_key
 from mtpipe.decoder.option_cache import OptionCache
-from mtpipe.ragged import Array
+from mtpipe.ragged import Array, Ragged
+
+OPTIONS_PER_BUDGET = 4  # at each node
 
 
 class Choices(NamedTuple):
@@ -28,30 +32,35 @@ class Choices(NamedTuple):
         return Choices(*(column[rows] for column in self))
 
 
-def promising(cache: OptionCache, phrases: Phrases, goal: int, margin: float, most: int) -> Choices:
-    """At each node, at `most` options, of translations that look within `margin` of the best."""
+def promising(cache: OptionCache, batch: Batch, phrases: Phrases, margin: float) -> Choices:
+    """The options of translations that look within `margin` of the best, so far as budgets go."""
     paths, store = phrases.paths, cache.store
     best = store.ranked["score"][store.lists["first"][phrases.lists[paths.phrases]]]
-    before, after = best_scores(paths.starts, paths.ends, paths.scores + best, goal)
-    around = before[paths.starts] + after[paths.ends] - after[0]
+    before, after = best_scores(paths._replace(scores=paths.scores + best), batch.origins)
+    around = (
+        before[paths.starts] + after[paths.ends] - after[batch.origins[batch.owners[paths.starts]]]
+    )
 
     def kept(rows: Array, scores: Array) -> Array:
         order = np.argsort(-scores - around[rows], kind="stable")
-        near = (scores + around[rows])[order] >= -margin
-        near &= ranks(paths.starts[rows[order]]) < most
+        near, starts = (scores + around[rows])[order] >= -margin, paths.starts[rows[order]]
+        near &= ranks(starts) < OPTIONS_PER_BUDGET * batch.budgets[starts]
         return order[near | paths.likeliest[rows[order]]]
 
     choices = _choices(cache, phrases, kept(np.arange(len(best)), paths.scores + best))
     return choices.take(kept(choices.paths, choices.scores))
 
 
-def fitting(cache: OptionCache, phrases: Phrases, references: References) -> Choices:
+def fitting(
+    cache: OptionCache, batch: Batch, phrases: Phrases, references: Sequence[References]
+) -> Choices:
     """Each option, once for every place where a reference has its words."""
     choices = _choices(cache, phrases, np.arange(len(phrases.paths.starts)))
+    owners = batch.owners[phrases.paths.starts[choices.paths]].tolist()
     rows = [
         (row, *step)
-        for row, option in enumerate(choices.options.tolist())
-        for step in references.steps(cache.words(option))
+        for row, (option, owner) in enumerate(zip(choices.options.tolist(), owners))
+        for step in references[owner].steps(cache.words(option))
     ]
     chosen, before, after = np.array(rows, np.int64).reshape(-1, 3).T
     return choices.take(chosen)._replace(before=before, after=after)
@@ -66,19 +75,21 @@ def _choices(cache: OptionCache, phrases: Phrases, rows: Array) -> Choices:
 
 
 def make_spans(
-    cache: OptionCache, phrases: Phrases, choices: Choices, columns: list[int]
-) -> tuple[Array, dict[int, int]]:
-    """The spans in the order of their keys, and the text that each new option translates."""
+    cache: OptionCache, batch: Batch, phrases: Phrases, choices: Choices, columns: list[int]
+) -> tuple[Ragged, Callable[[int], bytes]]:
+    """Each lattice's spans in the order of their keys, and what each new option translates."""
     starts, ends = phrases.paths.starts[choices.paths], phrases.paths.ends[choices.paths]
-    keys = span_key(ends - starts, choices.before, starts)
-    order = np.lexsort((-choices.scores, choices.after, keys))
-    choices, keys = choices.take(order), keys[order]
-    paths, copies = phrases.paths.take(choices.paths), cache.copy(choices.options)
+    owners = batch.owners[starts]
+    starts, ends = starts - batch.origins[owners], ends - batch.origins[owners]
+    table = np.stack((choices.after, span_key(ends - starts, choices.before, starts), owners))
+    order = np.lexsort((-choices.scores, *table))
+    paths, copies = phrases.paths.take(choices.paths[order]), cache.copy(choices.options[order])
     cache.store.values[np.ix_(copies, columns)] = paths.values
     cache.store.options["estimate"][copies] += paths.scores
-    firsts = np.flatnonzero(np.diff(keys, prepend=-1) | np.diff(choices.after, prepend=-1))
-    spans = np.empty(len(firsts), SPAN)
-    spans["key"], spans["after"] = keys[firsts], choices.after[firsts]
-    spans["start"], spans["end"] = paths.starts[firsts], paths.ends[firsts]
-    spans["options"] = cache.add_lists(copies, np.diff(firsts, append=len(keys)).tolist())
-    return spans, dict(zip(copies.tolist(), paths.phrases.tolist()))
+    firsts = np.flatnonzero(np.diff(table[:, order], prepend=-1).any(axis=0))
+    spans, rows = np.empty(len(firsts), SPAN), order[firsts]
+    spans["after"], spans["key"], owners = table[:, rows]
+    spans["start"], spans["end"] = starts[rows], ends[rows]
+    spans["options"] = cache.add_lists(copies, np.diff(firsts, append=len(order)).tolist())
+    by_lattice = Ragged(spans, owners.searchsorted(np.arange(len(batch.origins))))
+    return by_lattice, lambda option: phrases.texts[paths.phrases[option - copies[0]]]

@@ -24,7 +24,6 @@ class Words(NamedTuple):
 
     arcs: Paths  # by start, and then best first
     texts: list[bytes]  # the first is empty, and is only on an arc that spans the whole lattice
-    firsts: Array  # each node's first arc
     to_goal: Array  # the best score from each node on
     nodes: Array  # the number that each has in the input
     distances: Array  # (node, n): the fewest arcs of the input that lead n nodes further on
@@ -44,7 +43,7 @@ def prepare(lattice: Lattice, values: Array, weights: Array) -> Words:
         arcs = _alive(_without_epsilons(given, lattice.goal), lattice.goal)
     nodes = np.union1d(arcs.starts, [lattice.goal])
     arcs = arcs._replace(starts=nodes.searchsorted(arcs.starts), ends=nodes.searchsorted(arcs.ends))
-    to_goal = best_scores(arcs.starts, arcs.ends, arcs.scores, len(nodes) - 1)[1]
+    to_goal = best_scores(arcs, (0, len(nodes)))[1]
     arcs = arcs.ranked(to_goal)
     firsts, node = arcs.starts.searchsorted(np.arange(len(nodes) + 1)), 0
     while node < len(nodes) - 1:
@@ -54,11 +53,11 @@ def prepare(lattice: Lattice, values: Array, weights: Array) -> Words:
     distances = _distances(
         given.starts, given.ends, lengths, nodes, given.starts.searchsorted(nodes)
     )
-    return Words(arcs, list(numbers), firsts, to_goal, nodes, distances)
+    return Words(arcs, list(numbers), to_goal, nodes, distances)
 
 
 def _alive(arcs: Paths, goal: int) -> Paths:
-    before, after = best_scores(arcs.starts, arcs.ends, arcs.scores, goal)
+    before, after = best_scores(arcs, (0, goal + 1))
     return arcs.take(np.isfinite(before[arcs.starts] + after[arcs.ends]))
 
 
@@ -76,7 +75,7 @@ def _without_epsilons(arcs: Paths, goal: int) -> Paths:
 
 def _runs(arcs: Paths, goal: int) -> Paths:
     """From each node, the best runs of epsilons, or of none, that lead to a word or the goal."""
-    after = best_scores(arcs.starts, arcs.ends, arcs.scores, goal)[1]
+    after = best_scores(arcs, (0, goal + 1))[1]
     words, by_word = arcs.take(arcs.phrases > 0), np.append(np.full(goal, -np.inf), 0)
     np.maximum.at(by_word, words.starts, words.scores + after[words.ends])
     # For each node and each end: the best score from the node to the goal, and the run's values.

@@ -1,8 +1,8 @@
 """One thread's decoder, for lattices and forced translations."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from mtpipe.decoder.config import INPUT
 from mtpipe.decoder.features.distortion import with_distances
 from mtpipe.decoder.features.inputs import arc_values
 from mtpipe.decoder.graph import Graph
+from mtpipe.decoder.lattice.batch import batches, together
 from mtpipe.decoder.lattice.phrases import find_phrases
 from mtpipe.decoder.lattice.references import References
 from mtpipe.decoder.lattice.search import Task, search
@@ -27,8 +28,7 @@ from mtpipe.errors import BadLine
 from mtpipe.ragged import Array, Ragged
 
 FORCED_EFFORT = 16  # most hypotheses fit no reference, so a wide beam is seldom full
-BUDGET, BUDGETED_NODES = 256, 256  # of `find_phrases`; a lattice with more nodes shares as much
-OPTIONS_PER_BUDGET = 4  # at each node
+BUDGET = 256  # for the paths from a node, at an effort of 1 or less
 MARGIN = 2  # in widths of the beam: options that look worse than this are dropped beforehand
 _MOST_EDGES = 1 << 22
 
@@ -38,80 +38,85 @@ class _Searched(NamedTuple):
     last: int  # its node; NONE if no translation is a reference
     best: Array  # the arcs of that translation
     nodes: Array  # as in `Words`
-    inputs: dict[int, bytes]  # the source words of each option
+    source_of: Callable[[int], bytes]  # an option
 
 
 class LatticeWorker(Worker):
     def translate(self, source: Source, wanted: Wanted) -> list[Translations]:
         if not source.lattices:
             return super().translate(source, wanted)
-        return [self._translate(source, index, wanted) for index in range(len(source.lattices))]
+        return [self._translations(found, wanted) for found in self._searches(source, wanted)]
 
     def graphs(self, source: Source, wanted: Wanted) -> Iterator[tuple[Graph, int]]:
-        for index in range(len(source.lattices)):
-            with self._searched(source, index, wanted) as found:
-                arcs = found.graph.arcs[: found.graph.nodes["first_arc"][found.last + 1]]
-                arcs["start"], arcs["end"] = found.nodes[arcs["start"]], found.nodes[arcs["end"]]
-            yield found.graph, found.last
+        for graph, last, _, nodes, _ in self._searches(source, wanted):
+            arcs = graph.arcs[: graph.nodes["first_arc"][last + 1]]
+            arcs["start"], arcs["end"] = nodes[arcs["start"]], nodes[arcs["end"]]
+            yield graph, last
 
-    def _translate(self, source: Source, index: int, wanted: Wanted) -> Translations:
-        with self._searched(source, index, wanted) as (graph, last, best, nodes, inputs):
-            if last == NONE:
-                return Translations([], [], np.empty((0, len(self._config.weights))), [], [])
-            paths = Ragged(best, np.array([0, len(best)]))
-            if wanted.size > 1:
-                paths = n_best(graph, last, self.cache.store, wanted.size, wanted.distinct)
-            [found] = self._describe(paths, [paths.rows], wanted)
-        numbers, steps = nodes.tolist(), paths.values[["start", "option"]].tolist()
-        for phrases in found.phrases:
+    def _translations(self, searched: _Searched, wanted: Wanted) -> Translations:
+        graph, last, best, nodes, source_of = searched
+        if last == NONE:
+            return Translations([], [], np.empty((0, len(self._config.weights))), [], [])
+        paths = Ragged(best, np.array([0, len(best)]))
+        if wanted.size > 1:
+            paths = n_best(graph, last, self.cache.store, wanted.size, wanted.distinct)
+        [found] = self._describe(paths, [paths.rows], wanted)
+        numbers, inputs = nodes.tolist(), []
+        for row, phrases in enumerate(found.phrases):
             phrases[:] = [p._replace(start=numbers[p.start], end=numbers[p.end]) for p in phrases]
-        bounds = zip(paths.starts, paths.starts[1:]) if wanted.phrases else []
-        texts = [b" ".join(inputs[option] for _, option in sorted(steps[a:b])) for a, b in bounds]
-        return found._replace(inputs=texts)
+            steps = sorted(paths.row(row)[["start", "option"]].tolist())
+            inputs.append(b" ".join(source_of(option) for _, option in steps))
+        return found._replace(inputs=inputs)
 
-    @contextmanager
-    def _searched(self, source: Source, index: int, wanted: Wanted) -> Iterator[_Searched]:
-        """Meanwhile, distortion is measured in this lattice."""
-        lattice, cache, settings = source.lattices[index], self.cache, self._settings
-        references = References(source.references[index]) if source.references else None
-        if references:
+    def _searches(self, source: Source, wanted: Wanted) -> Iterator[_Searched]:
+        """Until the next is asked for, distortion is measured in the lattice of the last."""
+        config, settings, first = self._config, self._settings, 0
+        if source.references:
             effort = max(settings.effort, FORCED_EFFORT)
             settings = replace(settings, effort=effort, beam_threshold=0)
-        beam = choose_beam(settings, self._config, wanted.size if wanted.widen else 1)
-        weights = cache.store.weights[self._config.columns_of(INPUT)]
-        words = prepare(lattice, arc_values(self._config, lattice), weights)
-        try:
-            task, inputs = self._spans.retrying(lambda: self._task(words, references, beam))
-        except BadLine as error:
-            raise BadLine(str(error), lattice.line) from None
-        edges = min(beam.stack_size * len(task.spans), _MOST_EDGES)
+        beam = choose_beam(settings, config, wanted.size if wanted.widen else 1)
+        weights = self.cache.store.weights[config.columns_of(INPUT)]
+        prepared = (prepare(own, arc_values(config, own), weights) for own in source.lattices)
+        for lattices in batches(prepared):
+            references = list(map(References, source.references[first : first + len(lattices)]))
+            try:
+                find = partial(self._find_spans, lattices, references, beam)
+                spans, source_of = self._spans.retrying(find)
+            except BadLine as error:
+                raise BadLine(str(error), source.lattices[first + error.index].line) from None
+            for index, words in enumerate(lattices):
+                complete = references[index].complete if references else np.ones(1, bool)
+                self.cache.features = with_distances(self.cache.features, words.distances)
+                try:
+                    found = self._search_one(words, spans.row(index), complete, beam, wanted)
+                    yield _Searched(*found, words.nodes, source_of)
+                finally:
+                    self.cache.features = with_distances(self.cache.features)
+            first += len(lattices)
+
+    def _find_spans(
+        self, lattices: list[Words], references: list[References], beam: Beam
+    ) -> tuple[Ragged, Callable[[int], bytes]]:
+        batch = together(lattices, max(BUDGET, beam.pop_limit // 2))
+        phrases = find_phrases(self.cache, self._spans, batch)
+        if references:
+            choices = fitting(self.cache, batch, phrases, references)
+        else:
+            choices = promising(self.cache, batch, phrases, MARGIN * beam.pop_width)
+        return make_spans(self.cache, batch, phrases, choices, self._config.columns_of(INPUT))
+
+    def _search_one(
+        self, words: Words, spans: Array, complete: Array, beam: Beam, wanted: Wanted
+    ) -> tuple[Graph, int, Array]:
+        cache, keys = self.cache, spans["key"].copy()
+        lengths = np.flatnonzero(np.bincount(spans["end"] - spans["start"]))
+        edges = min(beam.stack_size * len(spans), _MOST_EDGES)
         work = new_workspace(beam, edges, words.goal, wanted.size > 1)
         cache.reserve(len(work.stacks.hypotheses))
-        cache.features = with_distances(cache.features, words.distances)
-        try:
+        # By a shortcut, all may have jumped too far to return. The monotone order never fails so.
+        for limit in jump_limit(self._settings), 0:
+            task = Task(spans, keys, lengths, words.distances, complete, limit)
             last, best = search(task, cache.store, cache.features, beam, work)
-            if last == NONE:  # a shortcut may have let all jump too far to return
-                last, best = search(task._replace(limit=0), cache.store, cache.features, beam, work)
-            yield _Searched(work.stacks.graph, last, best, words.nodes, inputs)
-        finally:
-            cache.features = with_distances(cache.features)
-
-    def _task(
-        self, words: Words, references: References | None, beam: Beam
-    ) -> tuple[Task, dict[int, bytes]]:
-        budget = (
-            max(BUDGET, beam.pop_limit // 2) * BUDGETED_NODES // max(words.goal, BUDGETED_NODES)
-        )
-        phrases = find_phrases(self.cache, self._spans, words, budget)
-        if references:
-            choices, complete = fitting(self.cache, phrases, references), references.complete
-        else:
-            margin, most = MARGIN * beam.pop_width, OPTIONS_PER_BUDGET * budget
-            choices = promising(self.cache, phrases, words.goal, margin, most)
-            complete = np.ones(1, bool)
-        spans, texts = make_spans(self.cache, phrases, choices, self._config.columns_of(INPUT))
-        lengths, limit = np.unique(spans["end"] - spans["start"]), jump_limit(self._settings)
-        task = Task(
-            spans, spans["key"].copy(), lengths.astype(int), words.distances, complete, limit
-        )
-        return task, {option: phrases.texts[text] for option, text in texts.items()}
+            if last != NONE:
+                break
+        return work.stacks.graph, last, best
