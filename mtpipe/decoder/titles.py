@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from mtpipe.decoder.config import BACKOFF, GENERATION, LEXICON, LM, REORDERING, TABLE, UNKNOWN
+from mtpipe.decoder.config import BACKOFF, GENERATION, GLUE, LEXICON, LM, REORDERING, TABLE, UNKNOWN
 from mtpipe.formats.moses_ini import Feature
 
 _TITLES = {
     TABLE: "Phrase table",
+    GLUE: "Glue rules",
     GENERATION: "Generation table",
     REORDERING: "Reordering model",
     LM: "Language model",
@@ -44,6 +45,8 @@ def _title(feature: Feature) -> str:
         return "Bilingual model"
     if feature.kind == LM and feature.settings.get("factor") == "1":
         return "Word-class model"
+    if feature.kind == TABLE and feature.name.startswith("Rules"):  # as a build names it
+        return "Rule table"
     return _TITLES.get(feature.kind, feature.name)
 
 
