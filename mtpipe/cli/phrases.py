@@ -23,7 +23,7 @@ from mtpipe.progress import log
 DEFAULTS = PhraseSettings()
 SPAN = click.IntRange(SPANS[0], SPANS[-1])
 FOR_PHRASES = ("max_length", "reordering", "significance")
-FOR_RULES = ("max_span", "max_symbols", "min_gap", "min_count", "gaps_only")
+FOR_RULES = ("max_span", "max_symbols", "min_gap", "min_count", "max_rules", "gaps_only")
 
 
 def _threshold(context: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
@@ -125,6 +125,12 @@ def _check_kind(hierarchical: bool) -> None:
     default=DEFAULTS.min_count,
     metavar="N",
     help="Rules: keep one with gaps only if it is seen in N places.",
+)
+@click.option(
+    "--max-rules",
+    type=click.IntRange(1, 10**12),
+    metavar="N",
+    help="Rules: drop the rarest of those with gaps, to keep no more than about N.",
 )
 @click.option(
     "--gaps-only",

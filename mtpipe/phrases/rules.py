@@ -12,6 +12,7 @@ from mtpipe.phrases.counting import PAIR, count_pairs
 from mtpipe.phrases.extraction import OCCURRENCE
 from mtpipe.phrases.gaps import RULE, extract_rules
 from mtpipe.phrases.patterns import has_gaps, labels_of, leading_symbols, spell
+from mtpipe.phrases.pruning import Cutoff, common_rows, cutoff
 from mtpipe.phrases.scoring import Rows, score_pairs
 from mtpipe.phrases.settings import GLUE_GRAMMAR, RULE_TABLE, PhraseSettings
 from mtpipe.phrases.smoothing import Smoothing
@@ -51,6 +52,7 @@ class RuleBuilder(Builder):
     def __init__(self, index: Index, settings: PhraseSettings) -> None:
         super().__init__(index, settings._replace(reordering="none"))
         self.names = (RULE_TABLE,)
+        self._cutoff = Cutoff(settings.min_count - 1, 0)
         self._source = self.corpus.source, labels_of(self.corpus.source)
         self._target = self.corpus.target, labels_of(self.corpus.target)
 
@@ -92,10 +94,17 @@ class RuleBuilder(Builder):
         return corpus, score_pairs(corpus, spelt, smoothing)
 
     def prune(self, rows: Rows) -> Rows:
-        if self.settings.min_count > 1:
-            seen = rows.pairs["count"] >= self.settings.min_count
-            rows = rows.take(np.flatnonzero(seen | ~rows.pairs["gaps"]))
+        if self._cutoff.seen:
+            common = common_rows(rows.pairs["count"], rows.source_counts, self._cutoff)
+            rows = rows.take(np.flatnonzero(common | ~rows.pairs["gaps"]))
         return super().prune(rows)
+
+    def estimate(self, counts: Counts) -> Smoothing:
+        """The counts of counts also show where pruning has to cut."""
+        if self.settings.max_rules:
+            fitting = cutoff(counts.having, self.settings.max_rules)
+            self._cutoff = max(self._cutoff, fitting, key=lambda own: own.seen - own.share)
+        return super().estimate(counts)
 
     def _spelt(self, rules: Array, prefix: str, record: np.dtype) -> tuple[Corpus, Array]:
         """A corpus of the rules, and records of their places. `prefix` picks the source's links."""

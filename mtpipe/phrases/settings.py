@@ -30,6 +30,7 @@ class PhraseSettings(NamedTuple):
     max_symbols: int = 5
     min_gap: int = 2
     min_count: int = 1
+    max_rules: int | None = None
     gaps_only: bool = False
 
     def check(self) -> None:

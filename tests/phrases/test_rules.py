@@ -147,6 +147,16 @@ def test_pruning_changes_no_score(tmp_path):
     assert build(corpus, tmp_path, min_count=2) == common != whole
     assert build(corpus, tmp_path, gaps_only=True) == {r: whole[r] for r in whole if GAP in r[0]}
     assert max(Counter(f for f, _, _ in build(corpus, tmp_path, top=2)).values()) == 2
+    gapped = [rule for rule in whole if GAP in rule[0]]
+    limit = (len(gapped) + sum(len(places[rule]) > 1 for rule in gapped)) // 2
+    kept = build(corpus, tmp_path, gaps_only=True, max_rules=limit)
+    assert 0.95 * limit < len(kept) <= limit and all(whole[r] == kept[r] for r in kept)
+    assert all(rule in kept for rule in gapped if len(places[rule]) > 1)
+    sources = [
+        np.mean([whole[r][0][5] for r in gapped if (r in kept) == is_kept and r not in common])
+        for is_kept in (True, False)
+    ]
+    assert sources[0] > sources[1]
 
 
 def test_a_weight_counts_as_repeating_a_corpus(tmp_path):

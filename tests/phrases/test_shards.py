@@ -22,7 +22,7 @@ from tests.phrases.reference import random_corpus, write_corpus
         (3, PhraseSettings(reordering="hier", compact=True)),
         (2, PhraseSettings(significance="2", compact=True)),
         (3, PhraseSettings(hierarchical=True, max_span=4)),
-        (2, PhraseSettings(hierarchical=True, max_span=4, compact=True)),
+        (2, PhraseSettings(hierarchical=True, max_span=7, max_rules=50_000, compact=True)),
     ],
 )
 def test_joined_tables_are_those_of_one_process(tmp_path, monkeypatch, jobs, settings):

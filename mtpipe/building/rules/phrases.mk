@@ -1,4 +1,5 @@
 # The phrase and reordering tables: one compact file, or Moses's texts and their compiled forms.
+# A hierarchical system also has a table of the rules that have gaps.
 
 tables = phrase-table $(if $(filter-out none,$(REORDERING)),reordering-table)
 text_tables = $(tables:%=model/%.gz)
@@ -37,4 +38,21 @@ $(addprefix %/,$(tables:=.bin)): $(text_tables) | model/moses.ini $(lms) $(sourc
 	@rm -rf $(compiled_tables) model/compiled.tmp
 	$(call mt,compile) $(threads) model/moses.ini model/compiled.tmp
 	@mv $(tables:%=model/compiled.tmp/%.bin) model && rm -r model/compiled.tmp
+endif
+
+ifeq ($(RECIPE),hierarchical)
+# Rules that are seen once are most of the table. They pay, but a large corpus can do without them.
+most_rules = $$(wc -w < clean/train.$(SRC) | awk '{ printf "%.0f", ($$1 > 2e6 ? 2 * $$1 : 4e6) }')
+rules_flags = --hierarchical --gaps-only --min-gap 1 --max-rules $(most_rules) \
+	--smoothing $(SMOOTHING) $(if $(filter-out 0,$(TABLE_LIMIT)),--top $(or $(COMPACT_TOP),20)) \
+	$(pair_mixture) $(RULES_FLAGS)
+compiled_tables += model/rule-table.bin
+glue = model/glue-grammar  # never changes, and comes with either form of the table
+text_rules = model/rule-table.gz
+
+phrases: $(text_rules)
+model/rule-table.bin $(text_rules): model/links $(table_text) $(pair_weights) \
+		$(call stamp,rules,$(rules_flags) $(table_text))
+	$(start)
+	$(call build_tables,$(if $(filter %.bin,$@),--compact) $(rules_flags))
 endif

@@ -1,6 +1,6 @@
 # The system folder, and its models as text for other tools.
 
-text-models: $(text_tables) $(lms:.bin=.arpa)
+text-models: $(text_tables) $(text_rules) $(lms:.bin=.arpa)
 
 weights = $(if $(filter neural,$(RECIPE)),,model/$(if $(filter yes,$(TUNE)),tuned,moses).ini)
 system_files = $(if $(weights),$(models)) $(truecasers) $(typography) $(if $(pieces),prepared/subwords.model) \
@@ -14,5 +14,5 @@ system/system.json: $(pretrained_parts) $(call stamp,system,$(SUM.description) $
 else
 system/system.json: $(weights) $(system_files) $(networks:%=model/%.done) \
 		$(call stamp,system,$(SUM.description) $(TUNE))
-	$(call mt,make-step system) $(weights:%=--ini %) $(system_files) $(networks:%=model/%)
+	$(call mt,make-step system) $(weights:%=--ini %) $(system_files) $(glue) $(networks:%=model/%)
 endif

@@ -1,10 +1,10 @@
 """Building a compiled rule table with rounded scores, without writing its text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from mtpipe.files import TextFile
+from mtpipe.files import BLOCK_BYTES, TextFile
 from mtpipe.phrases.build import Counts, Take
 from mtpipe.phrases.corpus import Corpus
 from mtpipe.phrases.rules import RuleBuilder, write_glue
@@ -34,4 +34,15 @@ class CompactRuleBuilder(RuleBuilder):
 
     def _save(self, text: Iterable[bytes], folder: Path) -> None:
         write_glue(folder)
-        save_blocks(text, PHRASE_SCORES, folder / COMPACT_RULES, self.threads)
+        save_blocks(_even_chunks(text), PHRASE_SCORES, folder / COMPACT_RULES, self.threads)
+
+
+def _even_chunks(text: Iterable[bytes]) -> Iterator[bytes]:
+    """A compiled table's bytes depend on where its text was cut, which jobs must not change."""
+    pending = bytearray()
+    for chunk in text:
+        pending += chunk
+        while len(pending) >= BLOCK_BYTES:
+            yield bytes(pending[:BLOCK_BYTES])
+            del pending[:BLOCK_BYTES]
+    yield bytes(pending)
