@@ -1,6 +1,6 @@
 """Factors and guided alignment against the plain Transformer, all small and with equal updates.
 
-Each row takes a little over two CPU minutes, and resumes if stopped. It needs HanTa, from PyPI.
+It takes about 20 CPU minutes, and resumes if stopped. It needs HanTa, from PyPI.
 """
 
 import csv
@@ -18,21 +18,22 @@ from benchmarks.measure import Bench, MissingPeer
 PAIRS, RANDOM_TAGS = 10_000, 100
 NETWORK = (
     "--layers 2 --width 64 --feed-forward 128 --subwords 3000 --batch-tokens 1024 --dropout 0.15 "
-    "--learning-rate 0.008 --warm-up 300 --checkpoint-every 250 --updates 2000 --threads 1"
+    "--learning-rate 0.008 --warm-up 300 --checkpoint-every 250 --updates 1000 --threads 1"
 )
-# The source's text, the target's, and options.
+FIGURES = "update {update}: dev loss {dev_loss}, dev BLEU {dev_bleu}, {cpu_seconds} CPU s"
+# The source's text, the target's, and options. Every row is compared after 1,000 updates.
 ROWS = {
-    "plain": ("en", "de", ""),
-    "plain-2": ("en", "de", "--seed 2"),
+    "plain": ("en", "de", "--updates 2000"),
+    "plain-2": ("en", "de", "--updates 2000 --seed 2"),
     "source-hanta": ("en.hanta", "de", "--source-factors 2"),
     "source-classes": ("en.classes", "de", "--source-factors 1"),
     "source-random": ("en.random", "de", "--source-factors 1"),
     "target-hanta": ("en", "de.tags", "--target-factors 1"),
     "target-classes": ("en", "de.classes", "--target-factors 1"),
     "target-random": ("en", "de.random", "--target-factors 1"),
-    "guided": ("en", "de", "--guidance 0.3"),
-    "hansards-plain": ("hansards.en", "hansards.fr", "--updates 1000"),
-    "hansards-guided": ("hansards.en", "hansards.fr", "--updates 1000 --guidance 0.3"),
+    "guided": ("en", "de", "--updates 2000 --guidance 0.3"),
+    "hansards-plain": ("hansards.en", "hansards.fr", ""),
+    "hansards-guided": ("hansards.en", "hansards.fr", "--guidance 0.3"),
 }
 
 
@@ -49,19 +50,17 @@ def run(bench: Bench) -> None:
                   --dev dev.{source} --dev dev.{target} -o {row}"""
         )
         with open(folder / row / "progress.tsv") as progress:
-            *_, last = csv.DictReader(progress, delimiter="\t")
-        figures = (f"{name} {float(last[name]):.3f}" for name in ("dev_loss", "dev_bleu"))
-        print(f"{row}: {', '.join(figures)}, {float(last['cpu_seconds']):.0f} CPU s", flush=True)
-        reference = re.sub(r"^de\..*", "de", target)
-        bench.run(
-            f"""cd features; mt-neural translate --threads 1 {row} test.{source} > {row}.out
-            echo -n '  test '; mt-score --tokenize none test.{reference} < {row}.out"""
-        )
+            for checkpoint in csv.DictReader(progress, delimiter="\t"):
+                if int(checkpoint["update"]) % 1000 == 0:
+                    print(row, FIGURES.format_map(checkpoint), flush=True)
         if row.startswith("hansards"):
             (folder / f"{row}.links").write_text("".join(_links(folder, row)))
+            gold = '"$DATA"/wordalign-hansards-en-fr/test.gold.gz'
+            bench.run(f"cd features; mt-links score gold.en gold.fr {row}.links {gold}")
+        elif "--updates 2000" in options:
             bench.run(
-                f"""cd features; echo -n '  '; mt-links score gold.en gold.fr {row}.links \
-                      "$DATA"/wordalign-hansards-en-fr/test.gold.gz"""
+                f"""cd features; mt-neural translate --threads 1 {row} test.en > {row}.out
+                echo -n 'test '; mt-score --tokenize none test.de < {row}.out"""
             )
 
 

@@ -106,7 +106,8 @@ class Trainer(Loop):
             assert decoded.attention is not None
             strayed = straying(decoded.attention.flatten(0, 1).index_select(0, places), spans)
             gradients.append((strayed, strayed.new_tensor(self.recipe.guidance)))
-        torch.autograd.backward(*zip(*gradients))
+        tensors, to_tensors = zip(*gradients)
+        torch.autograd.backward(tensors, to_tensors)
         return loss.total
 
     def validate(self, weights: Tensor) -> Validated:
