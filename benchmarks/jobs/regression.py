@@ -162,7 +162,9 @@ class Case:
             flags += " -b 0"  # or its threshold leaves entries out
         (self._work / "peer.ini").write_text(ini)
         (self._work / "peer.input").write_text(text, "utf-8")
-        name = f"../moses-{zlib.crc32((ini + text + flags).replace(self._folder.name, '').encode())}"
+        name = (
+            f"../moses-{zlib.crc32((ini + text + flags).replace(self._folder.name, '').encode())}"
+        )
         call = self._call(f"moses -f peer.ini -i peer.input {flags}", name)
         self._bench.prepare(name[3:], call)
         return [how + self._verdict(self._results(name), "moses")]

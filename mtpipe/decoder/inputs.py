@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mtpipe.decoder.config import Config
-from mtpipe.decoder.features.inputs import probability_count
+from mtpipe.decoder.features.inputs import InputScores
 from mtpipe.decoder.lattice.references import read_references
 from mtpipe.decoder.settings import LATTICES, NETWORKS, Settings
 from mtpipe.decoder.source import Source, read_source
@@ -15,7 +15,7 @@ from mtpipe.formats.xml_input import Markup, split
 
 class Inputs:
     def __init__(self, config: Config, settings: Settings, encoding: str) -> None:
-        self._settings, self._scores = settings, probability_count(config)
+        self._settings, self._scores = settings, InputScores(config).probabilities
         files = [TextFile(path, encoding) for path in settings.constraint]
         self.references = read_references(files, settings.start_translation_id)
 

@@ -18,7 +18,8 @@ MODEL_SECTIONS = ("feature", "weight", "description", *SECTIONS)
 XML_MODES = ("pass-through", "ignore", "inclusive", "exclusive", "constraint")
 MAX_EFFORT = 250
 NETWORKS, LATTICES = "1", "2"  # as -inputtype
-INPUT_WEIGHT = 1.0  # in units of `Config.scale`, for a model that was not tuned on lattices
+# For a model that was not tuned on lattices. The weights are in units of `Config.scale`.
+_INPUT_FEATURE, _INPUT_WEIGHTS = f"{INPUT} skip-count=1 unknown-count=1", (1.0, 2.0, 2.0)
 _TEXT_ONLY = ("a hierarchical model", "-xml-input", "-monotone-at-punctuation")
 _CLASHES = {
     "lattice input": _TEXT_ONLY,
@@ -204,8 +205,8 @@ def read_ini(path: StrPath, overrides: Mapping[str, Any]) -> tuple[Config, Setti
             found[key] = value
     settings = Settings(**(found | dict(overrides)))
     if settings.inputtype in (NETWORKS, LATTICES) and not config.of_kind(INPUT):
-        weights = weight_lines({f"{INPUT}0": [INPUT_WEIGHT * config.scale]})
-        config = Config.of(ini.extended({"feature": [INPUT], "weight": weights}), KINDS)
+        weights = weight_lines({f"{INPUT}0": [weight * config.scale for weight in _INPUT_WEIGHTS]})
+        config = Config.of(ini.extended({"feature": [_INPUT_FEATURE], "weight": weights}), KINDS)
     for feature in [] if settings.constraint else config.of_kind(CONSTRAINT):
         settings = replace(settings, constraint=tuple(map(str, ini.locate_all(feature))))
     for feature in config.of_kind("Distortion") if settings.early_distortion_cost else ():

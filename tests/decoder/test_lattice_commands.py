@@ -17,8 +17,8 @@ from tests.support import answer_while_open, failure, run
 
 ini = test_commands.ini
 
-PLF = "((('das',1,1),),(('altehaus',0.9,2),('alte',0.1,1),),(('haus',1,1),('*EPS*',1e-9,1),),)"
-NETWORKS = "das 1\nhaus 0.5 maus 0.5\n\n\n*EPS* 0.9 das 0.1\n \nalte 1.0\thaus 0.001\n"
+PLF = "((('das',1,1),),(('altehaus',0.5,2),('alte',0.5,1),),(('haus',1,1),('*EPS*',1e-9,1),),)"
+NETWORKS = "das 1\nhaus 0.5 maus 0.5\n\n\n*EPS* 0.99 das 0.01\n \nalte 1.0\thaus 0.001\n"
 
 
 def test_a_lattice_needs_no_change_to_the_model(ini):
@@ -26,7 +26,22 @@ def test_a_lattice_needs_no_change_to_the_model(ini):
     result = run("mt-decode", "-f", ini, *flags, stdin=f"{PLF}\n\n()\n")
     assert result.stdout == "das alte haus ||| the |0-0| house of old |1-2|\n ||| \n ||| \n"
     entry = (ini.parent / "list").read_text().split("\n")[0]
-    assert f"InputFeature0= {math.log(0.1):g} |||" in entry and entry.endswith("||| das alte haus")
+    assert f"InputFeature0= {math.log(0.5):g} 0 0 |||" in entry and entry.endswith(
+        "||| das alte haus"
+    )
+
+
+def test_a_likely_name_is_not_lost_to_an_epsilon(ini):
+    network = b"Anna 0.9 *EPS* 0.1\nhous 0.6 haus 0.4\ndas 0.001 *EPS* 0.999\n"
+    decoder = Decoder.load(ini, inputtype="1")
+    [found] = decoder.translations(network, Wanted())
+    values = decoder.config.named(found.values[0].tolist())
+    assert found.texts == [b"Anna house"] and values["UnknownWordPenalty0"] == [0]
+    assert values["InputFeature0"] == pytest.approx([math.log(0.9 * 0.4 * 0.999), -1, -1])
+    ini.write_text(
+        f"{ini.read_text()}InputFeature0= 1\n[feature]\nInputFeature\n"
+    )  # as Moses has it
+    assert Decoder.load(ini, inputtype="1").translate(network) == b"house\n"
 
 
 def test_networks_are_numbered_and_answered_one_by_one(ini):

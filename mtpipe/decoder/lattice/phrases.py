@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtpipe.decoder.features.inputs import InputScores
 from mtpipe.decoder.lattice.batch import Batch
 from mtpipe.decoder.lattice.paths import Paths, fan_out, joined, ranks
 from mtpipe.decoder.option_cache import OptionCache, Proposals
@@ -28,12 +29,18 @@ class Phrases(NamedTuple):
     lists: Array  # the options of each text
 
 
-def find_phrases(cache: OptionCache, spans: SpanOptions, batch: Batch) -> Phrases:
+def find_phrases(
+    cache: OptionCache, spans: SpanOptions, batch: Batch, scores: InputScores
+) -> Phrases:
     """May raise Full."""
     paths, texts, lists = batch.arcs, batch.texts, _word_lists(cache, spans, batch)
-    found, all_texts, all_lists = [paths], list(texts), [lists]
     best = cache.store.ranked["number"][cache.store.lists["first"][lists]]
     misses = cache.store.options["unknown"][best].astype(np.int64)
+    doubted = np.outer(misses[paths.phrases] * _have_rivals(batch), scores.unknown)
+    alone = paths._replace(
+        values=paths.values + doubted, scores=paths.scores + doubted @ scores.weights
+    )
+    found, all_texts, all_lists = [alone], list(texts), [lists]
     for _ in range(cache.longest - 1):
         paths = _longer(batch, paths, misses[paths.phrases])
         if not len(paths.starts):
@@ -57,6 +64,13 @@ def _word_lists(cache: OptionCache, spans: SpanOptions, batch: Batch) -> Array:
     lists, starts = spans.find(Source(batch.lines, [Markup()] * (len(batch.origins) - 1)))
     nothing = Proposals([b""], [[]], cache.blank_values(1), np.empty((1, 0), np.float32))
     return np.insert(lists[:, 0], starts[:-1], cache.add_lists(cache.propose(nothing), [1])[0])
+
+
+def _have_rivals(batch: Batch) -> Array:
+    """For each arc: whether some path does without it."""
+    starts, ends = batch.arcs.starts, batch.arcs.ends
+    opened, closed = (np.bincount(own, minlength=len(batch.firsts)) for own in (starts, ends))
+    return np.cumsum(opened - closed)[starts] > 1
 
 
 def _longer(batch: Batch, paths: Paths, misses: Array) -> Paths:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.config import INPUT
 from mtpipe.decoder.features.distortion import with_distances
-from mtpipe.decoder.features.inputs import arc_values
+from mtpipe.decoder.features.inputs import InputScores
 from mtpipe.decoder.graph import Graph
 from mtpipe.decoder.lattice.batch import batches, together
 from mtpipe.decoder.lattice.phrases import find_phrases
@@ -75,12 +74,12 @@ class LatticeWorker(Worker):
             effort = max(settings.effort, FORCED_EFFORT)
             settings = replace(settings, effort=effort, beam_threshold=0)
         beam = choose_beam(settings, config, wanted.size if wanted.widen else 1)
-        weights = self.cache.store.weights[config.columns_of(INPUT)]
-        prepared = (prepare(own, arc_values(config, own), weights) for own in source.lattices)
+        scores = InputScores(config)
+        prepared = (prepare(own, scores.of_arcs(own), scores.weights) for own in source.lattices)
         for lattices in batches(prepared):
             references = list(map(References, source.references[first : first + len(lattices)]))
             try:
-                find = partial(self._find_spans, lattices, references, beam)
+                find = partial(self._find_spans, lattices, references, beam, scores)
                 spans, source_of = self._spans.retrying(find)
             except BadLine as error:
                 raise BadLine(str(error), source.lattices[first + error.index].line) from None
@@ -95,15 +94,15 @@ class LatticeWorker(Worker):
             first += len(lattices)
 
     def _find_spans(
-        self, lattices: list[Words], references: list[References], beam: Beam
+        self, lattices: list[Words], references: list[References], beam: Beam, scores: InputScores
     ) -> tuple[Ragged, Callable[[int], bytes]]:
         batch = together(lattices, max(BUDGET, beam.pop_limit // 2))
-        phrases = find_phrases(self.cache, self._spans, batch)
+        phrases = find_phrases(self.cache, self._spans, batch, scores)
         if references:
             choices = fitting(self.cache, batch, phrases, references)
         else:
             choices = promising(self.cache, batch, phrases, MARGIN * beam.pop_width)
-        return make_spans(self.cache, batch, phrases, choices, self._config.columns_of(INPUT))
+        return make_spans(self.cache, batch, phrases, choices, scores.columns)
 
     def _search_one(
         self, words: Words, spans: Array, complete: Array, beam: Beam, wanted: Wanted
