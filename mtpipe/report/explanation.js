@@ -76,7 +76,7 @@ function sourceSide(sides, node) {
 function derivation(sides, roots) {
   const { target } = sides.directions;
   const tree = (node) => element("li", {},
-    element("div", marksOf(node, "rule"), node.parent && element("small", {}, gapOf(node)),
+    element("div", marksOf(node, "rule"), node.parent?.children.length > 1 && element("small", {}, gapOf(node)),
       sourceSide(sides, node), element("b", { dir: target }, node.chosen[0] || "(nothing)")),
     node.children.length > 0 && element("ul", {}, node.children.map(tree)));
   return [

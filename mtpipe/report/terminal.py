@@ -72,8 +72,9 @@ def _phrases(sentence: Explanation) -> Iterator[Row]:
     for number, (source, _, gain, chosen, rivals, losses, parent) in enumerate(sentence.phrases):
         branch = stems[number] = ""
         if parent >= 0:
-            last, gap = source == children[parent][-1], sorted(children[parent]).index(source) + 1
-            branch = f"{stems[parent]}{'└' if last else '├'}{gap} "
+            siblings = children[parent]
+            last, gap = source == siblings[-1], sorted(siblings).index(source) + 1
+            branch = f"{stems[parent]}{'└' if last else '├'}{gap if siblings[1:] else '─'} "
             stems[number] = stems[parent] + ("   " if last else "│  ")
         side = _source_side(sentence, source, sorted(children[number]))
         shown = rivals[: max(RIVALS, len(losses))]

@@ -81,8 +81,8 @@ def test_the_terminal_draws_the_tree(system):
     at = header.index("Chosen")
     assert [(row[2:at].rstrip(), row[at:].split(" (")[0]) for row in rows][2:-1] == [
         ("hat [1] gesehen", "has seen [1]"),
-        ("└1 [1] des [2]", "[2] own [1]"),
+        ("└─ [1] des [2]", "[2] own [1]"),
         ("   ├2 Quark (unknown)", "Quark"),
         ("   └1 rote [1]", "red [1]"),
-        ("      └1 Katze", "cat"),
+        ("      └─ Katze", "cat"),
     ]
