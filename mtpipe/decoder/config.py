@@ -145,6 +145,11 @@ def table_limit(config: Config, table: Feature) -> int:
     return whole_number(config.ini, table, "table-limit", _TABLE_LIMIT) or NO_LIMIT
 
 
+def backoff_options(config: Config, table: Feature) -> int:
+    """A back-off path that starts with this table is for spans with fewer options than this."""
+    return whole_number(config.ini, table, "backoff-options", 1)
+
+
 def whole_number(ini: Ini, feature: Feature, key: str, default: int) -> int:
     value = feature.settings.get(key, str(default))
     if not re.fullmatch(r"[0-9]{1,9}", value):

@@ -51,18 +51,16 @@ class Expander:
         self._store = new_store(MAX_PHRASE_WORDS, self._weights, self._whole)
         self._features: dict[frozenset[int], registry.Features] = {}
 
-    def pairs(
-        self, path: Path, phrases: Phrases, limited: bool
-    ) -> Iterator[tuple[Phrases, int, Pairs]]:
+    def pairs(self, path: Path, phrases: Phrases) -> Iterator[tuple[Phrases, int, Pairs]]:
         """Some phrases at a time, the first one's place, and pairs with a score in each column."""
         seen = phrases_in(source_view(self._config, self._config.bilingual), phrases)
         for first in range(0, len(phrases.spans), _TOGETHER):
             own = slice(first, first + _TOGETHER)
             some, some_seen = (one._replace(spans=one.spans[own]) for one in (phrases, seen))
-            yield some, first, self._pairs(path, some, some_seen, limited)
+            yield some, first, self._pairs(path, some, some_seen)
 
-    def _pairs(self, path: Path, phrases: Phrases, seen: Phrases, limited: bool) -> Pairs:
-        rows = self._translations(path.steps[0], phrases, seen, limited)
+    def _pairs(self, path: Path, phrases: Phrases, seen: Phrases) -> Pairs:
+        rows = self._translations(path.steps[0], phrases, seen)
         made = frozenset(path.steps[0].writes)
         for step in path.steps[1:]:
             lengths = word_counts(rows.entries)
@@ -70,16 +68,16 @@ class Expander:
                 for position in range(lengths.max(initial=0)):
                     rows = self._generated(step, rows, made, position, seen)
             else:
-                new = self._translations(step, phrases, seen, limited)
+                new = self._translations(step, phrases, seen)
                 rows = self._extended(step, rows, made, rows.owners, new, EVERY_WORD, seen)
             made = made.union(step.writes)
         keys = keys_in(self._whole, rows.entries, EVERY_WORD)
         return _as_pairs(rows, len(phrases.spans))._replace(targets=keys)
 
-    def _translations(self, step: Step, phrases: Phrases, seen: Phrases, limited: bool) -> Rows:
+    def _translations(self, step: Step, phrases: Phrases, seen: Phrases) -> Rows:
         asked = phrases_in(source_view(self._config, step.reads), phrases)
         rows = self._looked_up(step, asked, self._config.factors.delimiter)
-        limit = min(table_limit(self._config, step.feature) if limited else self._most, self._most)
+        limit = min(table_limit(self._config, step.feature), self._most)
         if _exceeds(rows.owners, limit):
             scores = self._estimates(rows, frozenset(step.writes), seen)
             return rows.take(_best(rows.owners, scores, limit))

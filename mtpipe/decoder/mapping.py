@@ -28,7 +28,7 @@ class Step(NamedTuple):
 
 class Path(NamedTuple):
     steps: tuple[Step, ...]
-    backoff: int = 0  # if set, it is only for spans of up to so many words that have no option yet
+    backoff: int = 0  # if set, it is only for spans of up to so many words that lack options
 
     @property
     def makes(self) -> set[int]:

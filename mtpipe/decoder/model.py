@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mtpipe.decoder import generation
-from mtpipe.decoder.config import GENERATION, REORDERING, TABLE, Config, FileKind
+from mtpipe.decoder.config import GENERATION, REORDERING, TABLE, Config, FileKind, switch
 from mtpipe.decoder.features.registry import KINDS
 from mtpipe.decoder.mapping import WORD, factors_of
 from mtpipe.files import atomic_path, join_lines, write_chunks
 from mtpipe.formats.moses_ini import Feature
+from mtpipe.phrases.reordering import REORDERING_SCORES
 from mtpipe.progress import log
 from mtpipe.tables import opening
 from mtpipe.tables.rules import RuleTable
@@ -89,9 +90,17 @@ def _files(config: Config) -> list[_File]:
     return [_File(feature, kind, config.ini.locate(feature)) for feature, kind in kinds if kind]
 
 
+def _has_own_reordering(config: Config, table: Feature) -> bool:
+    own = switch(config.ini, table, "own-reordering", False)
+    if own and len(config.columns_of(REORDERING)) != REORDERING_SCORES:
+        message = f"own-reordering needs a {REORDERING} with {REORDERING_SCORES} scores; remove it"
+        raise config.ini.error(message, table.line)
+    return own
+
+
 def _table_kind(config: Config, feature: Feature) -> FileKind | None:
     def file(path: Path) -> TableFile:
-        both = all(
+        both = _has_own_reordering(config, feature) or all(
             any(path.samefile(config.ini.locate(f)) for f in config.of_kind(kind))
             for kind in _TABLE_NAMES
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.config import NO_LIMIT, TABLE, Config, table_limit
+from mtpipe.decoder.config import NO_LIMIT, TABLE, Config, backoff_options, table_limit
 from mtpipe.decoder.coverage import WINDOW
 from mtpipe.decoder.expansion import Expander
 from mtpipe.decoder.factors import source_view
@@ -98,32 +98,25 @@ class OptionCache:
         return Ragged(lists, starts), words
 
     def _from_paths(self, phrases: Phrases) -> list[Found]:
-        paths, lengths = self._config.factors.paths, phrases.spans["length"]
-        found, lacking = list[Found](), np.ones(len(lengths), bool)
-
-        def follow(path: Path, wanted: Array, limited: bool) -> None:
-            chosen = np.flatnonzero(wanted)
+        lengths = phrases.spans["length"]
+        found, counts = list[Found](), np.zeros(len(lengths), np.int64)
+        for path in self._config.factors.paths:
+            lacking = counts < backoff_options(self._config, path.steps[0].feature)
+            chosen = np.flatnonzero(lacking & (lengths <= path.backoff) | (not path.backoff))
             some = phrases._replace(spans=phrases.spans[chosen])
-            for owners, options in self._from_path(path, some, limited):
+            for owners, options in self._from_path(path, some):
                 found.append((chosen[owners], options))
-                lacking[chosen[owners]] = False
-
-        for path in paths:
-            follow(path, lacking & (lengths <= path.backoff) if path.backoff else lengths > 0, True)
-        # As in Moses, a word is unknown only if the steps disagree beyond the table limits too.
-        for path in paths:
-            if len(path.steps) > 1:
-                follow(path, lacking & (lengths == 1), limited=False)
+                counts[chosen] += np.bincount(owners, minlength=len(chosen))
         return found
 
-    def _from_path(self, path: Path, phrases: Phrases, limited: bool) -> Iterator[Found]:
+    def _from_path(self, path: Path, phrases: Phrases) -> Iterator[Found]:
         step = path.steps[0]
         table, origin = self.tables[self._config.of_kind(TABLE).index(step.feature)]
         if self._config.factors.is_direct(path):
             asked = phrases_in(source_view(self._config, step.reads), phrases)
             yield self._add(phrases, table.look_up(asked), origin)
             return
-        for some, first, pairs in self._expander.pairs(path, phrases, limited):
+        for some, first, pairs in self._expander.pairs(path, phrases):
             owners, options = self._add(some, pairs, Origin(origin.table, 0, self._most))
             yield first + owners, options
 

@@ -47,6 +47,8 @@ def _title(feature: Feature) -> str:
         return "Word-class model"
     if feature.kind == TABLE and feature.name.startswith("Rules"):  # as a build names it
         return "Rule table"
+    if feature.kind == TABLE and feature.name.startswith("Lemma"):
+        return "Lemma table"
     return _TITLES.get(feature.kind, feature.name)
 
 

@@ -33,9 +33,9 @@ def pick(words, factors):
 class Factored:
     """Every weight is 1. The language models read factors 0 and 2, and the search is monotone."""
 
-    def __init__(self, seed, paths, backoff=(), limit=0):
+    def __init__(self, seed, paths, backoff=(), limit=0, enough=1):
         self.rng = rng = random.Random(seed)
-        self.paths, self.backoff, self.limit = paths, backoff, limit
+        self.paths, self.backoff, self.limit, self.enough = paths, backoff, limit, enough
         self.names = sorted({name for path in paths for name in path})
         self.tables = {name: self._table(name) for name in self.names}
         self.lms = {factor: self._lm(TARGET[factor]) for factor in (0, 2)}
@@ -83,6 +83,7 @@ class Factored:
             features.append(f"{kind} name={name} path={name} {settings}")
             weights.append(f"{name}= 1" + " 0" * (kind == "LexicalReordering"))
 
+        limits = f"table-limit={self.limit} backoff-options={self.enough}"
         for name, table in self.tables.items():
             factors = "input-factor={} output-factor={} num-features=1".format(
                 *(",".join(map(str, own)) for own in TABLES[name])
@@ -92,9 +93,7 @@ class Factored:
                 add("Generation", name[::2], text, factors)
             else:
                 text = "".join(f"{spelt(s)} ||| {spelt(t)} ||| {p}\n" for s, t, p in rows(table))
-                add(
-                    "PhraseDictionaryMemory", name[::2], text, f"{factors} table-limit={self.limit}"
-                )
+                add("PhraseDictionaryMemory", name[::2], text, f"{factors} {limits}")
         for factor, lm in self.lms.items():
             add("KENLM", f"LM{factor}", arpa(lm.ngrams), f"factor={factor}")
         pairs = self.reordering.items()
@@ -125,7 +124,7 @@ class Factored:
         ngrams = (text[max(0, i - 1) : i + 1] for i in range(whole, len(text)))
         return math.log(10) * sum(map(lm.log10, ngrams))
 
-    def _rows(self, name, words, limited):
+    def _rows(self, name, words):
         reads, writes = TABLES[name]
         targets = self.tables[name].get(pick(words, reads), {})
         rows = [Option([dict(zip(writes, w)) for w in t], math.log(p)) for t, p in targets.items()]
@@ -134,17 +133,17 @@ class Factored:
             lms = sum(self._lm_score(row.words, factor) for factor in self.lms if factor in writes)
             return row.score - len(row.words) + lms
 
-        return sorted(rows, key=estimate, reverse=True)[: limited and self.limit or None]
+        return sorted(rows, key=estimate, reverse=True)[: name[0] == "T" and self.limit or None]
 
-    def _follow(self, path, source, limited):
-        options = self._rows(path[0], source, limited)
+    def _follow(self, path, source):
+        options = self._rows(path[0], source)
         for name in path[1:]:
             longer = [old for old in options if not old.words]
             for old in filter(lambda old: old.words, options):
                 if name[0] == "T":
-                    additions = self._rows(name, source, limited)
+                    additions = self._rows(name, source)
                 else:
-                    each = itertools.product(*(self._rows(name, [w], False) for w in old.words))
+                    each = itertools.product(*(self._rows(name, [w]) for w in old.words))
                     additions = [
                         Option([one.words[0] for one in own], sum(one.score for one in own))
                         for own in each
@@ -159,10 +158,8 @@ class Factored:
     def options(self, source):
         found = []
         for path, longest in itertools.zip_longest(self.paths, self.backoff):
-            if not longest or (not found and len(source) <= longest):
-                found += self._follow(path, source, True)
-        for path in self.paths if len(source) == 1 else ():
-            found = found or self._follow(path, source, False)
+            if not longest or (len(found) < self.enough and len(source) <= longest):
+                found += self._follow(path, source)
         return found or [Option([source[0] | {2: "UNK"}], -100)] * (len(source) == 1)
 
     def _derivations(self, source):

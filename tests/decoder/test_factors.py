@@ -29,7 +29,8 @@ def spelt(words, factors=(0, 1), delimiter="|"):
 @pytest.mark.parametrize("seed", range(4))
 def test_paths_equal_the_obvious_expansion(tmp_path, monkeypatch, paths, backoff, seed):
     monkeypatch.setattr(expansion, "_TOGETHER", 4)
-    model, delimiter = Factored(seed, paths, backoff, limit=seed % 3), "++" if seed % 2 else "|"
+    model = Factored(seed, paths, backoff, limit=seed % 3, enough=1 + seed // 2 * 2)
+    delimiter = "++" if seed % 2 else "|"
     sources = [model.sentence(size) for size in (3, 1, 0, 2)]
     lines = "".join(f"{spelt(source, delimiter=delimiter)}\n" for source in sources)
     decoder = Decoder.load(model.write(tmp_path, delimiter), report_all_factors=True, **WIDE)
@@ -93,6 +94,7 @@ def test_lists_are_distinct_in_what_is_output(model, tmp_path):
         ("moses.ini", "0\n1\n", "0\n", "input-factor=1 is not in .input-factors."),
         ("moses.ini", "backoff]", "backoff]\nall", "takes a number of words"),
         ("moses.ini", "[weight]", "[output-factors]\n5\n[weight]", "output factor 5"),
+        ("moses.ini", "name=T1", "name=T1 own-reordering=1", "needs a LexicalReordering with 6"),
         ("G0", "\n", "\nu p|r\n", "G0:2: expected two tokens and 1 probabilities"),
         ("G0", "\n", "\nu p|r -1\n", "G0:2: expected two tokens"),
         ("G0", "\n", "\nu p 1\n", "G0:2: a token has too few factors"),

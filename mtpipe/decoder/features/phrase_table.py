@@ -16,7 +16,7 @@ def _score_count(least: int, ini: Ini, feature: Feature) -> int:
     return count
 
 
-_SETTINGS = ("path", "table-limit", "cache-size", *FACTORS)
+_SETTINGS = ("path", "table-limit", "cache-size", "backoff-options", "own-reordering", *FACTORS)
 HOOKS = Hooks(
     {
         TABLE: Kind(_SETTINGS, partial(_score_count, 1), repeatable=True),
