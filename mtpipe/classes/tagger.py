@@ -15,19 +15,28 @@ Tags = list[bytes]  # of one word
 # What a tagger might take for the end of a word, and copy into a tag as the end of that.
 _BREAKS = re.compile(r"[\s\x00-\x1f]")
 _BAR = escape("|")
+_MOST_REMEMBERED = 5000  # sentences, beyond the latest batch
 
 
 class ExternalTagger:
     def __init__(self, command: str, language: str) -> None:
         self._command = Command("tagger", command, language)
         self._count = 0  # of each word's tags, once the first word has shown it
+        # A command may be slow to start, and a sentence is asked for again with each typed letter.
+        self._recent: dict[tuple[bytes, ...], list[Tags]] = {}
 
     def __call__(self, sentences: Sequence[Sequence[bytes]]) -> list[list[Tags]]:
-        """The tags of each word. The command is started once, and sees no empty sentence."""
-        filled = [words for words in sentences if words]
-        answers = self._command.run([" ".join(map(_shown, words)) for words in filled])
-        tagged = map(self._tags, filled, answers)
-        return [next(tagged) if words else [] for words in sentences]
+        """The tags of each word. The command is started at most once, and gets no empty line."""
+        recent, asked = self._recent, list(map(tuple, sentences))
+        new = [words for words in dict.fromkeys(asked) if words and words not in recent]
+        answers = self._command.run([" ".join(map(_shown, words)) for words in new])
+        found = dict(zip(new, map(self._tags, new, answers)))
+        tagged = [found.get(words) or recent.get(words, []) for words in asked]
+        # Replaced and never changed, since other threads may be reading it.
+        self._recent = (
+            found | recent if len(recent) < _MOST_REMEMBERED else dict(zip(asked, tagged))
+        )
+        return tagged
 
     def _tags(self, words: Sequence[bytes], answer: str) -> list[Tags]:
         tokens = [token.split(b"|") for token in answer.encode().split()]

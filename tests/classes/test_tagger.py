@@ -15,6 +15,15 @@ def test_each_word_gets_its_tags():
     assert ExternalTagger("false", "cs")([[]]) == [[]]
 
 
+def test_recent_sentences_are_remembered(tmp_path, monkeypatch):
+    monkeypatch.setattr("mtpipe.classes.tagger._MOST_REMEMBERED", 3)
+    tagger = ExternalTagger(f"tee -a {tmp_path}/asked", "cs")
+    for batch in ("aba", "bc", "ad", "adb"):
+        words = [letter.encode() for letter in batch]
+        assert tagger([[word] for word in words]) == [[[word]] for word in words]
+    assert (tmp_path / "asked").read_text().split() == list("abcdb")
+
+
 def test_no_word_looks_like_several_words_or_tags():
     words = ["a|b", "c\u00a0d", "e\rf", "\u2028"]
     [tags] = ExternalTagger("cat", "cs")([[word.encode() for word in words]])

@@ -18,3 +18,13 @@ tags/dev.$(SRC): prepared/dev.$(SRC)
 tags/train.$(SRC) tags/dev.$(SRC): $(call stamp,source-tagger,$(SOURCE_TAGGER))
 	$(start)
 	$(call mt,classes tag) -l $(SRC) -- $(call quote,$(SOURCE_TAGGER)) $(filter %/$(@F),$^) $(save)
+
+# The first of them is the lemma, which has a phrase table of its own.
+lemma_table = $(addprefix model/,$(filter lemma-table.bin,$(MODELS)))
+decoder_dev = $(if $(lemma_table),tags/dev.factored,prepared/dev.$(SRC))
+
+tags/train.lemmas tags/dev.lemmas: tags/%.lemmas: tags/%.$(SRC)
+	LC_ALL=C sed 's/|[^ ]*//g' $< $(save)
+
+tags/dev.factored: prepared/dev.$(SRC) tags/dev.lemmas
+	$(call mt,classes join) $^ $(save)
