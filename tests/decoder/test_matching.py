@@ -30,11 +30,11 @@ INI = """\
 1 T 1
 [feature]
 PhraseDictionaryMemory name=TM num-features=1 path=rules table-limit=0
-PhraseDictionaryMemory name=Glue num-features=1 path=glue
+PhraseDictionaryMemory name=glue num-features=1 path=glue
 KENLM name=LM path=lm.arpa
 [weight]
 TM= 1
-Glue= 1
+glue= 1
 LM= 1
 """
 

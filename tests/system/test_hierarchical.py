@@ -2,6 +2,9 @@
 
 import pytest
 
+from mtpipe.decoder.decoder import Decoder
+from mtpipe.decoder.translations import Wanted
+from mtpipe.errors import UserError
 from mtpipe.report.explainer import Explainer
 from mtpipe.report.terminal import describe
 from mtpipe.system.translator import Translator
@@ -72,6 +75,20 @@ def test_a_taught_phrase_fills_a_gap(system):
 def test_rules_apply_after_a_typed_prefix(system):
     completed = Translator(system).complete("Der Hund hat Katze gesehen.", "A dog")
     assert completed == "A dog has seen cat."
+
+
+def test_compiling_changes_nothing_and_damage_is_named(system, tmp_path):
+    run("mt-compile", system / "moses.ini", tmp_path / "once")
+    run("mt-compile", tmp_path / "once/moses.ini", tmp_path / "twice")
+    lists = [
+        Decoder.load(folder / "moses.ini").translations(b"hat Hund des Katze gesehen\n", Wanted(9))
+        for folder in (system, tmp_path / "twice")
+    ]
+    assert lists[0][0][:2] == lists[1][0][:2] and lists[0][0].texts[0] == b"has seen cat own dog"
+    table = tmp_path / "twice/phrase-table.2.bin"
+    table.write_bytes(table.read_bytes().replace(b"seen", b"soon"))
+    with pytest.raises(UserError, match=r"phrase-table\.2\.bin.*damaged"):
+        Decoder.load(tmp_path / "twice/moses.ini")
 
 
 def test_the_terminal_draws_the_tree(system):
