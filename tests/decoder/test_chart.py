@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -6,10 +7,14 @@ from mtpipe.decoder import option_cache
 from mtpipe.decoder.chart import searcher
 from mtpipe.decoder.chart.trees import glued
 from mtpipe.decoder.decoder import Decoder
+from mtpipe.decoder.guide import OPENING, Guide, Taught
 from mtpipe.decoder.source import read_source
 from mtpipe.decoder.translations import Wanted
 from mtpipe.decoder.worker import Worker
+from mtpipe.lm.writing import compile_compact
+from tests.decoder.toy import TARGET
 from tests.decoder.toy_grammar import random_grammar, random_sentence
+from tests.lm.test_binaries import KENLM, MODEL
 
 WIDE = {"cube_pruning_pop_limit": 20000, "beam_threshold": 0}
 
@@ -64,10 +69,10 @@ def lines_of(seed):
     return "".join(" ".join(random_sentence(*own)) + "\n" for own in enumerate(sizes)).encode()
 
 
-def check_trees(decoder, lines):
+def check_trees(decoder, lines, guide=None):
     """The search's own scores must be those that are worked out afresh from the words."""
     worker = Worker(decoder.model, decoder.config, decoder.settings)
-    source = read_source(lines, decoder.settings) if isinstance(lines, bytes) else lines
+    source = read_source(lines, decoder.settings)._replace(guide=guide)
     decoded = worker.decode(source, Wanted())
     for line, found, row in zip(source.lines.split(b"\n"), decoded.translations, decoded.best):
         path = decoded.paths.row(row)
@@ -98,3 +103,32 @@ def test_results_do_not_depend_on_room_or_what_is_cached(tmp_path, monkeypatch):
     decoder = Decoder.load(ini)
     apart = [decoder.translations(line, Wanted(5))[0] for line in lines.splitlines(keepends=True)]
     assert [own[:2] for own in apart] == [own[:2] for own in together]
+
+
+@pytest.mark.parametrize("kind", ["compact", "trie.bin", "quantised-trie.bin"])
+def test_every_kind_of_language_model_is_rescored_rightly(tmp_path, kind):
+    ini, table = random_grammar(3).write(tmp_path), tmp_path / "rule-table"
+    if kind == "compact":
+        compile_compact(tmp_path / "lm.arpa", tmp_path / kind)
+    else:
+        known = [ngram[0] for ngram in MODEL if len(ngram) == 1 and not ngram[0].startswith("<")]
+        for word, other in zip(TARGET, known):
+            table.write_text(table.read_text().replace(f" {word}|", f" {other}|"))
+        (tmp_path / kind).write_bytes((KENLM / kind).read_bytes())
+    ini.write_text(ini.read_text().replace("lm.arpa", kind))
+    check_trees(Decoder.load(ini), lines_of(3))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_taught_ngrams_are_rewarded_across_gaps(tmp_path, seed):
+    decoder = Decoder.load(random_grammar(seed).write(tmp_path), **WIDE)
+    rng, words = random.Random(seed), [word.encode() for word in TARGET]
+    pairs = rng.sample([*itertools.product([OPENING, *words], words)], 15)
+    ngrams = {own: rng.random() for own in (*pairs, *((*p, rng.choice(words)) for p in pairs * 2))}
+    guide = Guide([Taught(0, 1, (b"u",), b"", [0] * 6, 0)], ngrams, lambda word: word + b"|P")
+    line = " ".join(random_sentence(seed, 6)).encode() + b"\n"
+    source = read_source(line, decoder.settings)._replace(guide=guide)
+    everything = decoder.translations(source, Wanted(2000, distinct=False))[0].scores
+    assert check_trees(decoder, line, guide) == pytest.approx([max(everything)], abs=1e-4)
+    assert everything == pytest.approx(sorted(everything, reverse=True), abs=1e-4)
+    assert check_trees(decoder, line, guide._replace(ngrams={})) != pytest.approx([max(everything)])

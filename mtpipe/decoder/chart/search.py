@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.chart.beam import Beam
-from mtpipe.decoder.chart.forest import TREE, Forest
+from mtpipe.decoder.chart.beam import Beam, beam_for
+from mtpipe.decoder.chart.forest import Forest
 from mtpipe.decoder.features import registry
 from mtpipe.decoder.features.glue import BEGIN, END
 from mtpipe.decoder.features.registry import HYPOTHESIS_FIELDS, Features
@@ -21,6 +21,9 @@ from mtpipe.decoder.records import NONE, record
 from mtpipe.hashing import EMPTY, SEED, find_slot, mix, new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
+
+_INHERITED = 0.75  # how much of a candidate's gain from context its neighbours are expected to have
+_HEADROOM = 16  # buckets above the best corner, for those that are expected to beat it
 
 # A point of a cube.
 CANDIDATE = record(
@@ -52,16 +55,15 @@ class Workspace(NamedTuple):
 
 def new_workspace(beam: Beam, states: int, edges: int, with_losers: bool) -> Workspace:
     """For a search that makes so many states, and whose largest cell has so many edges."""
-    pops = int(beam.pop_limit * beam.glue)
-    candidates = edges + 3 * pops
+    candidates = edges + 3 * beam.pop_limit
     return Workspace(
         Graph(np.empty(states + 1, NODE), np.empty(states * (1 + 3 * with_losers), ARC)),
         with_losers,
         np.empty(states, np.int32),
         np.empty(candidates, CANDIDATE),
         new_queue(candidates),
-        new_index(2 * pops),
-        np.empty(pops, np.uint32),
+        new_index(2 * beam.pop_limit),
+        np.empty(beam.pop_limit, np.uint32),
         np.zeros(1, record(*HYPOTHESIS_FIELDS)),
         np.zeros(1, SIZES),
     )
@@ -79,19 +81,18 @@ def search(
     for number in range(1, len(cells) - 1):
         cell = cells[number]
         cell.first_node = cell.stop_node = sizes.nodes
-        narrowing = beam.narrowing * (cells[-2].inside - cell.inside - cell.outside)
-        if cell.glue != TREE:
-            narrowing = 0
-        if narrowing <= beam.cell_width:
-            if not _has_room(beam, work):
+        if cell.outside == -np.inf:
+            continue  # no parse uses it
+        own = beam_for(beam, cell, max(0, cells[-2].inside - cell.inside - cell.outside))
+        if own.cell_width >= 0:
+            if not _has_room(work):
                 return NONE
-            best = _fill(forest, store, features, beam, work, number, narrowing)
-            _keep(store, beam, work, cell, best, narrowing)
+            _keep(store, own, work, cell, _fill(forest, store, features, own, work, number))
     return sizes.nodes - 1
 
 
 @kernel
-def _has_room(beam: Beam, work: Workspace) -> bool:
+def _has_room(work: Workspace) -> bool:
     sizes, (nodes, arcs) = work.sizes[0], work.graph
     free = min(len(work.states) - sizes.states, len(arcs) - nodes[sizes.nodes].first_arc)
     return free > len(work.winners)
@@ -99,27 +100,19 @@ def _has_room(beam: Beam, work: Workspace) -> bool:
 
 @kernel
 def _fill(
-    forest: Forest,
-    store: OptionStore,
-    features: Features,
-    beam: Beam,
-    work: Workspace,
-    number: int,
-    narrowing: float,
+    forest: Forest, store: OptionStore, features: Features, beam: Beam, work: Workspace, number: int
 ) -> float:
     """Score the cell's most promising candidates. Returns the best score."""
     cell, best, bucket = forest.cells[number], -np.inf, 0
-    top = _queue_corners(forest, store, beam, work, number)
-    work.sizes[0].winners = 0
-    for _ in range(beam.pop_limit if cell.glue == TREE else len(work.winners)):
+    top, work.sizes[0].winners = _queue_corners(forest, store, beam, work, number), 0
+    for _ in range(beam.pop_limit):
         drawn, bucket = bucket_queue.pop(work.queue, bucket)
-        deepest = (top - best + beam.pop_width - narrowing) * beam.buckets_per_point
-        if drawn == NONE or bucket > deepest:
+        if drawn == NONE or bucket > (top - best + beam.pop_width) * beam.buckets_per_point:
             break
         new = work.candidates[np.uint64(drawn)]
         _score(store, features, work, cell, new)
         best = max(best, new.score)
-        if new.score >= best - beam.cell_width + narrowing:
+        if new.score >= best - beam.cell_width:
             _recombine(work, drawn)
         _queue_neighbours(forest, store, beam, work, new, top, bucket)
     return best
@@ -138,7 +131,7 @@ def _queue_corners(
         if first.first_node < first.stop_node and second.first_node < second.stop_node:
             rank = store.lists[np.uint64(own.options)].first
             top = max(top, _propose(store, work, edge, rank, first.first_node, second.first_node))
-    top += beam.cell_width * 0.25 if beam.cell_width < 1e9 else 0.0
+    top += _HEADROOM / beam.buckets_per_point
     bucket_queue.clear(work.queue)
     for corner in range(sizes.candidates):
         depth = (top - work.candidates[np.uint64(corner)].score) * beam.buckets_per_point
@@ -172,16 +165,14 @@ def _queue_neighbours(
     edge = forest.edges[old.edge]
     options = store.lists[np.uint64(edge.options)]
     first, second = forest.cells[np.uint64(edge.tails[0])], forest.cells[np.uint64(edge.tails[1])]
+    expected, stop = _INHERITED * old.gain, options.first + options.options
     for axis in range(3):
         one, other = old.nodes[0] + (axis == 0), old.nodes[1] + (axis == 1)
         rank = old.rank + (axis == 2)
-        if one < first.stop_node and other < second.stop_node:
-            if rank < options.first + options.options:
-                guess = (
-                    _propose(store, work, old.edge, rank, one, other) + beam.inherited * old.gain
-                )
-                depth = (top - guess) * beam.buckets_per_point
-                bucket_queue.push(work.queue, work.sizes[0].candidates - 1, depth, bucket)
+        if one < first.stop_node and other < second.stop_node and rank < stop:
+            guess = _propose(store, work, old.edge, rank, one, other) + expected
+            depth = (top - guess) * beam.buckets_per_point
+            bucket_queue.push(work.queue, work.sizes[0].candidates - 1, depth, bucket)
         if axis < 2 and old.nodes[axis] != (second if axis else first).first_node:
             break
 
@@ -194,7 +185,7 @@ def _score(
     for side in range(2):
         new.tails[side] = work.states[new.nodes[side ^ option.swapped]]
     if cell.glue == BEGIN:
-        new.tails[0] = 0
+        new.tails[0] = 0  # the state at the start of a sentence
     new.state, new.gain, new.key, new.last = work.sizes[0].states, 0, SEED, cell.glue == END
     registry.combine(features, new, option)
     new.score = option.estimate + new.gain + nodes[new.nodes[0]].score + nodes[new.nodes[1]].score
@@ -221,18 +212,16 @@ def _recombine(work: Workspace, number: int) -> None:
 
 
 @kernel
-def _keep(
-    store: OptionStore, beam: Beam, work: Workspace, cell: np.record, best: float, narrowing: float
-) -> None:
+def _keep(store: OptionStore, beam: Beam, work: Workspace, cell: np.record, best: float) -> None:
     """Make nodes of the best candidates, in order."""
     bucket_queue.clear(work.queue)
     for place in work.winners[: work.sizes[0].winners]:
         slot = work.keys[place]
         slot.key, shortfall = EMPTY, best - work.candidates[np.uint64(slot.value)].score
-        if shortfall <= beam.cell_width - narrowing:
+        if shortfall <= beam.cell_width:
             bucket_queue.push(work.queue, slot.value, shortfall * beam.buckets_per_point, 0)
     bucket = 0
-    for _ in range(beam.cell_size if cell.glue == TREE else int(beam.cell_size * beam.glue)):
+    for _ in range(beam.cell_size):
         winner, bucket = bucket_queue.pop(work.queue, bucket)
         if winner == NONE:
             break

@@ -38,6 +38,8 @@ def _read(path: Path, threads: int) -> list[list[float]]:
                 raise file.error(_OTHER, number)
             if rule in scores or not all(map(is_number, numbers)):
                 raise file.error("expected each glue rule once, with its scores", number)
+            if "0-1" in " ".join(fields[3:4]).split():
+                raise file.error("glue may not swap its two sides; link them as 0-0 1-1", number)
             scores[rule] = [math.log(max(float(n), math.exp(LOG_FLOOR))) for n in numbers]
     if missing := [rule for rule in RULES if rule not in scores]:
         raise file.error(f"the glue grammar lacks the rule {missing[0]}; add it")
