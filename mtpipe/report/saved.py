@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mtpipe.system.translator import Translator
 
 NAME = f"{TEST}/explanations.tsv"
-_FORMAT = 3  # rows of another are passed over, and their lines are searched again
+_FORMAT = 2  # rows of another are passed over, and their lines are searched again
 
 
 class Explained(NamedTuple):

@@ -84,7 +84,7 @@ def _phrases(sentence: Explanation) -> Iterator[Row]:
 
 
 def _source_side(sentence: Explanation, span: Span, gaps: list[Span]) -> str:
-    parts, at = [], span[0]
+    parts, at = list[str](), span[0]
     for number, (start, end) in enumerate(gaps, 1):
         parts += _source(sentence, range(at, start)), f"[{number}]"
         at = end

@@ -56,7 +56,7 @@ def look_up(table: Contents, sources: Array) -> tuple[Pairs, Array]:
         starts[i + 1] = starts[i]
         for run in range(*_bucket_of(table, source)):
             if table.runs[run].source == source:
-                rows, entry_bytes = _measure(table, np.int64(table.runs[run].start))
+                rows, entry_bytes = _measure(table, int(np.int64(table.runs[run].start)))
                 starts[i + 1], size = starts[i + 1] + rows, size + entry_bytes
     rows, none = starts[-1], np.empty((starts[-1], 0), np.float32)
     entries = np.empty(size, np.uint8), np.zeros(rows + 1, np.int64)
@@ -66,7 +66,7 @@ def look_up(table: Contents, sources: Array) -> tuple[Pairs, Array]:
         row = starts[i]
         if row < starts[i + 1]:
             for run in range(*_bucket_of(table, source)):
-                at = np.int64(table.runs[run].start)
+                at = int(np.int64(table.runs[run].start))
                 while table.runs[run].source == source and table.rows[at]:
                     at, row = _unpack_row(table, at, pairs, row, codes[row]), row + 1
     return pairs, codes
