@@ -81,7 +81,8 @@ class Case:
         try:
             self._config, self._settings = read_ini(self._work / "moses.ini", {})
         except UserError as error:
-            return re.sub(r"^\S+: (not supported: )?|;.*", "", str(error))
+            names = re.sub(r"^\S+: (not supported: )?|;.*| is not supported", "", str(error))
+            return ", ".join(dict.fromkeys(names.split(", ")))
         return ""
 
     def _located(self, text: str) -> str:
@@ -145,7 +146,7 @@ class Case:
         return str(copy)
 
     def _beside_moses(self, how: str) -> list[str]:
-        """It has no IRSTLM, and with a text table it ignores the probabilities of a network."""
+        """It is given KenLM and text tables, as we read them."""
         try:
             self._bench.require("moses")
         except MissingPeer:
@@ -156,8 +157,8 @@ class Case:
         ini = re.sub(r"PhraseDictionaryBinary(?!\d)", _text_table_namer(), ini)
         ini = re.sub(r"(?m)^1( \d \d \d /)", r"0\1", ini)
         text, flags = _text(self._work / "input"), "-v 0"
-        if self._settings.inputtype == "1" and len(self._config.ini.sections["mapping"]) == 1:
-            text, flags = _as_plf(text), "-v 0 -inputtype 2"
+        if self._settings.inputtype == "1" and self._settings.n_best_list:
+            text = "\n".join(map(_without_repeats, text.split("\n")))
         if self._settings.n_best_list:
             flags += " -b 0"  # or its threshold leaves entries out
         (self._work / "peer.ini").write_text(ini)
@@ -166,7 +167,9 @@ class Case:
             f"../moses-{zlib.crc32((ini + text + flags).replace(self._folder.name, '').encode())}"
         )
         call = self._call(f"moses -f peer.ini -i peer.input {flags}", name)
-        self._bench.prepare(name[3:], call)
+        self._bench.prepare(name[3:], f"{call} || rm {name}")
+        if not (self._work / name).exists():
+            return [f"{how}moses fails"]
         return [how + self._verdict(self._results(name), "moses")]
 
     def _call(self, decoder: str, name: str) -> str:
@@ -200,9 +203,15 @@ class Case:
         return _gaps(gaps, "n-best entries")
 
     def _score(self, values: str) -> float:
-        weights = self._config.named(self._config.weights)
-        features = parse_features(values).items()
+        named = self._config.named(self._config.weights)
+        weights = {_plain(name): own for name, own in named.items()}
+        features = [(_plain(name), own) for name, own in parse_features(values).items()]
         return sum(w * value for name, own in features for w, value in zip(weights[name], own))
+
+
+def _plain(name: str) -> str:
+    """In an old ini, a feature's name follows from how its file is stored."""
+    return re.sub("Binary|Memory|IRST|KEN", "", name)
 
 
 def _gaps(gaps: list[float], things: str) -> str:
@@ -239,15 +248,11 @@ def _text_table_namer() -> Callable[[re.Match[str]], str]:
     return lambda _: f"PhraseDictionaryMemory name=PhraseDictionaryBinary{next(numbers)}"
 
 
-def _as_plf(networks: str) -> str:
-    def column(fields: list[str]) -> tuple[tuple[str, float, int], ...]:
-        """Of two arcs with one word, only we leave the worse out of n-best lists."""
-        best = {word: p for p, word in sorted(zip(map(float, fields[1::2]), fields[::2]))}
-        return tuple((word, probability, 1) for word, probability in best.items())
-
-    paragraphs = re.split(r"\n\s*\n", networks.strip())
-    lattices = (tuple(column(line.split()) for line in own.split("\n")) for own in paragraphs)
-    return "".join(f"{lattice!r}\n" for lattice in lattices)
+def _without_repeats(column: str) -> str:
+    """Of two arcs with one word, only we leave the worse out of n-best lists."""
+    fields = column.split()
+    best = {word: p for p, word in sorted(zip(map(float, fields[1::2]), fields[::2]))}
+    return " ".join(f"{word} {probability}" for word, probability in best.items())
 
 
 def _found(path: Path) -> list[Path]:
