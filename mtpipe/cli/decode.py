@@ -74,8 +74,8 @@ def main(flags: tuple[str, ...], encoding: str) -> None:
 
     check_models(Path(config.ini.file.path))
     decoder = Decoder(load_model(config, settings.threads), config, settings, encoding)
-    lines, empty = decode_file(decoder, TextFile(settings.input_file, encoding))
+    count, empty = decode_file(decoder, TextFile(settings.input_file, encoding))
     if settings.constraint:
-        log.info("reached the references of %d of %d lines", lines - empty, lines)
+        log.info("reached the references of %d of %d lines", count - empty, count)
     else:
-        log.info("translated %d lines", lines)
+        log.info("translated %d lines", count)

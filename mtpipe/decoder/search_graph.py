@@ -42,7 +42,7 @@ def _connected(
     """For each node that leads to the last: its arcs; the best score from there, and by what."""
     firsts = graph.nodes["first_arc"][: last + 2].tolist()
     rows = graph.arcs[: firsts[-1]][["tail", "gain", "start", "end", "option"]].tolist()
-    arcs, forward = {}, {last: (0.0, NONE)}
+    arcs, forward = dict[int, list[_Arc]](), {last: (0.0, NONE)}
     for node in range(last, 0, -1):
         if node in forward:
             first, end = firsts[node : node + 2]

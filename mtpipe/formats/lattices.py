@@ -178,6 +178,6 @@ def _check_paths(arcs: list[_Arc], goal: int) -> None:
 
 
 def _lattice(arcs: list[_Arc], goal: int, scores: int, line: int) -> Lattice:
-    words, starts, ends, probabilities = ([arc[field] for arc in arcs] for field in range(4))
+    words, starts, ends, probabilities = zip(*arcs) if arcs else ((), (), (), ())
     table = np.array(probabilities, float).reshape(len(arcs), scores)
-    return Lattice(words, np.array(starts, int), np.array(ends, int), table, goal, line)
+    return Lattice(list(words), np.array(starts, int), np.array(ends, int), table, goal, line)

@@ -95,8 +95,8 @@ def _without_old_sections(ini: Ini) -> list[str]:
             lines[number] = (
                 "[feature]" if header[1] in _FILES else "" if header[1] in _GONE else line
             )
-    for line in (line for name in _GONE for line in ini.sections.get(name, [])):
-        lines[(line.number or 1) - 1] = ""
+    for gone in (own for name in _GONE for own in ini.sections.get(name, [])):
+        lines[(gone.number or 1) - 1] = ""
     return lines
 
 

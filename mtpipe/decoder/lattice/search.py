@@ -4,7 +4,7 @@ Only the listing of edges is its own. Two phrases may stand in one translation i
 which is so if the future cost is finite, and a jump is as long as the shortest such path.
 """
 
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from mtpipe.decoder.records import NONE, record
 from mtpipe.hashing import mix
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array
-
-N = TypeVar("N", int, Array)
 
 SPAN = record(
     ("key", "i8"),
@@ -51,8 +49,8 @@ class Places(NamedTuple):
 
 
 @kernel
-def span_key(length: N, before: N, start: N) -> N:
-    """`before` is the place in the references that the span's options follow."""
+def span_key(length: Any, before: Any, start: Any) -> Any:
+    """For numbers or arrays. `before` is the place in the references that the span's options follow."""
     return length << 40 | before << 20 | start
 
 

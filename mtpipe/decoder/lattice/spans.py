@@ -84,7 +84,7 @@ def make_spans(
     table = np.stack((choices.after, span_key(ends - starts, choices.before, starts), owners))
     order = np.lexsort((-choices.scores, *table))
     paths, copies = phrases.paths.take(choices.paths[order]), cache.copy(choices.options[order])
-    cache.store.values[np.ix_(copies, columns)] += paths.values
+    cache.store.values[copies[:, None], columns] += paths.values
     cache.store.options["estimate"][copies] += paths.scores
     firsts = np.flatnonzero(np.diff(table[:, order], prepend=-1).any(axis=0))
     spans, rows = np.empty(len(firsts), SPAN), order[firsts]
