@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support import FORMATS, SMALL, failure, needs_shared, run
+from tests.support import FORMATS, SMALL, needs_shared, run
 
 pytestmark = needs_shared
 MOSES = FORMATS / "moses"
@@ -71,6 +71,8 @@ def test_sample_model_with_paths_from_the_working_directory(tmp_path):
     assert len(totals) == 100 and totals[-1] >= expected[-1]  # Moses's list misses a few
 
 
-def test_unsupported_model_is_refused_by_name(tmp_path):
-    error = failure("mt-decode", "-f", filled_in(tmp_path, "ptable-with-alignment"))
-    assert "IRSTLM" not in error and "input-factors" in error
+def test_an_arpa_file_loads_under_irstlm(tmp_path):
+    ini = filled_in(tmp_path, "ptable-with-alignment")
+    line = "beide|PIAT|2|NK Versäumnisse|NN|3|SB\n"
+    result = run("mt-decode", "-f", ini, "-n-best-list", "-", "1", stdin=line)
+    assert result.stdout.startswith("0 ||| beide Versäumnisse  ||| IRSTLM0= ")
