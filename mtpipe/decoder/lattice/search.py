@@ -50,7 +50,7 @@ class Places(NamedTuple):
 
 @kernel
 def span_key(length: Any, before: Any, start: Any) -> Any:
-    """For numbers or arrays. `before` is the place in the references that the span's options follow."""
+    """For numbers or arrays. `before` is the place in the references that its options follow."""
     return length << 40 | before << 20 | start
 
 
