@@ -98,10 +98,11 @@ def test_scores_depend_on_the_context():
     assert rescored == pytest.approx([float(scores[1]), float(scores[4])], abs=0.01)
 
 
-def test_a_recurrent_network_learns_it_too():
-    texts = "work/clean/train.en work/clean/train.de"
-    output_of(f"mt-neural train {texts} {SMALL} --architecture gru --context --updates 200 -o gru")
-    assert text_of("mt-neural translate gru", tokenised(SOURCE)) == tokenised(TARGET)
+@pytest.mark.parametrize("kind", ["gru", "convolutional"])
+def test_other_architectures_learn_it_too(kind):
+    texts = "work/clean/train.en work/clean/train.de --context --updates 200"
+    output_of(f"mt-neural train {texts} {SMALL} --architecture {kind} -o {kind}")
+    assert text_of(f"mt-neural translate {kind}", tokenised(SOURCE)) == tokenised(TARGET)
 
 
 def test_a_context_follows_the_end_with_numbers_of_its_own():
