@@ -64,7 +64,7 @@ class _Room(NamedTuple):
 
     inner: Array  # the pairs within one pair that may be its gaps
     choices: Array  # for each of that pair's rules, the pairs that are its gaps, in target order
-    index: Array  # from a rule and its place to its row
+    slots: Array  # an index from a rule and its place to its row
 
 
 def rule_ranges(corpus: Corpus, settings: PhraseSettings) -> tuple[Ranges, Ranges]:
@@ -129,7 +129,7 @@ def _extract(
 @kernel
 def _sentence_rules(text: _Text, pairs: Array, limits: Limits, room: _Room, out: Array) -> int:
     """Returns how many there are, or `_NONE` if they may not fit."""
-    index = room.index[: clear_index(room.index, len(out))]
+    index = room.slots[: clear_index(room.slots, len(out))]
     size = first = 0
     for pair in pairs:
         while pairs[first].target < pair.target:

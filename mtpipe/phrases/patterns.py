@@ -58,13 +58,13 @@ def _sort_keys(side: Side) -> list[bytes]:
 
 @kernel
 def whole_pattern(start: int, length: int) -> int:
-    return np.int64(start) << 2 * _BITS | ((1 << length) - 1) << _BITS
+    return start << 2 * _BITS | ((1 << length) - 1) << _BITS
 
 
 @kernel
 def with_gap(pattern: int, start: int, length: int) -> int:
     """The pattern with a gap in place of some of its words. `start` counts among the tokens."""
-    first = 1 << np.int64(start) - _parts(pattern)[0]
+    first = 1 << start - _parts(pattern)[0]
     return pattern & ~((first << length) - 2 * first << _BITS) | first
 
 
