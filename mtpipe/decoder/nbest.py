@@ -16,7 +16,7 @@ from mtpipe.decoder.graph import ARC, Graph
 from mtpipe.decoder.options import OptionStore
 from mtpipe.decoder.pieces import run_end
 from mtpipe.decoder.records import NONE, record
-from mtpipe.hashing import SEED, find_or_add, mix, new_index
+from mtpipe.hashing import SEED, SLOT, find_or_add, mix, new_index
 from mtpipe.jit import compiled, kernel
 from mtpipe.ragged import Array, Ragged
 
@@ -64,7 +64,7 @@ def n_best(graph: Graph, goal: int, store: OptionStore, size: int, distinct: boo
     while True:
         derivations = Derivations(
             np.empty(room, DERIVATION),
-            new_index(room if distinct and size > 1 else 0)[: None if distinct else 0],
+            new_index(room) if distinct and size > 1 else np.empty(0, SLOT),
             np.empty(goal + 1, PROGRESS),
             np.empty(arcs + room, CANDIDATE),
             np.array([(goal + 1, arcs, False)], SIZES),
@@ -112,19 +112,32 @@ def _derive_best(graph: Graph, store: OptionStore, derivations: Derivations, goa
     empty.score, empty.text_key, empty.text_shift, empty.arcs, empty.next = 0, 0, 1, 0, NONE
     for node in range(1, goal + 1):
         arc = graph.nodes[node].first_arc
-        _derive(graph, store, rows, node, arc, graph.arcs[arc].tail, graph.arcs[arc].second)
+        own = graph.arcs[arc]
+        _derive(graph, store, derivations, node, arc, own.tail, own.second)
         rows[node].score = graph.nodes[node].score
         derivations.nodes[node].newest = NONE
 
 
 @kernel
 def _derive(
-    graph: Graph, store: OptionStore, rows: Array, row: int, arc: int, first: int, second: int
+    graph: Graph,
+    store: OptionStore,
+    derivations: Derivations,
+    row: int,
+    arc: int,
+    first: int,
+    second: int,
 ) -> None:
-    new, option = rows[row], store.options[graph.arcs[arc].option]
+    rows, new = derivations.rows, derivations.rows[row]
     new.arc, new.before[0], new.before[1], new.next = arc, first, second, UNSOUGHT
     new.score = rows[first].score + rows[second].score + graph.arcs[arc].gain
     new.arcs = rows[first].arcs + rows[second].arcs + 1
+    if len(derivations.seen):
+        _hash_text(store, store.options[graph.arcs[arc].option], rows, new)
+
+
+@kernel
+def _hash_text(store: OptionStore, option: np.record, rows: Array, new: np.record) -> None:
     key, shift, word, start = np.uint64(0), np.uint64(1), 0, option.text_start
     for run in range(3):
         word, end = run_end(store, option, run, word, start)
@@ -194,7 +207,7 @@ def _use(
     """Make the candidate the node's next derivation, unless it repeats a text."""
     row, progress = derivations.sizes[0].rows, derivations.nodes[node]
     candidate.used, (first, second) = True, candidate.before
-    _derive(graph, store, derivations.rows, row, candidate.arc, first, second)
+    _derive(graph, store, derivations, row, candidate.arc, first, second)
     if not _is_new(derivations, node, row):
         return False
     derivations.rows[progress.newest].next = progress.newest = row

@@ -46,7 +46,7 @@ def choose_beam(settings: Settings, config: Config, n_best: int) -> Beam:
 
 def _effort(settings: Settings) -> float:
     """About as accurate as Moses with the same pop limit. Its stack size adds nothing to that."""
-    matching = (settings.cube_pruning_pop_limit / 100) ** 0.7
+    matching = (settings.cube_pruning_pop_limit / 100) ** 0.8
     return min(max(matching, settings.effort), MAX_EFFORT) or 1
 
 

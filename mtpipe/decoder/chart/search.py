@@ -19,7 +19,7 @@ from mtpipe.decoder.phrase import bucket_queue
 from mtpipe.decoder.phrase.bucket_queue import BucketQueue, new_queue
 from mtpipe.decoder.records import NONE, record
 from mtpipe.hashing import EMPTY, SEED, find_slot, mix, new_index
-from mtpipe.jit import compiled, kernel
+from mtpipe.jit import compiled, kernel, prefetch
 from mtpipe.ragged import Array
 
 _INHERITED = 0.75  # how much of a candidate's gain from context its neighbours are expected to have
@@ -148,6 +148,7 @@ def _propose(
     new.edge, new.rank, new.nodes[0], new.nodes[1] = edge, rank, first, second
     new.score = store.ranked[new.rank].score + nodes[new.nodes[0]].score + nodes[new.nodes[1]].score
     work.sizes[0].candidates += 1
+    prefetch(store.options, store.ranked[new.rank].number)
     return new.score
 
 

@@ -22,6 +22,7 @@ from mtpipe.decoder.features.lm_steps import (
     cache_row,
     copy_state,
     describe,
+    end_score,
     fill,
     query_key,
     state_of,
@@ -242,7 +243,7 @@ def _add_text_values(lms: LanguageModels, pieces: Array, options: Array, values:
         for piece in pieces:
             first = options[piece.option].first_word
             state, total = _after(lms, model, state, first + piece.first, first + piece.stop, total)
-        total += lms.steps[take_step(lms, model, state, lms.models[model].end)].logprob
+        total += end_score(lms, model, state)
         values[lms.places[model].column] = total
 
 

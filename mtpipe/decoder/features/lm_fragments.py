@@ -15,6 +15,7 @@ from mtpipe.decoder.features.lm_steps import (
     LanguageModels,
     State,
     copy_state,
+    end_score,
     state_of,
     take_step,
 )
@@ -46,7 +47,7 @@ def combine(lms: LanguageModels, candidate: np.record, option: np.record) -> Non
         state, count, mark, change = so_far
         left[count].id = mark
         if candidate.last:
-            change += lms.steps[take_step(lms, model, state, lms.models[model].end)].logprob
+            change += end_score(lms, model, state)
         else:
             copy_state(lms, state, own)
             candidate.key = candidate.key * BY_QUERY + lms.steps[own].state_key

@@ -5,7 +5,7 @@ for a batch of candidates, the empty state and, for each model, the state of eac
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -90,7 +90,7 @@ def cache_row(query: np.uint64) -> State:
 
 
 @kernel
-def take_step(lms: LanguageModels, model: int, state: State, word: int) -> State:
+def take_step(lms: LanguageModels, model: int, state: State, word: Any) -> State:
     """The state after the word; its row of `steps` has the score. Later steps may evict it."""
     query = query_key(lms, model, state, word)
     row = np.uint32(cache_row(query) ^ (cache_row(query) == state))
@@ -98,6 +98,12 @@ def take_step(lms: LanguageModels, model: int, state: State, word: int) -> State
         fill(lms.models[model], lms.states[state], word, lms.states[row], lms.steps[row])
         lms.steps[row].query = query
     return row
+
+
+@kernel
+def end_score(lms: LanguageModels, model: int, state: State) -> float:
+    """That of </s>. With the type of other words' ids, the model's code is compiled only once."""
+    return lms.steps[take_step(lms, model, state, np.uint32(lms.models[model].end))].logprob
 
 
 @kernel(forceinline=False)
