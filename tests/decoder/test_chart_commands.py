@@ -125,5 +125,5 @@ def test_what_the_chart_lacks_is_refused_by_name(ini, file, old, new, message):
 
 def test_the_longest_line_is_translated_and_a_longer_is_named(ini):
     error = failure("mt-decode", "-f", ini, stdin="chat\n" + "chat " * (MAX_WORDS + 1))
-    assert ":2: a line has over 5,000 words" in error
+    assert ":2: a line has over 2,000 words" in error
     assert Decoder.load(ini).translate(b"chat " * MAX_WORDS + b"\n").split() == [b"cat"] * MAX_WORDS

@@ -24,6 +24,7 @@ from mtpipe.ragged import Array
 
 _INHERITED = 0.75  # how much of a candidate's gain from context its neighbours are expected to have
 _HEADROOM = 16  # buckets above the best corner, for those that are expected to beat it
+_ROUNDING = 1e-9  # however narrow the beam, the cells of the best parse must not seem to fall short
 
 # A point of a cube.
 CANDIDATE = record(
@@ -78,12 +79,13 @@ def search(
     registry.begin(features, work.empty[0])
     nodes[0].score = nodes[0].first_arc = nodes[1].first_arc = 0
     work.states[0], cells[0].stop_node, sizes.states, sizes.nodes = NONE, 1, 1, 1
+    best_parse = cells[-2].inside - _ROUNDING * abs(cells[-2].inside)
     for number in range(1, len(cells) - 1):
         cell = cells[number]
         cell.first_node = cell.stop_node = sizes.nodes
         if cell.outside == -np.inf:
             continue  # no parse uses it
-        own = beam_for(beam, cell, max(0, cells[-2].inside - cell.inside - cell.outside))
+        own = beam_for(beam, cell, max(0, best_parse - cell.inside - cell.outside))
         if own.cell_width >= 0:
             if not _has_room(work):
                 return NONE

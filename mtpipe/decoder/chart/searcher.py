@@ -21,7 +21,7 @@ from mtpipe.decoder.translations import Wanted
 from mtpipe.errors import BadLine
 from mtpipe.ragged import Array, Ragged
 
-MAX_WORDS = 5000
+MAX_WORDS = 2000  # the hypotheses of a whole line stay in memory
 _FIRST_STATES, _FIRST_EDGES = 1 << 16, 1 << 12
 
 
