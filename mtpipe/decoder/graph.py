@@ -8,12 +8,10 @@ the end of its one tail, and glue is an option with no words between two.
 A path is the arcs of one derivation, each after those of its tails.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from mtpipe.decoder.records import record
-from mtpipe.formats.xml_input import Markup
-from mtpipe.ragged import Array, Ragged
+from mtpipe.ragged import Array
 
 # A node's arcs end where the next node's start. The first of them is on its best path.
 NODE = record(("score", "f8"), ("first_arc", "i8"))
@@ -30,13 +28,3 @@ ARC = record(
 class Graph(NamedTuple):
     nodes: Array
     arcs: Array
-
-
-class Search(Protocol):
-    """For one caller and one kind of request. It is given the option lists of lines' spans."""
-
-    def best_paths(self, lines: Ragged, markup: Sequence[Markup]) -> Ragged:
-        """The arcs of each line's best translation, in order."""
-
-    def graph(self, lists: Array, markup: Markup) -> tuple[Graph, int]:
-        """One line's graph, which holds until the next call, and its last node."""

@@ -10,7 +10,7 @@ from mtpipe.decoder.chart.config import within_span_limit
 from mtpipe.decoder.chart.matching import Rules
 from mtpipe.decoder.chart.searcher import ChartSearch
 from mtpipe.decoder.config import Config
-from mtpipe.decoder.graph import ARC, Graph, Search
+from mtpipe.decoder.graph import ARC, Graph
 from mtpipe.decoder.guide import Prefix
 from mtpipe.decoder.links import source_positions, word_links
 from mtpipe.decoder.model import Model
@@ -48,7 +48,7 @@ class Worker:
         self._config, self._settings = config, settings
         self.cache = OptionCache(model, config, within_span_limit(config, settings))
         self._spans = SpanOptions(self.cache, model, config, settings)
-        self._search: tuple[Wanted, Search] | None = None
+        self._search: tuple[Wanted, PhraseSearch] | None = None
         chart = config.hierarchical
         self._chart = ChartSearch(self.cache, model, config, settings) if chart else None
 
@@ -96,7 +96,7 @@ class Worker:
         rules = self._chart.rules(source) if self._chart else None
         return self._spans.find(source), rules
 
-    def _search_for(self, wanted: Wanted) -> Search:
+    def _search_for(self, wanted: Wanted) -> PhraseSearch:
         """Only the latest is kept, since a wide search holds much memory."""
         if not self._search or self._search[0] != wanted:
             self._search = wanted, PhraseSearch(self.cache, self._config, self._settings, wanted)
