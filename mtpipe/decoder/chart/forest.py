@@ -80,7 +80,7 @@ def _build(
             if prefix and tree:
                 _add_edge(store, forest, sizes, sentence.glue[JOIN], prefix, tree)
         prefixes[end] = _add_cell(forest, sizes, 0, end, JOIN)
-    _add_edge(store, forest, sizes, sentence.glue[END], prefixes[size], 0)
+    _add_edge(store, forest, sizes, sentence.glue[END], int(prefixes[size]), 0)
     return _add_cell(forest, sizes, 0, size, END) + 1
 
 
