@@ -41,6 +41,13 @@ class Factors(NamedTuple):
     delimiter: bytes  # in the input, and in phrase and reordering tables
     paths: tuple[Path, ...]
 
+    def split(self, token: bytes) -> dict[int, bytes]:
+        """One of the input's tokens, by factor."""
+        return dict(zip(self.source, token.rsplit(self.delimiter, len(self.source) - 1)))
+
+    def word(self, token: bytes) -> bytes:
+        return self.split(token).get(WORD, token)
+
     def spells_as_options(self, layout: Layout) -> bool:
         """Whether a table with these target factors does."""
         return layout == self.target and (self.delimiter == BAR or len(layout) == 1)

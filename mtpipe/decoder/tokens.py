@@ -38,13 +38,8 @@ class Tokens:
                     remedy = f"give each word {count}, with {between} between them"
                     raise BadLine(f"{word} lacks factors of [input-factors]; {remedy}", index)
 
-    def _split(self, token: bytes) -> dict[int, bytes]:
-        source = self._factors.source
-        return dict(zip(source, token.rsplit(self._factors.delimiter, len(source) - 1)))
-
     def word(self, token: bytes) -> bytes:
-        """Of one of the input's tokens."""
-        return self._split(token).get(WORD, token)
+        return self._factors.word(token)
 
     def words(self, text: Array, bounds: Array) -> tuple[Array, Array]:
         """Of all the input's tokens: a text, and the bounds of each word in it."""
@@ -53,7 +48,7 @@ class Tokens:
 
     def copy(self, token: bytes) -> bytes:
         """One of the input's as a target token. As in Moses, its factors keep their numbers."""
-        return self._joined(self._split(token))
+        return self._joined(self._factors.split(token))
 
     def of_word(self, word: bytes) -> bytes:
         return self._joined({WORD: word})
