@@ -183,6 +183,6 @@ def test_a_bad_rule_is_named(tmp_path, line, cause):
 
 def test_the_phrase_search_refuses_rules(tmp_path):
     ini = write_model(tmp_path, "a [X] ||| b [X] ||| 1\n")
-    ini.write_text(INI.replace("[search-algorithm]\n3\n", "").replace("=glue", "=rules"))
+    ini.write_text(INI.replace("[search-algorithm]\n3\n", "").replace("path=glue", "path=rules"))
     with pytest.raises(UserError, match="search-algorithm"):
         Decoder.load(ini)
