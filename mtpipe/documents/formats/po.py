@@ -80,7 +80,8 @@ def _texts_before(entries: list[Entry], gaps: list[Gap]) -> Iterator[Segment]:
     for gap in gaps:
         own = before.get(id(gap.entry))
         text = FormatString(own.flags).plain(own.ids[-1]) if own else ""
-        yield from ([text] for _ in gap.wanted)
+        segment: Segment = [text]
+        yield from [segment] * len(gap.wanted)
 
 
 def _has_gaps(entry: Entry) -> bool:
