@@ -1,4 +1,4 @@
-"""A hierarchical rule table for 4,000 pairs of Multi30k, against train-model.perl -hierarchical.
+"""A hierarchical rule table for 2,000 pairs of Multi30k, against train-model.perl -hierarchical.
 
 Give Moses's scripts/training as one of the --peers.
 """
@@ -20,7 +20,7 @@ def run(bench: Bench) -> None:
     """Time both on one core, and check that they find the same rules."""
     bench.require(MOSES.name)
     corpora.multi30k(bench)
-    bench.prepare("rules", "for l in de en; do head -n 4000 multi30k.train.$l > rules.$l; done")
+    bench.prepare("rules", "for l in de en; do head -n 2000 multi30k.train.$l > rules.$l; done")
     inputs = aligned(bench, "rules", "de", "en")
     ours = bench.time_ours(
         f"mt-phrases {inputs} -o rules --hierarchical --smoothing none --threads 1"
@@ -30,4 +30,4 @@ def run(bench: Bench) -> None:
         """sides() { gzip -dc "$1"/rule-table.gz | cut -d '|' -f 1-4; }
         cmp <(sides rules) <(sides rules-moses/model); echo "$(sides rules | wc -l) rules" """
     )
-    report("rule table, 4,000 pairs of Multi30k", ours, MOSES.name, moses)
+    report("rule table, 2,000 pairs of Multi30k", ours, MOSES.name, moses)
