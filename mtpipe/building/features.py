@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mtpipe.building.settings import Settings
 from mtpipe.formats.moses_ini import section_lines, weight_lines
-from mtpipe.phrases.settings import COMPACT_TABLE, TEXT_TABLES
+from mtpipe.phrases.settings import COMPACT_RULES, COMPACT_TABLE, GLUE_GRAMMAR, TEXT_TABLES
 
 LEXICON = "lexicon.tsv"  # the rules leave it empty for a large corpus
 
@@ -36,7 +36,11 @@ def features(settings: Settings) -> Iterator[Feature]:
     if (kind := settings["REORDERING"]) != "none":
         table = f"num-features=6 {factors} type={kind}-msd-bidirectional-fe-allff"
         yield Feature("LexicalReordering", "LexicalReordering0", [0.3] * 6, table, reordering)
-    yield Feature("Distortion", "Distortion0", [0.3])
+    if settings["RECIPE"] == "hierarchical":
+        yield Feature("PhraseDictionaryMemory", "Rules0", [0.2] * 4, table, COMPACT_RULES)
+        yield Feature("PhraseDictionaryMemory", "Glue0", [0.5], "num-features=1", GLUE_GRAMMAR)
+    else:
+        yield Feature("Distortion", "Distortion0", [0.3])
     words = f"factor=0 order={settings['LM_ORDER']}"
     yield Feature("KENLM", "LM0", [0.4 if tagged else 0.5], words, "lm.bin")
     if tagged:
@@ -62,6 +66,16 @@ def model_files(settings: Settings) -> list[str]:
     return [feature.path for feature in features(settings) if feature.path]
 
 
+def _search(settings: Settings) -> dict[str, list[str]]:
+    if settings["RECIPE"] != "hierarchical":
+        return {"mapping": ["0 T 0"], "distortion-limit": [settings["DISTORTION_LIMIT"]]}
+    return {
+        "mapping": ["0 T 0", "1 T 1", "2 T 2"],
+        "search-algorithm": ["3"],
+        "max-chart-span": [settings["SPAN_LIMIT"], settings["SPAN_LIMIT"], "1000"],
+    }
+
+
 def initial_ini(settings: Settings, model: Path | None = None) -> list[str]:
     """Once the `model` folder is built, it shows whether there is a lexicon."""
     chosen = [
@@ -72,8 +86,7 @@ def initial_ini(settings: Settings, model: Path | None = None) -> list[str]:
     return section_lines(
         {
             "input-factors": ["0"],
-            "mapping": ["0 T 0"],
-            "distortion-limit": [settings["DISTORTION_LIMIT"]],
+            **_search(settings),
             "feature": [feature.line() for feature in chosen],
             "weight": weight_lines({feature.name: feature.weights for feature in chosen}),
         }

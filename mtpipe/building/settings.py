@@ -108,7 +108,8 @@ SETTINGS = {
     "CASE": Setting("true", "true to truecase, lower, or keep.", _one_of(*CASES)),
     "RECIPE": Setting(
         "default",
-        "moses builds a system that Moses loads too; characters, one that respells text; "
+        "moses builds a system that Moses loads too; hierarchical, one whose phrases have gaps; "
+        "characters, one that respells text; "
         "neural, a neural one; hybrid, one whose phrases a neural model reranks; "
         "pretrained, one from BASE, which needs no TRAIN.",
         _one_of(*RECIPES),
@@ -197,6 +198,9 @@ SETTINGS = {
     "DISTORTION_LIMIT": Setting(
         "6", "Longest jump; 0 is monotone, -1 unlimited.", _whole(range(-1, 100))
     ),
+    "SPAN_LIMIT": Setting(
+        "20", "Most words that a hierarchical rule covers, with its gaps.", _whole(range(1, 100))
+    ),
     "TABLE_LIMIT": Setting("20", "Translations tried for each phrase; 0 is all.", NUMBER),
     "TUNE": Setting(
         "yes",
@@ -231,6 +235,7 @@ SETTINGS = {
     "CLEAN_FLAGS": Setting("", "More options for mt-clean."),
     "ALIGN_FLAGS": Setting("", "More options for mt-align-words."),
     "PHRASES_FLAGS": Setting("", "More options for mt-phrases."),
+    "RULES_FLAGS": Setting("", "More options for mt-phrases --hierarchical."),
     "LM_FLAGS": Setting("", "More options for mt-lm train."),
     "NEURAL_FLAGS": Setting("", "More options for mt-neural train or adapt, such as --minutes 60."),
     "TUNE_FLAGS": Setting("", "More options for mt-tune."),
@@ -240,9 +245,11 @@ SETTINGS = {
 RESOURCES = ("THREADS", "MEMORY", "SHARDS", "LAUNCHER")  # which change no result
 MOSES_MAX_ORDER = 6
 BEYOND_MOSES = {"CLASSES": "0", "TAGGER": "", "BILINGUAL_LM_ORDER": "0", "BACKOFF": "no"}
+ONLY_FLAT = {"REORDERING": "none", "DISTORTION_LIMIT": "-1"}  # as a hierarchical system has them
 RECIPE_DEFAULTS: dict[str, Mapping[str, object]] = {
     **{recipe: {"SUBWORDS": Recipe().subwords} for recipe in NEURAL_RECIPES},
     "moses": BEYOND_MOSES | {"REORDERING": "wbe"},
+    "hierarchical": ONLY_FLAT,
     "characters": BEYOND_MOSES
     | {
         "PREPARE": "characters",
@@ -289,6 +296,7 @@ def check(settings: Settings, goals: Sequence[str]) -> None:
                 f"{name}={value} is not valid; give {SETTINGS[name].values.description}"
             )
     _check_recipe(settings)
+    _check_hierarchical(settings)
     _check_source_tagger(settings)
     _check_pretrained(settings, goals)
     _check_sets(settings, goals)
@@ -334,6 +342,14 @@ def _check_recipe(settings: Settings) -> None:
         )
     if settings["BACKTRANSLATE"] == "yes" and not settings["MONO"]:
         raise UserError("there is nothing to translate back; give target text as MONO")
+
+
+def _check_hierarchical(settings: Settings) -> None:
+    if settings["RECIPE"] == "hierarchical":
+        if given := [name for name, off in ONLY_FLAT.items() if settings[name] != off]:
+            raise UserError(f"rules do their own reordering; leave out {given[0]} or RECIPE")
+    elif given := [n for n in ("SPAN_LIMIT", "RULES_FLAGS") if settings[n] != SETTINGS[n].default]:
+        raise UserError(f"{given[0]} is for rules; give RECIPE=hierarchical, or leave it out")
 
 
 def _check_source_tagger(settings: Settings) -> None:

@@ -15,7 +15,7 @@ LANGUAGE_CODE = r"[A-Za-z0-9][A-Za-z0-9_-]*"
 PREPARATIONS = ("standard", "none", "characters")
 CASES = ("true", "lower", "keep")
 NEURAL_RECIPES = ("neural", "hybrid")
-RECIPES = ("default", "moses", "characters", *NEURAL_RECIPES, "pretrained")
+RECIPES = ("default", "moses", "hierarchical", "characters", *NEURAL_RECIPES, "pretrained")
 MAX_COMMAND = 500  # characters
 
 
