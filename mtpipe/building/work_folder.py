@@ -21,7 +21,10 @@ USAGE = f"{STAMPS}/usage"
 INPUTS = f"{STAMPS}/inputs.json"
 SAVED_SETTINGS = f"{STAMPS}/settings.json"
 SCORED_SETTINGS = f"{STAMPS}/scored.json"  # as they were when the test set was scored
-_OVERWRITTEN = ("imported", TEXTS, "tokenized", "words", PREPARED, CLEAN, MODEL, SYSTEM, TEST)
+_OVERWRITTEN = (
+    *("imported", TEXTS, "tokenized", "words", PREPARED, CLEAN),
+    *("tags", MODEL, SYSTEM, TEST),
+)
 _OPTIONAL_MODELS = (
     *("lm.arpa", "factor-lm.arpa", "bilingual-lm.arpa"),
     *("phrase-table.gz", "reordering-table.gz", "reordering-table.bin"),

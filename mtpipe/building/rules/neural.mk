@@ -47,7 +47,7 @@ model/exported.done: model/neural.done $(call stamp,export,$(SHORTLIST))
 
 model/dev.list: model/tuned.ini model/neural.done $(call stamp,n-best,$(N_BEST))
 	$(start)
-	$(call mt,decode) $(threads) -f $< -n-best-list - $(N_BEST) distinct < prepared/dev.$(SRC) \
+	$(call mt,decode) $(threads) -f $< -n-best-list - $(N_BEST) distinct < $(decoder_dev) \
 		| $(call mt,neural score) $(threads) model/neural $(firstword $(network_dev)) --n-best - $(save)
 
 model/rerank.weights: model/dev.list

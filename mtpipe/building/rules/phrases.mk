@@ -18,6 +18,14 @@ $(addprefix %/,$(tables:=.gz)): %/links
 	$(start)
 	$(call build_tables,$(phrases_flags))
 
+# The table of lemmas is asked only for single words, so short phrases will do.
+lemma_text = tags/train.lemmas $(lastword $(table_text))
+model/lemma-table.bin: model/links $(lemma_text) $(pair_weights) \
+		$(call stamp,lemmas,$(compact_flags) $(lemma_text))
+	$(start)
+	$(call phrases,$(compact_flags) --max-length 4) $(threads) $(lemma_text) $< -o $@.tmp
+	@mv $@.tmp/phrase-table.bin $@ && rm -r $@.tmp
+
 source_words = $(addprefix model/,$(filter source-words,$(MODELS)))
 model/source-words: $(clean)
 	$(start)

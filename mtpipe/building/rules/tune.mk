@@ -12,8 +12,8 @@ model/moses.ini: $(lexicon) $(call stamp,ini,$(SUM.ini))
 	$(start)
 	$(call mt,make-step ini) $(save)
 
-models = $(compiled_tables) $(lms) $(source_words) $(lexicon)
-dev = prepared/dev.$(SRC) prepared/dev.$(TGT)
+models = $(compiled_tables) $(lemma_table) $(lms) $(source_words) $(lexicon)
+dev = $(decoder_dev) prepared/dev.$(TGT)
 auto_metric = $(if $(lexicon),$$(test -s $(lexicon) && echo both || echo bleu),bleu)
 tuner = --metric $(if $(filter auto,$(METRIC)),$(auto_metric),$(METRIC)) \
 	--method $(TUNER) --seed $(SEED) $(if $(filter standard,$(PREPARE)),-l $(TGT))

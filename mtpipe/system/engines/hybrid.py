@@ -44,7 +44,7 @@ class HybridEngine:
         shown: Shown,
         tagger: ExternalTagger | None,
     ) -> None:
-        self.phrases, self._candidates = PhraseEngine(folder, threads, shown), candidates
+        self.phrases, self._candidates = PhraseEngine(folder, threads, shown, tagger), candidates
         self.batch_bytes, self.callers = self.phrases.batch_bytes // 4, self.phrases.callers
         self._model, self._shown = load_model(folder / "neural"), shown
         self._factored = Factoring(self._model.card.vocabulary, tagger)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from mtpipe.classes.tagger import ExternalTagger
 from mtpipe.decoder.decoder import BLOCK_BYTES, Decoder
 from mtpipe.decoder.guide import Guide, Prefix
 from mtpipe.decoder.source import Source, read_source
@@ -22,8 +23,10 @@ class PhraseEngine:
     batch_bytes = BLOCK_BYTES
     guide: Callable[[list[bytes]], Guide | None] | None = None  # once the system has lessons
 
-    def __init__(self, folder: Path, threads: int, shown: Shown) -> None:
-        self.callers = threads
+    def __init__(
+        self, folder: Path, threads: int, shown: Shown, tagger: ExternalTagger | None = None
+    ) -> None:
+        self.callers, self._tagger = threads, tagger
         self.decoder = Decoder.load(folder / "moses.ini", threads=threads)
         self._explainer = PhraseExplainer(self.decoder.config, shown)
 
@@ -41,7 +44,7 @@ class PhraseEngine:
 
     def _completed(self, sentence: Sentence, prefix: Prefix) -> Translation:
         guide = self.guide(sentence.words) if self.guide else None
-        source = self._source([sentence])._replace(guide=guide)
+        source = self._source(self._factored([sentence]))._replace(guide=guide)
         return Translation(*self.decoder.complete(source, prefix))
 
     def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
@@ -68,16 +71,29 @@ class PhraseEngine:
 
     def _each(self, sentences: Sequence[Sentence], decode: Callable[[Source], list[R]]) -> list[R]:
         """A sentence that lessons bear on is decoded alone, and the others together."""
+        factored = self._factored(sentences)
         if not (guide_for := self.guide):
-            return decode(self._source(sentences))
+            return decode(self._source(factored))
         found, plain = dict[int, R](), []
         for number, sentence in enumerate(sentences):
             if guide := guide_for(sentence.words):
-                [found[number]] = decode(self._source([sentence])._replace(guide=guide))
+                [found[number]] = decode(self._source([factored[number]])._replace(guide=guide))
             else:
                 plain.append(number)
-        found.update(zip(plain, decode(self._source([sentences[number] for number in plain]))))
+        found.update(zip(plain, decode(self._source([factored[number] for number in plain]))))
         return [found[number] for number in range(len(sentences))]
+
+    def _factored(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
+        """Each word with as many of its tags as the model reads."""
+        factors = self.decoder.config.factors
+        if not (self._tagger and (count := len(factors.source) - 1)):
+            return sentences
+        tagged = self._tagger([sentence.words for sentence in sentences])
+        join = factors.delimiter.join
+        return [
+            own._replace(words=[join([w, *t[:count]]) for w, t in zip(own.words, tags)])
+            for own, tags in zip(sentences, tagged)
+        ]
 
     def _source(self, sentences: Sequence[Sentence]) -> Source:
         lines = b"".join([b" ".join(sentence.words) + b"\n" for sentence in sentences])
