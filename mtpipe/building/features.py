@@ -9,6 +9,10 @@ from mtpipe.formats.moses_ini import section_lines, weight_lines
 from mtpipe.phrases.settings import COMPACT_RULES, COMPACT_TABLE, GLUE_GRAMMAR, TEXT_TABLES
 
 LEXICON = "lexicon.tsv"  # the rules leave it empty for a large corpus
+LEMMAS = "lemma-table.bin"
+# Not 1, since a word that is copied keeps its factors, and its lemma would pass for its class.
+_LEMMA_FACTOR = 2
+_FEW_OPTIONS = 10  # a word with fewer was seen only a few times
 
 
 class Feature(NamedTuple):
@@ -33,6 +37,8 @@ def features(settings: Settings) -> Iterator[Feature]:
     phrases, reordering = TEXT_TABLES if settings["RECIPE"] == "moses" else [COMPACT_TABLE] * 2
     table = f"num-features=4 {factors} table-limit={settings['TABLE_LIMIT']}"
     yield Feature("PhraseDictionaryMemory", "TranslationModel0", [0.2] * 4, table, phrases)
+    if settings["SOURCE_TAGGER"]:
+        yield _lemma_table(settings, table)
     if (kind := settings["REORDERING"]) != "none":
         table = f"num-features=6 {factors} type={kind}-msd-bidirectional-fe-allff"
         yield Feature("LexicalReordering", "LexicalReordering0", [0.3] * 6, table, reordering)
@@ -55,6 +61,23 @@ def features(settings: Settings) -> Iterator[Feature]:
         yield Feature("Lexicon", "Lexicon0", [-0.3, 0.5, -1.2, -2.2, -1, 1], "", LEXICON)
 
 
+def _lemma_table(settings: Settings, like: str) -> Feature:
+    options = like.replace("input-factor=0", f"input-factor={_LEMMA_FACTOR}")
+    options += f" backoff-options={_FEW_OPTIONS}"
+    options += " own-reordering=1" if settings["REORDERING"] != "none" else ""
+    return Feature("PhraseDictionaryMemory", "LemmaModel0", [0.2] * 4, options, LEMMAS)
+
+
+def _paths(chosen: list[Feature]) -> dict[str, list[str]]:
+    """Each table is a path of its own. That of lemmas is only for single words."""
+    tables = [feature.path for feature in chosen if feature.kind == "PhraseDictionaryMemory"]
+    sections = {"input-factors": ["0"], "mapping": [f"{n} T {n}" for n in range(len(tables))]}
+    if LEMMAS in tables:
+        sections["input-factors"].append(str(_LEMMA_FACTOR))
+        sections["decoding-graph-backoff"] = ["1" if path == LEMMAS else "0" for path in tables]
+    return sections
+
+
 def _may_have_lexicon(settings: Settings) -> bool:
     """Unasked, it is only for whole words, and for weights that are tuned: they vary widely."""
     whole = settings["SUBWORDS"] == "0" or settings["RECIPE"] == "hybrid"
@@ -66,13 +89,12 @@ def model_files(settings: Settings) -> list[str]:
     return [feature.path for feature in features(settings) if feature.path]
 
 
-def _search(settings: Settings) -> dict[str, list[str]]:
+def _search(settings: Settings, tables: int) -> dict[str, list[str]]:
     if settings["RECIPE"] != "hierarchical":
-        return {"mapping": ["0 T 0"], "distortion-limit": [settings["DISTORTION_LIMIT"]]}
+        return {"distortion-limit": [settings["DISTORTION_LIMIT"]]}
     return {
-        "mapping": ["0 T 0", "1 T 1", "2 T 2"],
         "search-algorithm": ["3"],
-        "max-chart-span": [settings["SPAN_LIMIT"], settings["SPAN_LIMIT"], "1000"],
+        "max-chart-span": [*[settings["SPAN_LIMIT"]] * (tables - 1), "1000"],
     }
 
 
@@ -83,10 +105,11 @@ def initial_ini(settings: Settings, model: Path | None = None) -> list[str]:
         for feature in features(settings)
         if not (model and feature.path == LEXICON and not (model / LEXICON).stat().st_size)
     ]
+    paths = _paths(chosen)
     return section_lines(
         {
-            "input-factors": ["0"],
-            **_search(settings),
+            **paths,
+            **_search(settings, len(paths["mapping"])),
             "feature": [feature.line() for feature in chosen],
             "weight": weight_lines({feature.name: feature.weights for feature in chosen}),
         }

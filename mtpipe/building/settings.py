@@ -355,7 +355,7 @@ def _check_hierarchical(settings: Settings) -> None:
 def _check_source_tagger(settings: Settings) -> None:
     if not settings["SOURCE_TAGGER"] or (recipe := settings["RECIPE"]) in NEURAL_RECIPES:
         return
-    if recipe != "default":
+    if recipe not in ("default", "hierarchical"):
         raise UserError(f"RECIPE={recipe} reads no source tags; leave out SOURCE_TAGGER or RECIPE")
     if settings["SUBWORDS"] != "0":
         raise UserError("pieces of words have no lemmas; leave out SOURCE_TAGGER or SUBWORDS")

@@ -43,7 +43,7 @@ def load_engine(folder: Path, description: Description, threads: int) -> Engine:
         return HybridEngine(folder, description.n_best, threads, shown, tagger_of(description))
     from mtpipe.system.engines.phrase import PhraseEngine
 
-    engine = PhraseEngine(folder, threads, shown)
+    engine = PhraseEngine(folder, threads, shown, tagger_of(description))
     if description.subwords:
         from mtpipe.system.engines.subword import SubwordEngine
 
