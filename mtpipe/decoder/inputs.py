@@ -16,13 +16,14 @@ from mtpipe.formats.xml_input import Markup, split
 class Inputs:
     def __init__(self, config: Config, settings: Settings, encoding: str) -> None:
         self._settings, self._scores = settings, InputScores(config).probabilities
+        self._word = config.factors.word
         files = [TextFile(path, encoding) for path in settings.constraint]
         self.references = read_references(files, settings.start_translation_id)
 
     def read(self, lines: bytes, first: int = 0) -> Source:
         """`first` is the number of the first sentence, from 0."""
         if not self._settings.needs_lattices:
-            return read_source(lines, self._settings)
+            return read_source(lines, self._settings, word=self._word)
         found = list(self._lattices(lines))
         for number, lattice in enumerate(found, first) if self._settings.constraint else ():
             if number not in self.references:

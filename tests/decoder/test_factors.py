@@ -72,6 +72,11 @@ def test_commands(model, tmp_path):
     assert ":2: b lacks factors of [input-factors]" in failure(*decode, stdin=f"{line}a|m b\n")
 
 
+def test_punctuation_is_known_by_its_word(model, tmp_path):
+    decoder = Decoder.load(model.write(tmp_path), monotone_at_punctuation=True)
+    assert decoder.inputs.read(b"a|m b|n ,|m c|n\n").markup[0].walls == [2, 3]
+
+
 def test_lists_are_distinct_in_what_is_output(model, tmp_path):
     source = model.sentence(4)
     decoder = Decoder.load(model.write(tmp_path), output_factors=(2,), **WIDE)
