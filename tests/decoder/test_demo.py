@@ -24,11 +24,11 @@ def lists_of(text):
     return lists
 
 
-@pytest.mark.parametrize("reordering", ["wbe", "hier"])
-def test_translations_values_and_scores_are_those_of_moses(reordering):
-    call = "mt-decode", "-f", MOSES / f"{reordering}.ini", "-i", MOSES / "input"
-    theirs = lists_of(gzip.decompress((MOSES / f"{reordering}.5best.gz").read_bytes()).decode())
-    ours = lists_of(run(*call, "-stack", 2000, "-n-best-list", "-", 50, "distinct").stdout)
+@pytest.mark.parametrize("model, beam", [("wbe", "-stack"), ("hier", "-stack"), ("chart", "-cbp")])
+def test_translations_values_and_scores_are_those_of_moses(model, beam):
+    call = "mt-decode", "-f", MOSES / f"{model}.ini", "-i", MOSES / "input"
+    theirs = lists_of(gzip.decompress((MOSES / f"{model}.5best.gz").read_bytes()).decode())
+    ours = lists_of(run(*call, beam, 2000, "-n-best-list", "-", 50, "distinct").stdout)
     best = run(*call).stdout.splitlines()
     assert len(theirs) == len(ours) == len(best) == 30
     for number, expected in theirs.items():

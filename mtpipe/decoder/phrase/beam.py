@@ -8,9 +8,6 @@ from mtpipe.decoder.coverage import WINDOW
 from mtpipe.decoder.phrase.bucket_queue import BUCKETS
 from mtpipe.decoder.settings import MAX_EFFORT, Settings
 
-# At effort 1. The widths are in units of `Config.scale`.
-POP_LIMIT, STACK_SIZE, POP_WIDTH, STACK_WIDTH = 512, 90, 4.4, 3.3
-N_BEST_WIDENING = 3  # or short sentences would not fill their lists
 _LONGEST_QUEUE = 25.0
 
 
@@ -22,15 +19,31 @@ class Beam(NamedTuple):
     buckets_per_point: float  # the resolution of the queue
 
 
+class Usual(NamedTuple):
+    """A search's beam at effort 1. The widths are in units of `Config.scale`."""
+
+    pop_limit: int
+    stack_size: int
+    widths: tuple[float, float]
+    n_best_widening: float  # or short sentences would not fill their lists
+
+
+_USUAL = Usual(512, 90, (4.4, 3.3), 3)
+
+
 def choose_beam(settings: Settings, config: Config, n_best: int) -> Beam:
-    effort, scale = max(_effort(settings, config), n_best / 400), config.scale
-    widening = effort**0.2 * (N_BEST_WIDENING if n_best > 1 else 1)
+    return beam_at(_effort(settings, config), _USUAL, settings, config, n_best)
+
+
+def beam_at(effort: float, usual: Usual, settings: Settings, config: Config, n_best: int) -> Beam:
+    effort, scale = max(effort, n_best / 400), config.scale
+    widening = effort**0.2 * (usual.n_best_widening if n_best > 1 else 1)
     ratio = settings.beam_threshold
     least = -math.log(ratio) if ratio else math.inf
-    pop_width, stack_width = (max(least, w * widening * scale) for w in (POP_WIDTH, STACK_WIDTH))
+    pop_width, stack_width = (max(least, width * widening * scale) for width in usual.widths)
     return Beam(
-        round(POP_LIMIT * effort),
-        round(STACK_SIZE * effort**0.8),
+        round(usual.pop_limit * effort),
+        round(usual.stack_size * effort**0.8),
         pop_width,
         stack_width,
         BUCKETS / min(1.5 * pop_width, _LONGEST_QUEUE * scale),
