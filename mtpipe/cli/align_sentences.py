@@ -131,7 +131,9 @@ def main(
     alignments = list(map(Alignment, documents, numbers, beads))
     if parallel:
         runs = (run for alignment in alignments for run in alignment.runs(min_score))
-        rows = [row[:2] for run in runs for row in (*run, *[("", "")] * boundaries)]
+        rows: list[tuple[str, str]] = []
+        for run in runs:
+            rows += [(pair.source, pair.target) for pair in run] + [("", "")] * boundaries
         with output(parallel[0]) as sources, output(parallel[1]) as targets:
             sources.write(join_lines(source for source, _ in rows))
             targets.write(join_lines(target for _, target in rows))
