@@ -18,6 +18,8 @@ from pathlib import Path
 import pytest
 
 from tests.calls import enter_copy, invoke, output_of, write
+from tests.decoder.test_matching import GLUE
+from tests.decoder.test_matching import INI as RULES_INI
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 40))
 PATIENCE = 300  # seconds; only ending the process stops a loop in compiled code
@@ -37,6 +39,8 @@ CASES = [
     ("compiled/reordering-table.bin", f"{DECODE} compiled/moses.ini"),
     ("phrase-table", f"{DECODE} moses.ini"),
     ("phrase-table", "mt-filter-table phrase-table de"),
+    ("rules", "mt-decode -i de -print-alignment-info -n-best-list out 3 -f rules.ini"),
+    ("glue", "mt-decode -i de -f rules.ini"),
     ("reordering-table", f"{DECODE} moses.ini"),
     ("source-words", f"{DECODE} moses.ini"),
     ("lexicon.tsv", f"{DECODE} moses.ini"),
@@ -79,6 +83,11 @@ CASES = [
     ("a.md", "mt-translate . --format markdown < a.md"),
 ]
 SAMPLES = {
+    "rules": "die [X][X] . [X] ||| [X][X] the . [X] ||| 0.5 ||| 0-1 1-0 2-2\n"
+    "[X][X] die [X][X] [X] ||| [X][X] [X][X] [X] ||| 0.1 ||| 0-1 2-0\n"
+    "Größe [X] ||| size [X] ||| 1\n",
+    "glue": GLUE,
+    "rules.ini": RULES_INI,
     "marked": 'ein <n translation="a dog||dog" prob="0.7||0.3"> Hund </n> <wall/> , die Größe\n'
     '<zone> die <wall/> <ne translation="x" entity="7"> Größe </ne> </zone> .\n'
     'die Größe <n span="0-1" translation="the \\"size"/> <zone span="1-2"/> .\n',
