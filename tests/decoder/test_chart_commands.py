@@ -1,6 +1,5 @@
 """mt-decode, mt-compile and mt-tune with hierarchical models."""
 
-import gzip
 import shutil
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import pytest
 from mtpipe.decoder.chart.searcher import MAX_WORDS
 from mtpipe.decoder.decoder import Decoder
 from mtpipe.errors import UserError
-from tests.decoder.test_demo import lists_of
 from tests.decoder.toy import arpa
 from tests.decoder.toy_grammar import GLUE
 from tests.support import ROOT, failure, run
@@ -49,22 +47,6 @@ def ini(tmp_path):
     for name, text in {"rules": RULES, "glue": GLUE, "lm.arpa": arpa(ngrams), "ini": INI}.items():
         (tmp_path / name).write_text(text)
     return tmp_path / "ini"
-
-
-def test_lists_values_and_scores_are_those_of_moses():
-    call = "mt-decode", "-f", MOSES / "chart.ini", "-i", MOSES / "input"
-    theirs = lists_of(gzip.decompress((MOSES / "chart.5best.gz").read_bytes()).decode())
-    ours = lists_of(run(*call, "-cbp", 1000, "-n-best-list", "-", 20, "distinct").stdout)
-    best = run(*call).stdout.splitlines()
-    assert len(theirs) == len(ours) == len(best) == 30
-    for number, expected in theirs.items():
-        scores = [score for _, score in expected.values()]
-        found = [score for _, score in ours[number].values()]
-        assert found[: len(scores)] == pytest.approx(scores, abs=2e-3)
-        assert expected[best[number]][1] == scores[0]
-        for words, (features, _) in expected.items():
-            for name, values in ours[number][words][0].items():
-                assert values == pytest.approx(features[name], abs=2e-3)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtpipe.decoder.chart.beam import Beam, beam_for
+from mtpipe.decoder.chart.beam import beam_for
 from mtpipe.decoder.chart.forest import Forest
 from mtpipe.decoder.features import registry
 from mtpipe.decoder.features.glue import BEGIN, END
@@ -16,6 +16,7 @@ from mtpipe.decoder.features.registry import HYPOTHESIS_FIELDS, Features
 from mtpipe.decoder.graph import ARC, NODE, Graph
 from mtpipe.decoder.options import OptionStore
 from mtpipe.decoder.phrase import bucket_queue
+from mtpipe.decoder.phrase.beam import Beam
 from mtpipe.decoder.phrase.bucket_queue import BucketQueue, new_queue
 from mtpipe.decoder.records import NONE, record
 from mtpipe.hashing import EMPTY, SEED, find_slot, mix, new_index
@@ -86,7 +87,7 @@ def search(
         if cell.outside == -np.inf:
             continue  # no parse uses it
         own = beam_for(beam, cell, max(0, best_parse - cell.inside - cell.outside))
-        if own.cell_width >= 0:
+        if own.stack_width >= 0:
             if not _has_room(work):
                 return NONE
             _keep(store, own, work, cell, _fill(forest, store, features, own, work, number))
@@ -114,7 +115,7 @@ def _fill(
         new = work.candidates[np.uint64(drawn)]
         _score(store, features, work, cell, new)
         best = max(best, new.score)
-        if new.score >= best - beam.cell_width:
+        if new.score >= best - beam.stack_width:
             _recombine(work, drawn)
         _queue_neighbours(forest, store, beam, work, new, top, bucket)
     return best
@@ -221,10 +222,10 @@ def _keep(store: OptionStore, beam: Beam, work: Workspace, cell: np.record, best
     for place in work.winners[: work.sizes[0].winners]:
         slot = work.keys[place]
         slot.key, shortfall = EMPTY, best - work.candidates[np.uint64(slot.value)].score
-        if shortfall <= beam.cell_width:
+        if shortfall <= beam.stack_width:
             bucket_queue.push(work.queue, slot.value, shortfall * beam.buckets_per_point, 0)
     bucket = 0
-    for _ in range(beam.cell_size):
+    for _ in range(beam.stack_size):
         winner, bucket = bucket_queue.pop(work.queue, bucket)
         if winner == NONE:
             break

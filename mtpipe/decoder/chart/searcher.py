@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mtpipe.decoder.chart.beam import Beam, choose_beam
+from mtpipe.decoder.chart.beam import choose_beam
 from mtpipe.decoder.chart.config import span_limit
 from mtpipe.decoder.chart.forest import Forest, Sentence, parse
 from mtpipe.decoder.chart.matching import MATCH, Matcher, Rules
@@ -14,6 +14,7 @@ from mtpipe.decoder.features.glue import BEGIN, END
 from mtpipe.decoder.graph import Graph
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.option_cache import OptionCache, Proposals
+from mtpipe.decoder.phrase.beam import Beam
 from mtpipe.decoder.records import NONE
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.source import Source
