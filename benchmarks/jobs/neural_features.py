@@ -1,6 +1,6 @@
 """Factors and guided alignment against the plain Transformer, all small and with equal updates.
 
-It takes about 20 CPU minutes, and resumes if stopped. It needs HanTa, from PyPI.
+It takes about 18 CPU minutes, and resumes if stopped. It needs HanTa, from PyPI.
 """
 
 import csv
