@@ -1,7 +1,8 @@
-"""CPU time to reach Joey NMT's dev BLEU, with the same Transformer, pieces and schedule.
+"""CPU time to reach Joey NMT's dev BLEU, with the same Transformer, pieces and warm-up.
 
 Joey NMT's time leaves out translating the dev set, and ours includes it.
-Joey NMT must be importable by a program called joey-python, on PATH or in --peers.
+Joey NMT must be importable by a program called joey-python, on PATH or in --peers. It needs
+sentencepiece 0.2.0.
 """
 
 import csv
@@ -12,6 +13,12 @@ from benchmarks import corpora
 from benchmarks.measure import Bench
 
 JOEY_UPDATES = 800
+# Or glibc would hand each of Joey NMT's large tensors back to the system.
+JOEY = (
+    "OMP_NUM_THREADS=1 MALLOC_MMAP_THRESHOLD_=1073741824 MALLOC_TRIM_THRESHOLD_=4294967296 "
+    "joey-python -m joeynmt"
+)
+SHORT_RUN = "--dropout 0.2 --warm-up 500 --checkpoint-every 200 --threads 1"
 TRAIN = "mt-neural train multi30k.train.{en,de} --dev multi30k.dev.en --dev multi30k.dev.de"
 
 
@@ -24,14 +31,14 @@ def run(bench: Bench) -> None:
     )
     bench.run("for l in en de; do head -n 4 multi30k.dev.$l > joey.dev.$l; done")
     (bench.work / "joey.yaml").write_text(json.dumps(_joey_config()))
-    joey = bench.run("OMP_NUM_THREADS=1 joey-python -m joeynmt train joey.yaml --skip-test")
+    joey = bench.run(f"{JOEY} train joey.yaml --skip-test")
     bench.run(
-        "OMP_NUM_THREADS=1 joey-python -m joeynmt translate joey.yaml < multi30k.dev.en "
+        f"{JOEY} translate joey.yaml < multi30k.dev.en "
         "| mt-score --tokenize none multi30k.dev.de > joey.score"
     )
     target = float(re.search(r" = ([\d.]+)", (bench.work / "joey.score").read_text())[1])
     print(f"Joey NMT: dev BLEU {target:.2f} in {joey.cpu:.0f} CPU s")
-    bench.run(f"{TRAIN} --threads 1 --updates {JOEY_UPDATES + 400} --checkpoint-every 200 -o race")
+    bench.run(f"{TRAIN} {SHORT_RUN} --updates 800 -o race")
     with open(bench.work / "race/progress.tsv") as progress:
         for row in csv.DictReader(progress, delimiter="\t"):
             bleu, seconds = float(row["dev_bleu"]), float(row["cpu_seconds"])
@@ -77,14 +84,15 @@ def _joey_config() -> dict:
         "training": {
             "adam_betas": [0.9, 0.98],
             "scheduling": "warmupinversesquareroot",
-            "learning_rate": 0.004,
-            "learning_rate_warmup": 1000,
+            "learning_rate": 0.003,
+            "learning_rate_warmup": 500,
             "learning_rate_min": 0,
             "label_smoothing": 0.1,
             "clip_grad_norm": 1.0,
             "normalization": "tokens",
             "batch_type": "token",
-            "batch_size": 4096,  # over half of that is padding
+            "batch_size": 1024,  # half is padding; it reads 1.7 times as fast as with 4,096
+            "batch_multiplier": 2,
             "early_stopping_metric": "bleu",
             "epochs": 100,
             "logging_freq": JOEY_UPDATES // 4,
