@@ -1,13 +1,13 @@
 """Short runs of convolutions and of the Transformer on Multi30k en-de, and their ensemble.
 
-It takes 19 CPU minutes, and resumes if stopped.
+It takes 18 CPU minutes, and resumes if stopped.
 """
 
 from benchmarks import corpora
 from benchmarks.jobs.neural_training import SHORT_RUN, TRAIN
 from benchmarks.measure import Bench
 
-UPDATES = {"convolutional": 1800, "transformer": 1400}
+UPDATES = {"convolutional": 1800, "transformer": 1200}
 
 
 def run(bench: Bench) -> None:
