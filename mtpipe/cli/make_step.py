@@ -176,6 +176,17 @@ def system(ini: Path | None, parts: tuple[Path, ...]) -> None:
 
 
 @main.command(example="")
+@threads_option
+@click.argument("ini", type=Path)
+@click.argument("parts", nargs=-1, type=Path)
+def candidates(threads: int, ini: Path, parts: tuple[Path, ...]) -> None:
+    """Write a hybrid's n-best list for the dev set."""
+    from mtpipe.building.hybrid import dev_list
+
+    write_chunks(dev_list(saved_settings(Path()), ini, parts, threads))
+
+
+@main.command(example="")
 @click.argument("part")
 def examples(part: str) -> None:
     """Write texts/PART as shown/PART, which is how a pretrained network will be shown it."""

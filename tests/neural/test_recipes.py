@@ -6,7 +6,7 @@ from contextlib import chdir
 import pytest
 
 from mtpipe.system.description import read_description
-from mtpipe.system.engines.engine import Sentence
+from mtpipe.system.engines.engine import Forced, Sentence
 from mtpipe.system.engines.loading import load_engine
 from tests.calls import invoke, output_of, write
 from tests.neural.test_commands import SMALL
@@ -30,7 +30,8 @@ def built(tmp_path_factory):
         assert (folder / "work/report.html").exists()
         shutil.copytree(folder / "work/system", folder / recipe)
     # The decoder alone is never wrong here, so tuning has given the network no say.
-    (folder / "hybrid/rerank.weights").write_text("Total= 0.1\nNeural0= 1\nDistortion0= 0.01\n")
+    assert "FromPhrases0=" in (folder / "hybrid/rerank.weights").read_text()
+    (folder / "hybrid/rerank.weights").write_text("Total= 0.1\nNeural0= 1\nFromPhrases0= 0.1\n")
     return folder
 
 
@@ -102,14 +103,45 @@ def test_attention_is_explained(built, recipe):
     )
 
 
-def test_a_hybrid_chooses_as_the_separate_commands_do(built, tmp_path):
-    system = shutil.copytree(built / "hybrid", tmp_path / "system")
-    (system / "rerank.weights").write_text("Total= 0.5\nNeural0= -1\nLM0= 0.2\n")
+def weighted(built, folder, weights):
+    system = shutil.copytree(built / "hybrid", folder / "system")
+    (system / "rerank.weights").write_text(weights.replace(", ", "\n"))
+    shutil.copy(built / "dev.de", built / "de")
+    return system
+
+
+def test_a_hybrid_chooses_from_the_list_that_it_was_tuned_on(built, tmp_path):
+    weights = "Total= 0.5, Neural0= -1, PhraseAgreement0= 1, NetworkAgreement0= 2, FromPhrases0= 1"
+    system = weighted(built, tmp_path, weights)
     with chdir(built):
-        shutil.copy("dev.de", "de")
         chosen = output_of(f"mt-translate {system} < de")[0]
         assert chosen == output_of(f"mt-rerank {system}/rerank.weights work/model/dev.list")[0]
         assert chosen != output_of("mt-translate hybrid < de")[0]
+
+
+def test_weights_for_the_decoders_list_choose_as_the_separate_commands_do(built, tmp_path):
+    """Such weights are in the hybrids of release 0.1.0."""
+    system = weighted(built, tmp_path, "Total= 0.5, Neural0= -1, LM0= 0.2")
+    with chdir(built):
+        for call in (
+            f"mt-decode -f {system}/moses.ini -n-best-list - 5 distinct -i de",
+            f"mt-neural score {system}/neural de --n-best decoded.list",
+        ):
+            (built / "decoded.list").write_bytes(output_of(call)[0])
+        chosen = output_of(f"mt-translate {system} < de")[0]
+        assert chosen == output_of(f"mt-rerank {system}/rerank.weights decoded.list")[0]
+        assert chosen != output_of("mt-translate hybrid < de")[0]
+
+
+def test_the_network_proposes_translations_but_not_against_a_glossary(built, tmp_path):
+    system = weighted(built, tmp_path, "Total= 1, FromPhrases0= -1000")
+    engine = load_engine(system, read_description(system), 1)
+    free = Sentence([b"rot", b"hund"], linked=True)
+    forced = free._replace(forced=[Forced(1, 2, [b"WOLF"])])
+    decoded = [one.words for one in engine.phrases.n_best([free], 5)[0]]
+    proposed, obeyed = engine.translate([free, forced])
+    assert proposed.words not in decoded and len(proposed.links) == len(proposed.words)
+    assert obeyed.words == [b"ROT", b"WOLF"]
 
 
 @pytest.mark.parametrize("recipe", ["neural", "hybrid"])

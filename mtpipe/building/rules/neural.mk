@@ -45,10 +45,9 @@ model/exported.done: model/neural.done $(call stamp,export,$(SHORTLIST))
 
 #### A hybrid's weights
 
-model/dev.list: model/tuned.ini model/neural.done $(call stamp,n-best,$(N_BEST))
+model/dev.list: model/tuned.ini model/neural.done $(call stamp,candidates,$(N_BEST))
 	$(start)
-	$(call mt,decode) $(threads) -f $< -n-best-list - $(N_BEST) distinct < $(decoder_dev) \
-		| $(call mt,neural score) $(threads) model/neural $(firstword $(network_dev)) --n-best - $(save)
+	$(call mt,make-step candidates) $(threads) $< $(models) model/neural $(save)
 
 model/rerank.weights: model/dev.list
 	$(start)

@@ -1,10 +1,9 @@
 """Candidates from a pretrained network and from a phrase system, ranked by one linear model.
 
-The network and the corpus's language model score every candidate. The two engines fail in different
-ways, so the n-grams that a candidate shares with each one's list count too (Rosti et al. 2007).
+The network and the corpus's language model score every candidate, and its agreement with each
+engine's list counts too.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from mtpipe.formats.rerank_weights import read_weights
 from mtpipe.lm.language_model import LanguageModel
 from mtpipe.neural.pretrained.network import BEAM, Written
 from mtpipe.ragged import Array
+from mtpipe.system.engines.agreement import Consensus, ngrams
 from mtpipe.system.engines.engine import Sentence, Translation
 from mtpipe.system.engines.explanation import Shown
 from mtpipe.system.engines.feature_explanations import RUNNERS_UP, FeatureExplainer
@@ -39,7 +39,6 @@ FEATURES = {
 }
 INITIAL = np.array([weight for _, weight in FEATURES.values()])
 PHRASE_CANDIDATES = 6
-_ORDER = 4
 
 
 class Candidates(NamedTuple):
@@ -115,10 +114,10 @@ class CombinedEngine:
         written = {own.text: own for own in reversed(beam)}
         scores = {own.text: (own.score, own.length) for own in written.values()} | scores
         words = {text: _words(text) for text in scores}
-        grams = {text: _ngrams(own) for text, own in words.items()}
+        grams = {text: ngrams(own) for text, own in words.items()}
         expected = [
-            _expected([grams[text] for text in decoded], [own.score for own in decoded.values()]),
-            _expected([grams[text] for text in written], [own.score for own in written.values()]),
+            Consensus([grams[text] for text in decoded], [own.score for own in decoded.values()]),
+            Consensus([grams[text] for text in written], [own.score for own in written.values()]),
         ]
         lowest = min(own.score for own in decoded.values())
         values = [
@@ -126,7 +125,7 @@ class CombinedEngine:
                 *scores[text],
                 self._fluency(words[text]),
                 len(words[text]),
-                *(_agreement(grams[text], own) for own in expected),
+                *(own.agreement(grams[text]) for own in expected),
                 decoded[text].score - lowest if text in decoded else 0,
                 text in decoded,
             ]
@@ -156,24 +155,3 @@ def _words(text: str) -> list[str]:
     text = normal(text)
     words = segment(text).split() if has_unspaced(text) else []
     return words or [text[start:end] for start, end in word_spans(text)]
-
-
-def _ngrams(words: list[str]) -> Counter[tuple[str, ...]]:
-    orders = range(1, _ORDER + 1)
-    return Counter(gram for n in orders for gram in zip(*(words[i:] for i in range(n))))
-
-
-def _expected(
-    lists: list[Counter[tuple[str, ...]]], scores: list[float]
-) -> dict[tuple[str, ...], float]:
-    """How often each n-gram comes in an engine's translation, if its scores are log odds."""
-    odds = np.exp(np.array(scores) - max(scores))
-    counts: dict[tuple[str, ...], float] = {}
-    for grams, share in zip(lists, (odds / odds.sum()).tolist()):
-        for gram, count in grams.items():
-            counts[gram] = counts.get(gram, 0) + share * count
-    return counts
-
-
-def _agreement(grams: Counter[tuple[str, ...]], expected: dict[tuple[str, ...], float]) -> float:
-    return sum(min(count, expected.get(gram, 0)) for gram, count in grams.items()) / _ORDER

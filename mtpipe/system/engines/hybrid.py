@@ -1,4 +1,4 @@
-"""The decoder's best translations, reranked with a neural model's score for each."""
+"""The decoder's best translations and those of a network of ours, ranked by one linear model."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,25 +14,41 @@ from mtpipe.neural.model import load_model
 from mtpipe.neural.rescoring import MAX_PIECES, TooLong, score_pairs
 from mtpipe.neural.scoring import attention
 from mtpipe.neural.settings import FEATURE
-from mtpipe.ragged import Array
+from mtpipe.ragged import Array, offsets
+from mtpipe.system.engines.agreement import Consensus, ngrams
 from mtpipe.system.engines.engine import Sentence, Translation
 from mtpipe.system.engines.explanation import Attention, Shown
 from mtpipe.system.engines.factoring import Factoring
-from mtpipe.system.engines.feature_explanations import RUNNERS_UP
+from mtpipe.system.engines.feature_explanations import RUNNERS_UP, FeatureExplainer
+from mtpipe.system.engines.neural import NeuralEngine
 from mtpipe.system.engines.phrase import PhraseEngine, translation_of
-from mtpipe.system.engines.phrase_explanations import PhraseExplainer
+
+WEIGHTS = "rerank.weights"
+FROM_PHRASES = "FromPhrases0"  # weights without it rank only the decoder's translations
+FEATURES = {
+    TOTAL: "The phrases' own score",
+    FEATURE: "Neural model",
+    "Pieces0": "Length in pieces",
+    "Words0": "Length in words",
+    "PhraseAgreement0": "Agreement with the phrases",
+    "NetworkAgreement0": "Agreement with the neural model",
+    FROM_PHRASES: "Found by the phrases",
+}
+BEAM = 8
 
 
-class Ranking(NamedTuple):
-    found: Translations
-    scores: Array  # (translation, feature), weighted
+class Candidates(NamedTuple):
+    decoded: Translations
+    proposed: list[Translation]  # by the network alone; their rows come after the decoder's
+    values: Array  # (candidate, feature)
     source: str  # as the network read it
 
-    def order(self) -> Array:
-        return np.argsort(-self.scores.sum(axis=1), kind="stable")
+    def texts(self) -> list[bytes]:
+        return _texts(self.decoded, self.proposed)
 
     def translation(self, row: int) -> Translation:
-        return translation_of(self.found, row)._replace(score=float(self.scores[row].sum()))
+        count = len(self.decoded.texts)
+        return translation_of(self.decoded, row) if row < count else self.proposed[row - count]
 
 
 class HybridEngine:
@@ -48,40 +64,45 @@ class HybridEngine:
         self.batch_bytes, self.callers = self.phrases.batch_bytes // 4, self.phrases.callers
         self._model, self._shown = load_model(folder / "neural"), shown
         self._factored = Factoring(self._model.card.vocabulary, tagger)
-        self._weights = self._read_weights(TextFile(folder / "rerank.weights"))
-        self._explainer = PhraseExplainer(self.phrases.decoder.config, shown, ["Neural model"])
-
-    def _read_weights(self, file: TextFile) -> Array:
-        """(column, feature): the decoder's columns and features, and then the network's."""
-        config, given = self.phrases.decoder.config, read_weights(file)
-        total = sum(given.pop(TOTAL, []))
-        columns = config.columns | {FEATURE: range(len(config.weights), len(config.weights) + 1)}
-        if any(len(row) != len(columns.get(name, ())) for name, row in given.items()):
+        self._explainer = FeatureExplainer([*FEATURES.values()], shown)
+        given = read_weights(file := TextFile(folder / WEIGHTS))
+        self._network = NeuralEngine(folder, 1, shown, tagger) if FROM_PHRASES in given else None
+        config = self.phrases.decoder.config
+        sizes = {name: len(own) for name, own in config.columns.items()}
+        if any(len(row) != sizes.get(name, name in FEATURES) for name, row in given.items()):
             raise file.error("does not fit moses.ini; build the system again")
-        weights, decoding = np.zeros((len(config.weights) + 1, len(columns))), [*config.weights, 0]
-        for feature, (name, own) in enumerate(columns.items()):
-            weights[own, feature] = total * np.take(decoding, own) + given.get(name, 0)
-        return weights
+        # The weights may also correct those of the decoder's own features.
+        self._decoding = given.pop(TOTAL, [0])[0] * np.array(config.weights)
+        for name, columns in config.columns.items():
+            self._decoding[columns] += given.get(name, 0)
+        self._weights = np.array([given.get(name, [name == TOTAL])[0] for name in FEATURES], float)
 
     def translate(self, sentences: Sequence[Sentence]) -> list[Translation]:
         return [best for [best] in self.n_best(sentences, 1)]
 
     def n_best(self, sentences: Sequence[Sentence], n: int) -> list[list[Translation]]:
         return [
-            [ranking.translation(row) for row in ranking.order()[:n]]
-            for ranking in self._rank(sentences, n)
+            [self._scored(own, row) for row in self._order(own)[:n]]
+            for own in self.candidates(sentences, n)
         ]
 
     def explain(self, sentences: Sequence[Sentence]) -> list[Translation]:
         """With the reranked scores, and the network's attention to the winner."""
-        return list(map(self._explained, sentences, self._rank(sentences, 1)))
+        linked = [sentence._replace(linked=True) for sentence in sentences]
+        return list(map(self._explained, sentences, self.candidates(linked)))
 
-    def _explained(self, sentence: Sentence, ranking: Ranking) -> Translation:
-        rows = ranking.order()[: RUNNERS_UP + 1]
-        best = ranking.translation(rows[0])
-        texts = [ranking.found.texts[row] for row in rows]
-        explanation = self._explainer.explanation(sentence, best, texts, ranking.scores[rows])
-        attended = self._attention(ranking.source, texts[0])
+    def _order(self, own: Candidates) -> list[int]:
+        return np.argsort(-own.values @ self._weights, kind="stable").tolist()
+
+    def _scored(self, own: Candidates, row: int) -> Translation:
+        return own.translation(row)._replace(score=float(own.values[row] @ self._weights))
+
+    def _explained(self, sentence: Sentence, own: Candidates) -> Translation:
+        rows = self._order(own)[: RUNNERS_UP + 1]
+        best, texts = self._scored(own, rows[0]), [*map(own.texts().__getitem__, rows)]
+        scores = own.values[rows] * self._weights
+        explanation = self._explainer.explanation(sentence, best, texts, scores)
+        attended = self._attention(own.source, texts[0])
         return best._replace(explanation=explanation._replace(attention=attended))
 
     def _attention(self, source: str, target: bytes) -> Attention | None:
@@ -94,21 +115,69 @@ class HybridEngine:
         sources, targets = ([self._shown(piece.encode()) for piece in side] for side in pieces)
         return Attention.rounded(sources, targets, weights)
 
-    def _rank(self, sentences: Sequence[Sentence], least: int) -> list[Ranking]:
+    def candidates(self, sentences: Sequence[Sentence], least: int = 1) -> list[Candidates]:
         lists = self.phrases.search(sentences, max(least, self._candidates))
         lines = [b" ".join(tokens).decode() for tokens in self._factored(sentences)]
+        beams = self._beams(sentences)
+        proposed = [
+            [one for one in beam if b" ".join(one.words) not in decoded.texts]
+            for decoded, beam in zip(lists, beams)
+        ]
+        scores = self._scores(lines, list(map(_texts, lists, proposed)))
         return [
-            Ranking(found, np.column_stack([found.values, neural]) @ self._weights, line)
-            for found, neural, line in zip(lists, self._scores(lines, lists), lines)
+            Candidates(decoded, new, self._values(decoded, new, beam, neural), line)
+            for decoded, new, beam, neural, line in zip(lists, proposed, beams, scores, lines)
         ]
 
-    def _scores(self, lines: list[str], lists: list[Translations]) -> list[Array]:
-        sources = [line for line, own in zip(lines, lists) for _ in own.texts]
-        targets = [text.decode(errors="replace") for own in lists for text in own.texts]
+    def _beams(self, sentences: Sequence[Sentence]) -> list[list[Translation]]:
+        """Only the decoder can obey a glossary, markup and lessons, so those are left to it."""
+        guide = self.phrases.guide
+        free = [
+            not (own.forced or own.walls or own.zones or (guide and guide(own.words)))
+            for own in sentences
+        ]
+        if not (self._network and any(free)):
+            return [[] for _ in sentences]
+        return [beam * wanted for beam, wanted in zip(self._network.n_best(sentences, BEAM), free)]
+
+    def _scores(self, lines: list[str], lists: list[list[bytes]]) -> list[Array]:
+        """For each text, its log probability and its number of pieces."""
+        sources = [line for line, texts in zip(lines, lists) for _ in texts]
+        targets = [text.decode(errors="replace") for texts in lists for text in texts]
         try:
-            scores = score_pairs(self._model, sources, targets, threads=1)[:, 0]
-        except TooLong:  # such a line is ranked by the decoder's features alone
+            scores = score_pairs(self._model, sources, targets, threads=1)
+        except TooLong:  # such a line is ranked by the other features alone
             if len(lists) == 1:
-                return [np.zeros(len(targets))]
+                return [np.zeros((len(targets), 2))]
             return [self._scores([line], [own])[0] for line, own in zip(lines, lists)]
-        return np.split(scores, np.cumsum([len(own.texts) for own in lists])[:-1])
+        return np.split(scores, offsets([len(texts) for texts in lists])[1:-1])
+
+    def _values(
+        self,
+        decoded: Translations,
+        proposed: list[Translation],
+        beam: list[Translation],
+        neural: Array,
+    ) -> Array:
+        """What the decoder did not find counts as much for it as the last that it did find."""
+        texts, count = _texts(decoded, proposed), len(decoded.texts)
+        grams = [ngrams(text.split()) for text in texts]
+        written = [texts.index(b" ".join(one.words)) for one in beam]
+        consensuses = (
+            Consensus(grams[:count], decoded.scores),
+            Consensus([grams[row] for row in written], neural[written, 0].tolist()),
+        )
+        totals = decoded.values @ self._decoding
+        return np.column_stack(
+            [
+                np.pad(totals - totals.min(), (0, len(proposed))),
+                neural,
+                [len(text.split()) for text in texts],
+                *([own.agreement(one) for one in grams] for own in consensuses),
+                np.arange(len(texts)) < count,
+            ]
+        )
+
+
+def _texts(decoded: Translations, proposed: list[Translation]) -> list[bytes]:
+    return [*decoded.texts, *(b" ".join(one.words) for one in proposed)]

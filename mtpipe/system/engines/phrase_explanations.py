@@ -1,6 +1,5 @@
 """Explanations from the decoder's feature values and choices."""
 
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,11 +12,10 @@ from mtpipe.text.filters import Memo
 
 
 class PhraseExplainer(FeatureExplainer):
-    def __init__(self, config: Config, shown: Shown, more_titles: Sequence[str] = ()) -> None:
-        """`more_titles` are those of a reranker's features, which follow the decoder's."""
+    def __init__(self, config: Config, shown: Shown) -> None:
         titles = feature_titles(config.features)
         fixed = titles[config.of_kind(UNKNOWN)[0].name]
-        super().__init__([*titles.values(), *more_titles], shown, fixed)
+        super().__init__([*titles.values()], shown, fixed)
         self.weights = np.zeros((len(config.weights), len(config.features)))  # (column, feature)
         for number, columns in enumerate(config.columns.values()):
             self.weights[columns, number] = config.weights[columns.start : columns.stop]
