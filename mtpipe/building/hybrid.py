@@ -30,7 +30,7 @@ def dev_list(settings: Settings, ini: Path, parts: Sequence[Path], threads: int)
         return b"".join(
             writer.line(number, text, values, total)
             for number, own in enumerate(found, block.first_line - 1)
-            for text, (total, *values) in zip(own.texts(), own.values.tolist())
+            for text, (total, *values) in zip(own.lists.texts, own.values.tolist())
         )
 
     with unfinished(_TRIAL):

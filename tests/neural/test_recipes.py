@@ -5,8 +5,9 @@ from contextlib import chdir
 
 import pytest
 
+from mtpipe.decoder.translations import Translations
 from mtpipe.system.description import read_description
-from mtpipe.system.engines.engine import Forced, Sentence
+from mtpipe.system.engines.engine import Forced, Sentence, Translation
 from mtpipe.system.engines.loading import load_engine
 from tests.calls import invoke, output_of, write
 from tests.neural.test_commands import SMALL
@@ -136,12 +137,21 @@ def test_weights_for_the_decoders_list_choose_as_the_separate_commands_do(built,
 def test_the_network_proposes_translations_but_not_against_a_glossary(built, tmp_path):
     system = weighted(built, tmp_path, "Total= 1, FromPhrases0= -1000")
     engine = load_engine(system, read_description(system), 1)
-    free = Sentence([b"rot", b"hund"], linked=True)
+    free = Sentence(b"rot hund sitzt dort".split(), linked=True)
     forced = free._replace(forced=[Forced(1, 2, [b"WOLF"])])
     decoded = [one.words for one in engine.phrases.n_best([free], 5)[0]]
     proposed, obeyed = engine.translate([free, forced])
     assert proposed.words not in decoded and len(proposed.links) == len(proposed.words)
-    assert obeyed.words == [b"ROT", b"WOLF"]
+    assert obeyed.words == b"ROT WOLF SITZT DORT".split()
+
+
+def test_a_proposal_that_has_little_in_common_with_the_phrases_is_left_out():
+    from mtpipe.system.engines.hybrid import Lists
+
+    decoded = Translations([b"we lurk in ambush", b"we are in ambush"], [0, -1], None, [], [])
+    beam = [b"a man is in a field", b"we lurk in an ambush", b"we are in ambush"]
+    lists = Lists(decoded, [Translation(text.split()) for text in beam])
+    assert lists.texts == [*decoded.texts, b"we lurk in an ambush"]
 
 
 @pytest.mark.parametrize("recipe", ["neural", "hybrid"])

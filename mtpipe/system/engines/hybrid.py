@@ -35,20 +35,51 @@ FEATURES = {
     FROM_PHRASES: "Found by the phrases",
 }
 BEAM = 8
+# Of the best agreement with the phrases. On text unlike its corpus a network makes things up, and
+# weights that were tuned on familiar text would choose those.
+LEAST_AGREEMENT = 0.4
+
+
+class Lists:
+    """A sentence's translations: the decoder's, and then those that only the network found."""
+
+    def __init__(self, decoded: Translations, beam: list[Translation]) -> None:
+        self.decoded = decoded
+        proposed = {b" ".join(one.words): one for one in beam}
+        grams = {text: ngrams(text.split()) for text in (*decoded.texts, *proposed)}
+        consensus = Consensus([grams[text] for text in decoded.texts], decoded.scores)
+        agreements = {text: consensus.agreement(own) for text, own in grams.items()}
+        least = LEAST_AGREEMENT * max(agreements.values())
+        self._proposed = {text: one for text, one in proposed.items() if agreements[text] >= least}
+        self.texts = decoded.texts + [text for text in self._proposed if text not in decoded.texts]
+        self._grams = [grams[text] for text in self.texts]
+        self._agreements = [agreements[text] for text in self.texts]
+
+    def translation(self, row: int) -> Translation:
+        if row < len(self.decoded.texts):
+            return translation_of(self.decoded, row)
+        return self._proposed[self.texts[row]]
+
+    def values(self, totals: Array, neural: Array) -> Array:
+        """What the decoder did not find counts as much for it as the last that it did find."""
+        written = list(map(self.texts.index, self._proposed))
+        consensus = Consensus([self._grams[row] for row in written], neural[written, 0].tolist())
+        return np.column_stack(
+            [
+                np.pad(totals - totals.min(), (0, len(self.texts) - len(totals))),
+                neural,
+                [len(text.split()) for text in self.texts],
+                self._agreements,
+                [consensus.agreement(own) for own in self._grams],
+                np.arange(len(self.texts)) < len(totals),
+            ]
+        )
 
 
 class Candidates(NamedTuple):
-    decoded: Translations
-    proposed: list[Translation]  # by the network alone; their rows come after the decoder's
+    lists: Lists
     values: Array  # (candidate, feature)
     source: str  # as the network read it
-
-    def texts(self) -> list[bytes]:
-        return _texts(self.decoded, self.proposed)
-
-    def translation(self, row: int) -> Translation:
-        count = len(self.decoded.texts)
-        return translation_of(self.decoded, row) if row < count else self.proposed[row - count]
 
 
 class HybridEngine:
@@ -95,11 +126,11 @@ class HybridEngine:
         return np.argsort(-own.values @ self._weights, kind="stable").tolist()
 
     def _scored(self, own: Candidates, row: int) -> Translation:
-        return own.translation(row)._replace(score=float(own.values[row] @ self._weights))
+        return own.lists.translation(row)._replace(score=float(own.values[row] @ self._weights))
 
     def _explained(self, sentence: Sentence, own: Candidates) -> Translation:
         rows = self._order(own)[: RUNNERS_UP + 1]
-        best, texts = self._scored(own, rows[0]), [*map(own.texts().__getitem__, rows)]
+        best, texts = self._scored(own, rows[0]), [own.lists.texts[row] for row in rows]
         scores = own.values[rows] * self._weights
         explanation = self._explainer.explanation(sentence, best, texts, scores)
         attended = self._attention(own.source, texts[0])
@@ -116,17 +147,13 @@ class HybridEngine:
         return Attention.rounded(sources, targets, weights)
 
     def candidates(self, sentences: Sequence[Sentence], least: int = 1) -> list[Candidates]:
-        lists = self.phrases.search(sentences, max(least, self._candidates))
+        decoded = self.phrases.search(sentences, max(least, self._candidates))
+        lists = list(map(Lists, decoded, self._beams(sentences)))
         lines = [b" ".join(tokens).decode() for tokens in self._factored(sentences)]
-        beams = self._beams(sentences)
-        proposed = [
-            [one for one in beam if b" ".join(one.words) not in decoded.texts]
-            for decoded, beam in zip(lists, beams)
-        ]
-        scores = self._scores(lines, list(map(_texts, lists, proposed)))
+        scores = self._scores(lines, [own.texts for own in lists])
         return [
-            Candidates(decoded, new, self._values(decoded, new, beam, neural), line)
-            for decoded, new, beam, neural, line in zip(lists, proposed, beams, scores, lines)
+            Candidates(own, own.values(own.decoded.values @ self._decoding, neural), line)
+            for own, neural, line in zip(lists, scores, lines)
         ]
 
     def _beams(self, sentences: Sequence[Sentence]) -> list[list[Translation]]:
@@ -151,33 +178,3 @@ class HybridEngine:
                 return [np.zeros((len(targets), 2))]
             return [self._scores([line], [own])[0] for line, own in zip(lines, lists)]
         return np.split(scores, offsets([len(texts) for texts in lists])[1:-1])
-
-    def _values(
-        self,
-        decoded: Translations,
-        proposed: list[Translation],
-        beam: list[Translation],
-        neural: Array,
-    ) -> Array:
-        """What the decoder did not find counts as much for it as the last that it did find."""
-        texts, count = _texts(decoded, proposed), len(decoded.texts)
-        grams = [ngrams(text.split()) for text in texts]
-        written = [texts.index(b" ".join(one.words)) for one in beam]
-        consensuses = (
-            Consensus(grams[:count], decoded.scores),
-            Consensus([grams[row] for row in written], neural[written, 0].tolist()),
-        )
-        totals = decoded.values @ self._decoding
-        return np.column_stack(
-            [
-                np.pad(totals - totals.min(), (0, len(proposed))),
-                neural,
-                [len(text.split()) for text in texts],
-                *([own.agreement(one) for one in grams] for own in consensuses),
-                np.arange(len(texts)) < count,
-            ]
-        )
-
-
-def _texts(decoded: Translations, proposed: list[Translation]) -> list[bytes]:
-    return [*decoded.texts, *(b" ".join(one.words) for one in proposed)]

@@ -1,6 +1,5 @@
 """Explanations from the decoder's feature values and choices."""
 
-
 import numpy as np
 
 from mtpipe.decoder import explanation as decoded
