@@ -110,7 +110,7 @@ SETTINGS = {
         "default",
         "moses builds a system that Moses loads too; hierarchical, one whose phrases have gaps; "
         "characters, one that respells text; "
-        "neural, a neural one; hybrid, one whose phrases a neural model reranks; "
+        "neural, a neural one; hybrid, one that combines the two; "
         "pretrained, one from BASE, which needs no TRAIN.",
         _one_of(*RECIPES),
     ),
@@ -134,7 +134,9 @@ SETTINGS = {
     "SHORTLIST": Setting(
         "no", "Export with a shortlist, for a large vocabulary: yes or no.", YES_OR_NO
     ),
-    "N_BEST": Setting("100", "Translations that a hybrid reranks.", _whole(range(1, 10**4))),
+    "N_BEST": Setting(
+        "100", "Translations that a hybrid takes from its phrases.", _whole(range(1, 10**4))
+    ),
     "MIN_WORDS": Setting(CleanSettings().min_words, "Cleaning: fewest words on a side.", COUNT),
     "MAX_WORDS": Setting(CleanSettings().max_words, "Cleaning: most words on a side.", COUNT),
     "RATIO": Setting(
