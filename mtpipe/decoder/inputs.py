@@ -35,9 +35,9 @@ class Inputs:
 
     def _lattices(self, lines: bytes) -> Iterator[lattices.Lattice]:
         if self._settings.inputtype == NETWORKS:
-            return lattices.read_networks(lines, self._scores)
+            return lattices.read_networks(lines, self._scores, self._word)
         if self._settings.inputtype == LATTICES:
-            return lattices.read_plf(lines, self._scores)
+            return lattices.read_plf(lines, self._scores, self._word)
         rows = enumerate(lines.split(b"\n")[:-1])
         return (lattices.one_path(split(line), self._scores, index) for index, line in rows)
 

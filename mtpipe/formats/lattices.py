@@ -5,7 +5,7 @@ Nodes are numbered from 0, every arc leads to a later node, and the last node is
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,8 @@ from mtpipe.ragged import Array
 
 MAX_NODES, MAX_ARCS = 10_000, 100_000
 EPSILON = b"*EPS*"
+
+WordOf = Callable[[bytes], bytes]  # takes a token's other factors off
 
 _QUOTED = rb"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)["]"""
 _OPEN, _CLOSE = re.compile(rb"\s*+\("), re.compile(rb"\s*+\)\s*+,?")
@@ -44,23 +46,23 @@ class _Arc(NamedTuple):
     probabilities: Sequence[float]
 
 
-def read_plf(lines: bytes, scores: int) -> Iterator[Lattice]:
+def read_plf(lines: bytes, scores: int, word_of: WordOf) -> Iterator[Lattice]:
     """Each arc has that many probabilities."""
     for index, line in enumerate(lines.split(b"\n")[:-1]):
         try:
             arcs, goal = _parse_plf(line, scores) if line.strip() else ([], 0)
         except UserError as error:
             raise BadLine(str(error), index) from None
-        yield _lattice(arcs, goal, scores, index)
+        yield _with_epsilons(_lattice(arcs, goal, scores, index), word_of)
 
 
-def read_networks(lines: bytes, scores: int) -> Iterator[Lattice]:
+def read_networks(lines: bytes, scores: int, word_of: WordOf) -> Iterator[Lattice]:
     """A line is a column of words, each with its probabilities. An empty line ends a network."""
     arcs: list[_Arc] = []
     first, rows = 0, lines.split(b"\n")[:-1]
     for index, fields in enumerate(map(split, rows)):
         if not fields:
-            yield _lattice(arcs, index - first, scores, first)
+            yield _with_epsilons(_lattice(arcs, index - first, scores, first), word_of)
             arcs, first = [], index + 1
         try:
             for at in range(0, len(fields), 1 + scores):
@@ -70,7 +72,7 @@ def read_networks(lines: bytes, scores: int) -> Iterator[Lattice]:
         except UserError as error:
             raise BadLine(str(error), index) from None
     if arcs:
-        yield _lattice(arcs, len(rows) - first, scores, first)
+        yield _with_epsilons(_lattice(arcs, len(rows) - first, scores, first), word_of)
 
 
 def one_path(words: list[bytes], scores: int, line: int) -> Lattice:
@@ -144,7 +146,7 @@ def _arc(word: bytes, start: int, distance: int, numbers: list[bytes], scores: i
     if len(probabilities) != scores:
         message = f"'{_shown(word)}' has {len(numbers)} probabilities, not {scores}"
         raise UserError(f"{message}; give as many as InputFeature's num-input-features")
-    return _Arc(b"" if word == EPSILON else word, start, start + distance, probabilities)
+    return _Arc(word, start, start + distance, probabilities)
 
 
 def _probability(text: bytes) -> float:
@@ -175,6 +177,12 @@ def _check_paths(arcs: list[_Arc], goal: int) -> None:
             reached.add(end)
     if goal not in reached:
         raise UserError("no path leads to the lattice's last node; check the lengths of its arcs")
+
+
+def _with_epsilons(lattice: Lattice, word_of: WordOf) -> Lattice:
+    """An epsilon may have other factors, or lack them."""
+    epsilons = {token for token in lattice.words if EPSILON in token and word_of(token) == EPSILON}
+    return lattice._replace(words=[b"" if token in epsilons else token for token in lattice.words])
 
 
 def _lattice(arcs: list[_Arc], goal: int, scores: int, line: int) -> Lattice:
