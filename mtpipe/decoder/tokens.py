@@ -9,7 +9,7 @@ from mtpipe.decoder.factors import UNKNOWN, source_view, view_of
 from mtpipe.decoder.mapping import BAR, WORD, factors_of
 from mtpipe.decoder.settings import Settings
 from mtpipe.decoder.views import EVERY_WORD, keys_in, phrases_in
-from mtpipe.errors import BadLine
+from mtpipe.errors import BadLine, UserError
 from mtpipe.formats.xml_input import split
 from mtpipe.ragged import Array, Ragged
 from mtpipe.tables.table import SPAN, Pairs, Phrases
@@ -24,6 +24,8 @@ class Tokens:
             message = f"no table makes the output factor {min(lacking)}; check -output-factors"
             raise config.ini.error(message)
         between = os.fsencode(settings.output_factor_delimiter) or config.factors.delimiter
+        if between.split() != [between]:  # words are counted by their spaces
+            raise UserError("-output-factor-delimiter holds white space; choose another")
         self.shown = view_of(target, wanted, BAR, between)
 
     def check(self, lines: bytes) -> None:

@@ -70,6 +70,20 @@ def test_commands(model, tmp_path):
     shown = run(*decode, "-output-factors", 2, 0, "-output-factor-delimiter", "_/", stdin=line)
     assert shown.stdout == spelt(best, (2, 0), "_/") + "\n"
     assert ":2: b lacks factors of [input-factors]" in failure(*decode, stdin=f"{line}a|m b\n")
+    spaced = "-output-factors", 2, 0, "-output-factor-delimiter", " / "
+    assert "holds white space" in failure(*decode, *spaced, stdin=line)
+
+
+@pytest.mark.parametrize("epsilon", ["*EPS*", "*EPS*|*EPS*", "*EPS*|m"])
+@pytest.mark.parametrize("kind", ["1", "2"])
+def test_an_epsilon_may_have_factors(model, tmp_path, kind, epsilon):
+    ini, tokens = model.write(tmp_path), ["a|m", epsilon, "b|n"]
+    network = "".join(f"{token} 1\n" for token in tokens)
+    plf = "(" + "".join(f"(('{token}',1,1),)," for token in tokens) + ")\n"
+    decoder = Decoder.load(ini, inputtype=kind)
+    [found] = decoder.translations((network if kind == "1" else plf).encode(), Wanted(phrases=True))
+    [plain] = Decoder.load(ini).translations(b"a|m b|n\n", Wanted())
+    assert found.inputs == [b"a|m b|n"] and found.texts == plain.texts
 
 
 def test_punctuation_is_known_by_its_word(model, tmp_path):
