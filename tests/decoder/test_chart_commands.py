@@ -94,6 +94,7 @@ def test_tuning_raises_bleu(tmp_path):
         ("glue", "[X][S] [X][X] [S]", "[X][S] [X][NP] [S]", "glue:3: .*syntax labels are not"),
         ("glue", "||| 0.5 |||", "||| 0.5 0.5 |||", "another number of scores"),
         ("glue", "||| 0.5 |||", "||| nan |||", "glue:1: expected each glue rule once"),
+        ("glue", "||| 0.5 |||", "||| -0.5 |||", "glue:1: a score is negative"),
         ("glue", "0-0 1-1 ||| 0\n", "0-1 1-0 ||| 0\n", "glue:2: .*may not swap"),
         ("glue", GLUE.partition("\n")[0], "", "lacks the rule <s>"),
     ],
@@ -101,6 +102,17 @@ def test_tuning_raises_bleu(tmp_path):
 def test_what_the_chart_lacks_is_refused_by_name(ini, file, old, new, message):
     path = ini.with_name(file)
     path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(UserError, match=message):
+        Decoder.load(ini)
+
+
+@pytest.mark.parametrize(
+    "data, message",
+    [(GLUE.encode("utf-16"), "convert it with iconv"), (b"\x80\0\n", "must be the glue grammar")],
+    ids=["utf-16", "binary"],
+)
+def test_glue_that_is_not_utf_8_gets_a_remedy_that_works(ini, data, message):
+    ini.with_name("glue").write_bytes(data)
     with pytest.raises(UserError, match=message):
         Decoder.load(ini)
 

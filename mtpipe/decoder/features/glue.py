@@ -29,8 +29,9 @@ _OTHER = (
 
 def _read(path: Path, threads: int) -> list[list[float]]:
     """The log scores of each of `RULES`."""
-    file, scores = TextFile(path), {}
-    for number, line in enumerate(file.lines(), 1):
+    file, scores = TextFile(path, encoding=None), {}
+    blocks = (block.data.decode(errors="replace") for block in file.blocks())
+    for number, line in enumerate((line for text in blocks for line in text.split("\n")[:-1]), 1):
         if line.strip():
             fields = [" ".join(field.split()) for field in line.split("|||")]
             rule, numbers = " ||| ".join(fields[:2]), " ".join(fields[2:3]).split()
@@ -38,6 +39,8 @@ def _read(path: Path, threads: int) -> list[list[float]]:
                 raise file.error(_OTHER, number)
             if rule in scores or not all(map(is_number, numbers)):
                 raise file.error("expected each glue rule once, with its scores", number)
+            if any(float(n) < 0 for n in numbers):
+                raise file.error("a score is negative; if it is a log, give its exp()", number)
             if "0-1" in " ".join(fields[3:4]).split():
                 raise file.error("glue may not swap its two sides; link them as 0-0 1-1", number)
             scores[rule] = [math.log(max(float(n), math.exp(LOG_FLOOR))) for n in numbers]
