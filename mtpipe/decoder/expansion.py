@@ -15,6 +15,7 @@ from mtpipe.decoder.config import LEXICON, LM, Config, table_limit
 from mtpipe.decoder.factors import source_view, view_of
 from mtpipe.decoder.features import registry
 from mtpipe.decoder.features.hooks import Room
+from mtpipe.decoder.groups import fan_out, ranks
 from mtpipe.decoder.mapping import BAR, Path, Step, factors_of
 from mtpipe.decoder.model import Model
 from mtpipe.decoder.options import estimates, new_store
@@ -160,8 +161,7 @@ def _matches(wanted: Array, offered: Array, passing: Array) -> tuple[Array, Arra
     order = np.argsort(offered, kind="stable")
     firsts, ends = (np.searchsorted(offered[order], wanted, side) for side in ("left", "right"))
     firsts[passing], ends[passing] = len(order), len(order) + 1
-    left = np.repeat(np.arange(len(wanted)), ends - firsts)
-    places = np.arange(len(left)) + (firsts - offsets(ends - firsts)[:-1])[left]
+    left, places = fan_out(firsts, ends - firsts)
     return left, np.append(order, len(order))[places]
 
 
@@ -172,4 +172,4 @@ def _exceeds(owners: Array, limit: int) -> bool:
 def _best(owners: Array, scores: Array, limit: int) -> Array:
     """The rows with each owner's best scores, in their old order."""
     order = np.lexsort((-scores, owners))
-    return np.sort(order[np.arange(len(order)) - np.searchsorted(owners, owners) < limit])
+    return np.sort(order[ranks(owners) < limit])

@@ -23,10 +23,8 @@ def decode_file(decoder: Decoder, file: TextFile) -> tuple[int, int]:
             raise file.error(str(error), block.first_line + error.index) from None
 
     settings, lines, empty = decoder.settings, 0, 0
-    n_best, graph = (
-        settings.n_best_list.file if settings.n_best_list else "",
-        settings.output_search_graph,
-    )
+    n_best = settings.n_best_list.file if settings.n_best_list else ""
+    graph = settings.output_search_graph
     paths = ("" if "-" in (n_best, graph) else "-", n_best, settings.alignment_output_file, graph)
     size = BLOCK_BYTES // 8 if n_best or graph else BLOCK_BYTES  # those take much memory
     size *= 4 if settings.inputtype in (NETWORKS, LATTICES) else 1  # a word takes more bytes

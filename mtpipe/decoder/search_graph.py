@@ -41,7 +41,8 @@ def _connected(
 ) -> tuple[dict[int, list[_Arc]], dict[int, tuple[float, int]]]:
     """For each node that leads to the last: its arcs; the best score from there, and by what."""
     firsts = graph.nodes["first_arc"][: last + 2].tolist()
-    rows = graph.arcs[: firsts[-1]][["tail", "gain", "start", "end", "option"]].tolist()
+    fields = ["tail", "gain", "start", "end", "option"]
+    rows: list[tuple[int, float, int, int, int]] = graph.arcs[: firsts[-1]][fields].tolist()
     arcs, forward = dict[int, list[_Arc]](), {last: (0.0, NONE)}
     for node in range(last, 0, -1):
         if node in forward:

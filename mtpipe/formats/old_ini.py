@@ -55,10 +55,8 @@ def _with_features(ini: Ini) -> Ini:
     if ini.sections.get("search-algorithm") and _values(ini, "search-algorithm")[0] in "35":
         message = "not supported: [ttable-file] in a hierarchical model; rewrite it as [feature]"
         raise ini.error(message)
-    lines, pending = (
-        _without_old_sections(ini),
-        {name: iter(_values(ini, name)) for name in _WEIGHTS},
-    )
+    lines = _without_old_sections(ini)
+    pending = {name: iter(_values(ini, name)) for name in _WEIGHTS}
     added, weights, counts = [], [], Counter[str]()
 
     def weigh(kind: str, section: str, count: int, line: int | None = None) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.jit import compiled
-from mtpipe.ragged import Array, offsets
+from mtpipe.ragged import Array
 
 
 class Paths(NamedTuple):
@@ -56,16 +56,3 @@ def _sweep(starts: Array, ends: Array, scores: Array, origins: Array) -> tuple[A
     for arc in range(len(starts) - 1, -1, -1):
         after[starts[arc]] = max(after[starts[arc]], scores[arc] + after[ends[arc]])
     return before, after
-
-
-def fan_out(firsts: Array, counts: Array) -> tuple[Array, Array]:
-    """Pairs (i, j), for `counts[i]` values of j from `firsts[i]` on."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + (firsts - offsets(counts)[:-1])[owners]
-
-
-def ranks(groups: Array) -> Array:
-    """For each row, how many earlier rows are in the same group."""
-    order, found = np.argsort(groups, kind="stable"), np.empty(len(groups), np.int64)
-    found[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
-    return found

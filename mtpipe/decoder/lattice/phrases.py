@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.decoder.features.inputs import InputScores
+from mtpipe.decoder.groups import fan_out, ranks
 from mtpipe.decoder.lattice.batch import Batch
-from mtpipe.decoder.lattice.paths import Paths, fan_out, joined, ranks
+from mtpipe.decoder.lattice.paths import Paths, joined
 from mtpipe.decoder.option_cache import OptionCache, Proposals
 from mtpipe.decoder.records import NONE
 from mtpipe.decoder.source import Source

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtpipe.decoder.groups import fan_out, ranks
 from mtpipe.decoder.lattice.batch import Batch
-from mtpipe.decoder.lattice.paths import best_scores, fan_out, ranks
+from mtpipe.decoder.lattice.paths import best_scores
 from mtpipe.decoder.lattice.phrases import Phrases
 from mtpipe.decoder.lattice.references import References
 from mtpipe.decoder.lattice.search import SPAN, span_key

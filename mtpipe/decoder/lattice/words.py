@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mtpipe.decoder.coverage import WINDOW
-from mtpipe.decoder.lattice.paths import Paths, best_scores, fan_out, joined
+from mtpipe.decoder.groups import fan_out
+from mtpipe.decoder.lattice.paths import Paths, best_scores, joined
 from mtpipe.formats.lattices import Lattice
 from mtpipe.jit import compiled
 from mtpipe.ragged import Array, offsets
