@@ -145,6 +145,18 @@ def test_the_network_proposes_translations_but_not_against_a_glossary(built, tmp
     assert obeyed.words == b"ROT WOLF SITZT DORT".split()
 
 
+def test_a_network_without_attention_only_ranks_so_that_every_word_has_its_link(built, tmp_path):
+    system = weighted(built, tmp_path, "Total= 1, FromPhrases0= -1000")
+    flags = "--architecture gru --no-attention --updates 150"
+    with chdir(built):
+        output_of(f"mt-neural train train.de train.en {SMALL} {flags} -o {tmp_path}/plain")
+    for name in ("model.json", "subwords.model", "weights.safetensors"):
+        shutil.copy(tmp_path / "plain" / name, system / "neural")
+    engine = load_engine(system, read_description(built / "hybrid"), 1)
+    [found] = engine.n_best([Sentence(b"rot hund sitzt dort".split(), linked=True)], 5)
+    assert all(len(one.links) == len(one.words) for one in found)
+
+
 def test_a_proposal_that_has_little_in_common_with_the_phrases_is_left_out():
     from mtpipe.system.engines.hybrid import Lists
 

@@ -1,6 +1,7 @@
 """The decoder's best translations and those of a network of ours, ranked by one linear model."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,7 +98,9 @@ class HybridEngine:
         self._factored = Factoring(self._model.card.vocabulary, tagger)
         self._explainer = FeatureExplainer([*FEATURES.values()], shown)
         given = read_weights(file := TextFile(folder / WEIGHTS))
-        self._network = NeuralEngine(folder, 1, shown, tagger) if FROM_PHRASES in given else None
+        # Without attention, its translations would have no links for tags and numbers to follow.
+        proposes = FROM_PHRASES in given and self._model.card.shape.attention
+        self._network = NeuralEngine(folder, 1, shown, tagger) if proposes else None
         config = self.phrases.decoder.config
         sizes = {name: len(own) for name, own in config.columns.items()}
         if any(len(row) != sizes.get(name, name in FEATURES) for name, row in given.items()):
@@ -165,7 +168,8 @@ class HybridEngine:
         ]
         if not (self._network and any(free)):
             return [[] for _ in sentences]
-        return [beam * wanted for beam, wanted in zip(self._network.n_best(sentences, BEAM), free)]
+        beams = iter(self._network.n_best([*compress(sentences, free)], BEAM))
+        return [next(beams) if wanted else [] for wanted in free]
 
     def _scores(self, lines: list[str], lists: list[list[bytes]]) -> list[Array]:
         """For each text, its log probability and its number of pieces."""
