@@ -80,9 +80,6 @@ class Vocabulary:
     def sources(self, lines: Collection[str]) -> Ragged:
         return self.source_rows(map(self.split_source, lines), map(self.split_context, lines))
 
-    def source(self, line: str) -> list[int]:
-        return self._source(self.split_source(line), self.split_context(line))
-
     def _source(self, pieces: list[Any], context: list[str]) -> list[int]:
         numbers = self.numbers(pieces)
         if self.factors:

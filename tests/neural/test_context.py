@@ -105,14 +105,18 @@ def test_other_architectures_learn_it_too(kind):
     assert text_of(f"mt-neural translate {kind}", tokenised(SOURCE)) == tokenised(TARGET)
 
 
+def numbers(vocabulary, line):
+    return vocabulary.sources([line]).values.tolist()
+
+
 def test_a_context_follows_the_end_with_numbers_of_its_own():
     vocabulary = Vocabulary.learn(["a", attach("b", "a")], ["x", "y"], 0)
-    a, b = vocabulary.source("a b")[:2]
-    *sentence, context = vocabulary.source(attach("b", "unseen a"))
+    a, b = numbers(vocabulary, "a b")[:2]
+    *sentence, context = numbers(vocabulary, attach("b", "unseen a"))
     assert sentence == [b, END] and context > max(a, b, vocabulary.outputs)
-    assert len(vocabulary.source(attach("b", "a " * 500))) == 2 + MOST_PIECES
+    assert len(numbers(vocabulary, attach("b", "a " * 500))) == 2 + MOST_PIECES
     plain = Vocabulary.learn(["a", "b"], ["x", "y"], 0)
-    assert plain.source(attach("b", "a")) == plain.source("b") and not plain.has_context
+    assert numbers(plain, attach("b", "a")) == numbers(plain, "b") and not plain.has_context
 
 
 def test_what_cannot_read_a_context_says_so():
