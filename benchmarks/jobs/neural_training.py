@@ -12,7 +12,7 @@ import re
 from benchmarks import corpora
 from benchmarks.measure import Bench
 
-JOEY_UPDATES = 800
+JOEY_UPDATES = 1600
 # Or glibc would hand each of Joey NMT's large tensors back to the system.
 JOEY = (
     "OMP_NUM_THREADS=1 MALLOC_MMAP_THRESHOLD_=1073741824 MALLOC_TRIM_THRESHOLD_=4294967296 "
@@ -38,7 +38,7 @@ def run(bench: Bench) -> None:
     )
     target = float(re.search(r" = ([\d.]+)", (bench.work / "joey.score").read_text())[1])
     print(f"Joey NMT: dev BLEU {target:.2f} in {joey.cpu:.0f} CPU s")
-    bench.run(f"{TRAIN} {SHORT_RUN} --updates 800 -o race")
+    bench.run(f"{TRAIN} {SHORT_RUN} --updates 1200 -o race")
     with open(bench.work / "race/progress.tsv") as progress:
         for row in csv.DictReader(progress, delimiter="\t"):
             bleu, seconds = float(row["dev_bleu"]), float(row["cpu_seconds"])
