@@ -15,7 +15,8 @@ TASKS = {
         "SRC=en TGT=de ARCHITECTURE=gru NEURAL_FLAGS='--updates 4000 --no-attention --reverse'",
         "neural",
     ),
-    "de-en": ("SRC=de TGT=en NEURAL_FLAGS='--updates 10000'", "default neural hybrid"),
+    "de-en": ("SRC=de TGT=en NEURAL_FLAGS='--updates 10000'", "default neural"),
+    "hybrid": ("SRC=de TGT=en NEURAL_FLAGS='--updates 6800'", "hybrid"),
 }
 
 
