@@ -21,9 +21,10 @@ class SpareWords:
         self, cache: OptionCache, model: Model, config: Config, unknown: UnknownWords
     ) -> None:
         self._cache, self._config, self._unknown = cache, config, unknown
-        self._lexicon: Lexicon = model[config.of_kind(LEXICON)[0].name]
+        lexicon: Lexicon = model[config.of_kind(LEXICON)[0].name]
+        # It must not refer to `self`: the cycle would keep the cache of every round of tuning.
         self._unlinked = Memo[bytes, float](
-            lambda word: self._lexicon.unlinked(cache.spelling.word(word).decode(errors="replace"))
+            lambda word: lexicon.unlinked(cache.spelling.word(word).decode(errors="replace"))
         )
 
     def add(self, lines: Ragged, text: bytes, bounds: Array) -> None:

@@ -1,9 +1,11 @@
+import gc
 import math
 from collections import Counter
 
 import pytest
 
 from mtpipe.decoder.decoder import Decoder
+from mtpipe.decoder.option_cache import OptionCache
 from mtpipe.decoder.translations import Wanted
 from mtpipe.text.escapes import unescape
 from tests.decoder.toy import arpa
@@ -90,3 +92,20 @@ def test_values_are_those_of_the_definition(ini):
 def test_a_damaged_lexicon_is_named(ini, line):
     (ini.parent / "lexicon.tsv").write_text(f"casa\txobo\t1\t1\t1\n{line}\n")
     assert "lexicon.tsv:2" in failure("mt-decode", "-f", ini, stdin="la\n")
+
+
+def test_a_decoder_frees_its_options_without_the_garbage_collector(ini):
+    """Tuning makes a decoder for each round, and a cache may hold hundreds of megabytes."""
+
+    def caches():
+        return sum(type(one) is OptionCache for one in gc.get_objects())
+
+    decoder = Decoder.load(ini)
+    decoder.translate(b"la casa\n")  # compiling may leave references behind
+    gc.disable()
+    try:
+        before = caches()
+        decoder.with_weights(decoder.config.weights).translate(b"la casa\n")
+        assert caches() == before
+    finally:
+        gc.enable()
