@@ -8,10 +8,10 @@ def test_a_small_corpus_gets_a_lexicon_and_is_tuned_for_both_metrics(unbroken):
 
 
 def test_a_large_corpus_has_none_and_a_metric_can_be_chosen(build):
-    source = " ".join(["ein Hund läuft"] * 20)
+    source = " ".join(["вот собака бежит"] * 20)
     with open(build.folder / "corpus.tsv", "a") as corpus:
         corpus.writelines(f"{source} {n}\t{'a dog runs ' * 3}{n}\n" for n in range(4300))
-    build.make("tune", "HOLD_OUT=10")
+    build.make("tune", "HOLD_OUT=10", env={"LC_ALL": "C"})  # in which wc -w sees no such words
     assert "Lexicon" not in (build.work / "model/tuned.ini").read_text()
     assert (build.work / "model/tuning.tsv").read_text().startswith("round\tdev_bleu\n")
     assert build.make("score", "report", "HOLD_OUT=10", "METRIC=chrf").stdout.startswith("chrF")

@@ -50,7 +50,7 @@ endif
 
 ifeq ($(RECIPE),hierarchical)
 # Rules that are seen once are most of the table. They pay, but a large corpus can do without them.
-most_rules = $$(wc -w < clean/train.$(SRC) | awk '{ printf "%.0f", ($$1 > 2e6 ? 2 * $$1 : 4e6) }')
+most_rules = $$(n=$(count_words); echo $$((n > 2000000 ? 2 * n : 4000000)))
 rules_flags = --hierarchical --gaps-only --min-gap 1 --max-rules $(most_rules) \
 	--smoothing $(SMOOTHING) $(if $(filter-out 0,$(TABLE_LIMIT)),--top $(or $(COMPACT_TOP),20)) \
 	$(pair_mixture) $(RULES_FLAGS)

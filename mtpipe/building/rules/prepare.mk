@@ -3,6 +3,8 @@
 texts = $(call both,train $(filter dev,$(sets))) $(if $(MONO),$(if $(back),,mono.$(TGT)))
 prepared = $(addprefix prepared/,$(texts))
 clean = clean/train.$(SRC) clean/train.$(TGT)
+# In the C locale, wc -w would not count words of other scripts.
+count_words = $$(LC_ALL=C awk '{ n += NF } END { printf "%.0f", n }' clean/train.$(SRC))
 prepare: $(prepared) $(clean)
 
 ifeq ($(PREPARE),none)

@@ -5,7 +5,7 @@ lexicon = $(addprefix model/,$(filter lexicon.tsv,$(MODELS)))
 small_words = 250000
 model/lexicon.tsv: model/links $(table_text) $(call stamp,lexicon,$(LEXICON) $(table_text))
 	$(start)
-	if $(if $(filter yes,$(LEXICON)),true,test $$(wc -w < clean/train.$(SRC)) -le $(small_words)); then \
+	if $(if $(filter yes,$(LEXICON)),true,test $(count_words) -le $(small_words)); then \
 		$(call mt,links lexicon) --no-segment --unlinked $(table_text) $<; fi $(save)
 
 model/moses.ini: $(lexicon) $(call stamp,ini,$(SUM.ini))
