@@ -161,13 +161,13 @@ class HybridEngine:
 
     def _beams(self, sentences: Sequence[Sentence]) -> list[list[Translation]]:
         """Only the decoder can obey a glossary, markup and lessons, so those are left to it."""
+        if not self._network:
+            return [[] for _ in sentences]
         guide = self.phrases.guide
         free = [
             not (own.forced or own.walls or own.zones or (guide and guide(own.words)))
             for own in sentences
         ]
-        if not (self._network and any(free)):
-            return [[] for _ in sentences]
         beams = iter(self._network.n_best([*compress(sentences, free)], BEAM))
         return [next(beams) if wanted else [] for wanted in free]
 
