@@ -44,6 +44,11 @@ def describe(settings: Settings) -> Description:
     )
 
 
+def as_hybrid(description: Description, settings: Settings) -> Description:
+    """A pretrained build makes one too, from a network of ours."""
+    return description._replace(recipe="hybrid", n_best=int(settings["N_BEST"]))
+
+
 def check_lessons(work: Path, settings: Settings) -> None:
     """They pass to the next system, and would have it answer in the wrong language."""
     system = work / SYSTEM

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mtpipe.building.assembly import by_name, describe, fill
+from mtpipe.building.assembly import as_hybrid, by_name, describe, fill
 from mtpipe.building.settings import Settings
 from mtpipe.files import Block, TextFile, join_lines, write_chunks
 from mtpipe.formats.moses_ini import weight_lines
@@ -21,7 +21,7 @@ _TRIAL = Path("model/hybrid.tmp")
 
 def dev_list(settings: Settings, ini: Path, parts: Sequence[Path], threads: int) -> Iterator[bytes]:
     """From an untuned system, so that its features are just those that will translate."""
-    description = describe(settings)._replace(recipe="hybrid", n_best=int(settings["N_BEST"]))
+    description = as_hybrid(describe(settings), settings)
     writer = LineWriter({name: 1 for name in FEATURES if name != TOTAL})
 
     def entries(block: Block) -> bytes:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mtpipe.building.assembly import System, by_name, describe, fill
+from mtpipe.building.assembly import System, as_hybrid, by_name, describe, fill
 from mtpipe.building.settings import Settings
 from mtpipe.errors import UserError
 from mtpipe.neural.card import CARD, EXPORTED, read_card
@@ -58,7 +58,7 @@ def copied_system(folder: Path) -> System:
 def adapted_system(phrases: System, settings: Settings, hybrid: bool) -> System:
     description, ini, parts = phrases
     if hybrid:
-        description = description._replace(recipe="hybrid", n_best=int(settings["N_BEST"]))
+        description = as_hybrid(description, settings)
         return System(description, ini, parts | by_name([_TRAINED, Path("model/rerank.weights")]))
     exported = [_EXPORTED] * (read_card(_TRAINED).shape.architecture == "transformer")
     parts = _text_models([*parts.values()]) | by_name([_TRAINED, *exported])
