@@ -3,6 +3,7 @@
 import shutil
 from contextlib import chdir
 
+import numpy as np
 import pytest
 
 from mtpipe.decoder.translations import Translations
@@ -164,6 +165,15 @@ def test_a_proposal_that_has_little_in_common_with_the_phrases_is_left_out():
     beam = [b"a man is in a field", b"we lurk in an ambush", b"we are in ambush"]
     lists = Lists(decoded, [Translation(text.split()) for text in beam])
     assert lists.texts == [*decoded.texts, b"we lurk in an ambush"]
+
+
+def test_with_no_proposals_the_network_agrees_with_what_it_scores_best():
+    from mtpipe.system.engines.hybrid import FEATURES, Lists
+
+    decoded = Translations([b"a wolf .", b"a wolf runs ."], [0, -1], None, [], [])
+    values = Lists(decoded, []).values(np.zeros(2), np.array([[-30.0, 4], [-1, 5]]))
+    agreements = values[:, list(FEATURES).index("NetworkAgreement0")]
+    assert agreements == pytest.approx([(3 + 1) / 4, (4 + 3 + 2 + 1) / 4])
 
 
 @pytest.mark.parametrize("recipe", ["neural", "hybrid"])

@@ -63,7 +63,9 @@ class Lists:
 
     def values(self, totals: Array, neural: Array) -> Array:
         """What the decoder did not find counts as much for it as the last that it did find."""
-        written = list(map(self.texts.index, self._proposed))
+        # With no proposals, the network's view of the decoder's list stands in. A feature that
+        # fell to zero would unbalance the weights on length, and words would be left out.
+        written = list(map(self.texts.index, self._proposed)) or list(range(len(self.texts)))
         consensus = Consensus([self._grams[row] for row in written], neural[written, 0].tolist())
         return np.column_stack(
             [
